@@ -1,0 +1,59 @@
+/*
+ * What a format supplies to decode.h and encode.h, whose rules each function follows. A format's decoder
+ * and encoder begin with the structs below.
+ */
+#pragma once
+
+#include "core/codec/decode.h"
+#include "core/codec/encode.h"
+
+/* What a file says of its colours. */
+struct colour_description {
+    uint8_t *icc; /* From buffer_acquire, and the caller's to release; or NULL. */
+    size_t icc_nbytes;
+    bool has_cicp; /* Outranks `icc`, if it can be used. */
+    uint8_t cicp[4];
+    bool inverted_inks; /* CMYK in which 0 is full ink. */
+};
+
+/* A larger profile is ignored. */
+enum { MAX_ICC_NBYTES = 4 << 20 };
+
+struct decoder {
+    const struct format_reader *reader; /* Set by decoder_open. */
+};
+
+struct format_reader {
+    bool (*recognises)(const uint8_t *bytes, size_t nbytes);
+    /* `header` comes with its bytes and format set, an orientation of 1, and zero elsewhere. */
+    bool (*read_header)(struct image_header *header, struct error *error);
+    /* Given a zeroed description. Fails only for lack of memory. NULL if the format has none. */
+    bool (*read_colours)(const struct image_header *header, struct colour_description *colours,
+                         struct error *error);
+    struct decode_plan (*plan)(const struct image_header *header, double wanted_scale);
+    struct decoder *(*open)(const struct image_header *header, const struct decode_plan *plan,
+                            const struct deadline *deadline, struct error *error);
+    bool (*read)(struct decoder *decoder, const struct picture *picture, int top, int bottom,
+                 struct error *error);
+    void (*close)(struct decoder *decoder);
+};
+
+struct encoder {
+    const struct format_writer *writer; /* Set by encoder_open. */
+};
+
+struct format_writer {
+    bool (*plan)(const struct encoding *encoding, struct encode_plan *plan, struct error *error);
+    struct encoder *(*open)(const struct encoding *encoding, const struct deadline *deadline,
+                            struct error *error);
+    bool (*write)(struct encoder *encoder, const struct picture *picture, int top, int bottom,
+                  struct error *error);
+    bool (*finish)(struct encoder *encoder, struct encoded *file, struct error *error);
+    void (*close)(struct encoder *encoder);
+};
+
+/* The orientation, 1 to 8, in EXIF data with or without its "Exif\0\0" prefix; 1 if none can be read. */
+int exif_orientation(const uint8_t *bytes, size_t nbytes);
+
+extern const struct format_reader reader_for_png, reader_for_jpeg, reader_for_webp, reader_for_gif;
+extern const struct format_writer writer_for_png, writer_for_jpeg, writer_for_webp;

@@ -1,0 +1,24 @@
+/* Conversion of decoded pixels to sRGB. */
+#pragma once
+
+#include "core/codec/decode.h"
+
+/* Any number of threads may use one at once. */
+struct colour_transform;
+
+/*
+ * Sets *transform to NULL where nothing needs doing: no profile, an sRGB one, or an unusable one on an
+ * image that is not CMYK. Transforms are shared between requests. Fails only for lack of memory.
+ */
+bool colour_transform_acquire(const struct image_header *header, enum pixel_format format,
+                              struct colour_transform **transform, struct error *error);
+
+/* Converts one row, in the format given when acquiring, to straight RGBA. The rows are pictures' rows. */
+void colour_transform_row(const struct colour_transform *transform, const uint8_t *from, uint8_t *to,
+                          int width);
+
+/* A rough estimate for one core. */
+double colour_transform_seconds_per_pixel(const struct colour_transform *transform);
+
+/* Accepts NULL. */
+void colour_transform_release(struct colour_transform *transform);

@@ -1,0 +1,50 @@
+/* Rows of pixels in memory. A picture does not own them. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "core/runtime/numbers.h"
+
+enum pixel_format {
+    PIXELS_RGBA8,  /* Bytes in the order r, g, b, a. */
+    PIXELS_RGBA16, /* The same in native-endian 16-bit samples. */
+    PIXELS_FLOAT,  /* A row is four planes, r, g, b and a, each a quarter of the stride. */
+};
+
+/* Whoever may write a row may also scribble on this many bytes after its (or each plane's) last pixel. */
+enum { ROW_SLACK_NBYTES = 64 };
+
+/* A `row_mask` that keeps every row. */
+#define ALL_ROWS UINT32_MAX
+
+struct picture {
+    enum pixel_format format;
+    int width, height;
+    uint32_t row_mask; /* A ring of row_mask + 1 rows holds only the latest; always go through picture_row. */
+    size_t stride;     /* Bytes; a multiple of 64. */
+    uint8_t *pixels;   /* 64-byte aligned. */
+};
+
+static inline uint8_t *picture_row(const struct picture *picture, int y)
+{
+    return picture->pixels + ((uint32_t)y & picture->row_mask) * picture->stride;
+}
+
+/* A picture with every row and, as yet, no pixels. */
+static inline struct picture picture_shaped(enum pixel_format format, int width, int height)
+{
+    size_t run_nbytes = ROUND_UP((size_t)width * (format == PIXELS_RGBA16 ? 8 : 4), 64) + ROW_SLACK_NBYTES;
+    return (struct picture){format, width, height, ALL_ROWS, run_nbytes * (format == PIXELS_FLOAT ? 4 : 1),
+                            NULL};
+}
+
+static inline size_t picture_nbytes(const struct picture *picture)
+{
+    return picture->stride * MIN((size_t)picture->height, (size_t)picture->row_mask + 1);
+}
+
+/* Whole pixels, from (left, top) up to but without (right, bottom). */
+struct rect {
+    int left, top, right, bottom;
+};

@@ -1,0 +1,14 @@
+/* An image that a scene names rather than carries. The scene's parser makes these; sources fill them. */
+#pragma once
+
+#include "core/scene.h"
+
+enum reference_kind { REFERENCE_ASSET, REFERENCE_URL, REFERENCE_INLINE };
+
+struct reference {
+    enum reference_kind kind;
+    const char *address;        /* The path or URL, as the client wrote it. */
+    struct source *source;      /* What layers point to. Has its place; has its bytes only if inline. */
+    struct reference *fallback; /* Stands in if this cannot be had; only a fallback is ever inline. */
+    struct reference *next;     /* In the scene's list, which leaves out fallbacks. */
+};
