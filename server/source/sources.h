@@ -1,0 +1,66 @@
+/*
+ * Gives a scene's references their bytes: assets from a folder, URLs from listed origins.
+ *
+ *     loading = loading_create(sources, parsed.references, deadline, error);
+ *     while ((state = loading_advance(loading, error)) == LOADING_NEEDS_FETCH)
+ *         loading_fetch(loading, done, context), and leave the worker until `done` is called;
+ *     plan and render;
+ *     loading_free(loading);
+ */
+#pragma once
+
+#include "core/runtime/cache.h"
+#include "server/source/reference.h"
+
+/* The texts are copied. */
+struct source_options {
+    const char *assets, *templates; /* Folders, or NULL. */
+    const char *allow_origins;      /* Separated by commas or spaces; or NULL. */
+    size_t max_nbytes;              /* max-body: of one request's assets and URLs together. */
+    size_t
+        max_held_nbytes; /* Of loading_nbytes, over all requests; past it they fail as overloaded. 0: any. */
+    int max_fetches;
+    double fetch_timeout; /* Seconds, for one URL with its redirects. */
+    struct cache *cache;  /* Borrowed; or NULL. */
+};
+
+/* Shared by every request; any thread may use it. */
+struct sources;
+
+/* Starts no thread. NULL on failure, and the error's detail starts with the setting that is wrong. */
+struct sources *sources_create(const struct source_options *options, struct error *error);
+
+/* After every loading has been freed, and before the cache is. Accepts NULL. */
+void sources_free(struct sources *sources);
+
+/* The files of one request. Used by one thread at a time, though not always the same one. */
+struct loading;
+
+/* Borrows its first three arguments until it is freed. `references` may be NULL. NULL on failure. */
+struct loading *loading_create(struct sources *sources, const struct reference *references,
+                               const struct deadline *deadline, struct error *error);
+
+enum loading_state {
+    LOADING_DONE, /* Every reference's source has its bytes and digest. */
+    LOADING_FAILED,
+    LOADING_NEEDS_FETCH, /* Call loading_fetch, and after its callback this again. */
+};
+
+/* Does, on the calling thread, all that needs no network: reads assets, takes in what was fetched. */
+enum loading_state loading_advance(struct loading *loading, struct error *error);
+
+/*
+ * Returns at once. `done` is called exactly once, on the fetching thread or on this one, perhaps before this
+ * returns, and must not block. Until then the loading may not be touched. To cancel, set the deadline's
+ * `cancelled`: then, or when the deadline passes, `done` follows within some 20 ms.
+ */
+void loading_fetch(struct loading *loading, void (*done)(void *context), void *context);
+
+/* The memory that the loading holds, leaving out assets that the cache counts. */
+size_t loading_nbytes(const struct loading *loading);
+
+/* After LOADING_DONE: a SHA-256 that follows the content of every file used. */
+void loading_digest(const struct loading *loading, uint8_t digest[DIGEST_NBYTES]);
+
+/* The sources' bytes go with it, so free the plan first. Accepts NULL. */
+void loading_free(struct loading *loading);
