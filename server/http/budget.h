@@ -1,0 +1,54 @@
+/*
+ * The `memory` setting, in two shares: one for request bodies, and one for pixels, replies and the cache.
+ * Nobody waits for the first, and nobody who has some of the second waits for more, so there is no
+ * deadlock. Any thread may call these.
+ */
+#pragma once
+
+#include <stddef.h>
+#include <sys/queue.h>
+
+#include "core/runtime/cache.h"
+
+struct budget;
+
+/* `cache` is borrowed, and shrunk to make room. NULL when memory runs out. */
+struct budget *budget_create(size_t nbytes, size_t max_body, struct cache *cache);
+
+/* Accepts NULL. */
+void budget_free(struct budget *budget);
+
+struct budget_usage {
+    size_t body_share, body_nbytes;
+    size_t work_share, reserved_nbytes;
+    int waiting;
+};
+struct budget_usage budget_usage(struct budget *budget);
+
+/*
+ * Changes what a request holds of the bodies' share from *held to `nbytes`. Growth fails, changing nothing,
+ * if it would leave less than `spare_fraction` of the share free.
+ */
+bool budget_hold_body(struct budget *budget, size_t *held, size_t nbytes, double spare_fraction);
+
+/* Embedded in the caller's own struct. */
+struct reservation {
+    /* Called when one that had to wait is granted. Must neither block nor use the budget. */
+    void (*granted)(struct reservation *reservation);
+
+    /* The budget's own; zero at first. */
+    TAILQ_ENTRY(reservation) link;
+    size_t wanted_nbytes, held_nbytes;
+    bool waiting, overtook;
+};
+
+enum grant { GRANT_NOW, GRANT_LATER, GRANT_NEVER };
+
+/* First come, first served; but a newcomer may overtake if that cannot delay the first in line. */
+enum grant budget_reserve(struct budget *budget, struct reservation *reservation, size_t nbytes);
+
+/* True if it was still waiting, and now is never granted. */
+bool budget_withdraw(struct budget *budget, struct reservation *reservation);
+
+/* Gives back all but at most `nbytes`. */
+void budget_keep(struct budget *budget, struct reservation *reservation, size_t nbytes);

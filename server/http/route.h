@@ -1,0 +1,40 @@
+/*
+ * What a route is. The table is in routes.c.
+ *
+ * A route has either `answer`, or `prepare` and these steps, which steps.c runs on workers:
+ *
+ *     prepare -> load references -> revalidate -> plan -> reserve memory -> render     a scene
+ *     prepare ------------------------------------------> reserve memory -> perform    other work
+ *
+ * The steps end early at the first that fails or gives the reply a status.
+ */
+#pragma once
+
+#include "server/http/request.h"
+
+/* Returns false, with `error` filled, to answer with a problem. */
+typedef bool route_handler(struct request *request, struct error *error);
+
+struct route {
+    enum method method;
+    /* A last `*` stands for the rest of the path, which is not empty and becomes request->subpath. */
+    const char *path;
+    bool open; /* Needs no credential. */
+
+    /* Replies at once on an HTTP thread, so it must neither block nor take long. */
+    route_handler *answer;
+
+    /* Fills request->parsed; or, for `perform`, sets request->cost; or replies. */
+    route_handler *prepare;
+    /* Optional. Sees the scene with its references loaded, and may add headers or reply 304. */
+    route_handler *revalidate;
+    /* In place of a scene: replies, holding no more memory than request->cost says. */
+    route_handler *perform;
+};
+
+/* Several rows may share a path, one for each method. */
+extern const struct route routes[];
+extern const int route_count;
+
+/* Sets request->route and request->subpath. */
+bool route_find(struct request *request, struct error *error);
