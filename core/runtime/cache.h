@@ -20,6 +20,9 @@ struct cache_key {
     size_t label_nbytes, content_nbytes;
 };
 
+/* Reads only the ends of a large content, so it costs the same at any size. */
+uint64_t cache_key_hash(const struct cache_key *key);
+
 /* NULL when memory runs out. With a capacity of 0 nothing is kept. */
 struct cache *cache_create(size_t capacity_nbytes);
 
@@ -36,7 +39,7 @@ enum cache_answer {
     CACHE_HIT,     /* *entry is held and has its value. */
     CACHE_CLAIMED, /* *entry is held and empty: the caller makes the value, then fills it or just lets go. */
     CACHE_BUSY,    /* *entry is held, and another thread is making its value. */
-    CACHE_UNABLE,  /* *entry is NULL: no memory. */
+    CACHE_UNABLE,  /* *entry is NULL: no memory, or another key holds the slot. */
 };
 enum cache_answer cache_look_up(struct cache *cache, const struct cache_key *key, struct cache_entry **entry);
 

@@ -9,6 +9,13 @@ double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+void wait_at_most(pthread_cond_t *condition, pthread_mutex_t *lock, double seconds)
+{
+    double end = seconds_now() + seconds;
+    struct timespec until = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until);
+}
+
 bool deadline_check(const struct deadline *deadline, struct error *error)
 {
     if (atomic_load_explicit(&deadline->cancelled, memory_order_relaxed))

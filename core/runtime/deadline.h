@@ -1,6 +1,7 @@
 /* When a request's work must stop. Any thread may check or cancel. */
 #pragma once
 
+#include <pthread.h>
 #include <stdatomic.h>
 
 #include "core/runtime/error.h"
@@ -13,6 +14,9 @@ struct deadline {
 
 /* Monotonic. */
 double seconds_now(void);
+
+/* pthread_cond_wait, for at most this long. */
+void wait_at_most(pthread_cond_t *condition, pthread_mutex_t *lock, double seconds);
 
 /* True while work may go on; else STATUS_TIMEOUT or STATUS_CANCELLED. Costs one reading of the clock. */
 bool deadline_check(const struct deadline *deadline, struct error *error);
