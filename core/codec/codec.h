@@ -52,6 +52,10 @@ struct format_writer {
     void (*close)(struct encoder *encoder);
 };
 
+const struct format_reader *format_reader(enum image_format format);
+/* NULL for a format that is only read. */
+const struct format_writer *format_writer(enum image_format format);
+
 /* The orientation, 1 to 8, in EXIF data with or without its "Exif\0\0" prefix; 1 if none can be read. */
 int exif_orientation(const uint8_t *bytes, size_t nbytes);
 

@@ -1,0 +1,54 @@
+#include "core/codec/codec.h"
+#include "core/codec/foreign.h"
+
+static bool fail_unrecognised(const uint8_t *bytes, size_t nbytes, struct error *error)
+{
+    static const char remedy[] = "send PNG, JPEG, WebP or GIF";
+    if (nbytes == 0)
+        return fail(error, STATUS_BAD_IMAGE, "The image is empty; %s.", remedy);
+    const char *name = foreign_format_name(bytes, nbytes);
+    if (name)
+        return fail(error, STATUS_UNSUPPORTED_FORMAT, "The file is %s, which is not supported; %s.", name,
+                    remedy);
+    return fail(error, STATUS_UNSUPPORTED_FORMAT, "The file is in no known image format; %s.", remedy);
+}
+
+bool image_read_header(const uint8_t *bytes, size_t nbytes, struct image_header *header, struct error *error)
+{
+    for (enum image_format format = 0; format < FORMAT_COUNT; format++) {
+        const struct format_reader *reader = format_reader(format);
+        if (reader->recognises(bytes, nbytes)) {
+            *header =
+                (struct image_header){.bytes = bytes, .nbytes = nbytes, .format = format, .orientation = 1};
+            return reader->read_header(header, error);
+        }
+    }
+    return fail_unrecognised(bytes, nbytes, error);
+}
+
+struct decode_plan decode_plan(const struct image_header *header, double wanted_scale)
+{
+    return format_reader(header->format)->plan(header, wanted_scale);
+}
+
+struct decoder *decoder_open(const struct image_header *header, const struct decode_plan *plan,
+                             const struct deadline *deadline, struct error *error)
+{
+    const struct format_reader *reader = format_reader(header->format);
+    struct decoder *decoder = reader->open(header, plan, deadline, error);
+    if (decoder)
+        decoder->reader = reader;
+    return decoder;
+}
+
+bool decoder_read(struct decoder *decoder, const struct picture *picture, int top, int bottom,
+                  struct error *error)
+{
+    return decoder->reader->read(decoder, picture, top, bottom, error);
+}
+
+void decoder_close(struct decoder *decoder)
+{
+    if (decoder)
+        decoder->reader->close(decoder);
+}

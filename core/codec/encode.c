@@ -1,0 +1,40 @@
+#include "core/codec/codec.h"
+#include "core/runtime/buffer.h"
+
+bool encode_plan(const struct encoding *encoding, struct encode_plan *plan, struct error *error)
+{
+    return format_writer(encoding->options.format)->plan(encoding, plan, error);
+}
+
+void encoded_free(struct encoded *file)
+{
+    buffer_release(file->buffer);
+    *file = (struct encoded){0};
+}
+
+struct encoder *encoder_open(const struct encoding *encoding, const struct deadline *deadline,
+                             struct error *error)
+{
+    const struct format_writer *writer = format_writer(encoding->options.format);
+    struct encoder *encoder = writer->open(encoding, deadline, error);
+    if (encoder)
+        encoder->writer = writer;
+    return encoder;
+}
+
+bool encoder_write(struct encoder *encoder, const struct picture *picture, int top, int bottom,
+                   struct error *error)
+{
+    return encoder->writer->write(encoder, picture, top, bottom, error);
+}
+
+bool encoder_finish(struct encoder *encoder, struct encoded *file, struct error *error)
+{
+    return encoder->writer->finish(encoder, file, error);
+}
+
+void encoder_close(struct encoder *encoder)
+{
+    if (encoder)
+        encoder->writer->close(encoder);
+}
