@@ -15,5 +15,5 @@ struct log_field {
     double number; /* Shown where `text` is NULL; from 0, to three decimals. */
 };
 
-/* Writes one whole line. Fields with an empty text are left out. */
+/* Writes one whole line. `message` is a few plain words. Long texts are cut, and empty ones left out. */
 void log_line(enum log_level level, const char *message, const struct log_field *fields, int count);
