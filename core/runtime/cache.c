@@ -240,6 +240,14 @@ const void *cache_value(const struct cache_entry *entry)
     return entry->value;
 }
 
+void cache_forget(struct cache_entry *entry)
+{
+    pthread_mutex_lock(&entry->cache->lock);
+    if (entry->state == KEPT)
+        drop(entry);
+    pthread_mutex_unlock(&entry->cache->lock);
+}
+
 void cache_let_go(struct cache_entry *entry, bool claimed)
 {
     if (!entry)

@@ -55,6 +55,9 @@ void cache_fill(struct cache_entry *entry, void *value, size_t nbytes);
 /* Valid, and never to be written, while the entry is held. */
 const void *cache_value(const struct cache_entry *entry);
 
+/* No later look-up finds this held entry, so that its key can get a new value. */
+void cache_forget(struct cache_entry *entry);
+
 /* `claimed` says that the look-up answered CACHE_CLAIMED. Accepts NULL. */
 void cache_let_go(struct cache_entry *entry, bool claimed);
 

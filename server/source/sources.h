@@ -9,7 +9,8 @@
  */
 #pragma once
 
-#include "core/runtime/cache.h"
+#include "server/source/content.h"
+#include "server/source/listing.h"
 #include "server/source/reference.h"
 
 /* The texts are copied. */
@@ -17,8 +18,7 @@ struct source_options {
     const char *assets, *templates; /* Folders, or NULL. */
     const char *allow_origins;      /* Separated by commas or spaces; or NULL. */
     size_t max_nbytes;              /* max-body: of one request's assets and URLs together. */
-    size_t
-        max_held_nbytes; /* Of loading_nbytes, over all requests; past it they fail as overloaded. 0: any. */
+    size_t max_held_nbytes;         /* Of loading_nbytes, over all requests; past it, overloaded. 0: any. */
     int max_fetches;
     double fetch_timeout; /* Seconds, for one URL with its redirects. */
     struct cache *cache;  /* Borrowed; or NULL. */
@@ -33,6 +33,13 @@ struct sources *sources_create(const struct source_options *options, struct erro
 /* After every loading has been freed, and before the cache is. Accepts NULL. */
 void sources_free(struct sources *sources);
 
+/* Reads NAME.json from the templates folder. On success the caller releases *content. */
+bool sources_read_template(struct sources *sources, const char *name, const struct deadline *deadline,
+                           struct content *content, struct error *error);
+
+bool sources_list_assets(struct sources *sources, struct page *page, const struct deadline *deadline,
+                         struct error *error);
+
 /* The files of one request. Used by one thread at a time, though not always the same one. */
 struct loading;
 
@@ -41,7 +48,7 @@ struct loading *loading_create(struct sources *sources, const struct reference *
                                const struct deadline *deadline, struct error *error);
 
 enum loading_state {
-    LOADING_DONE, /* Every reference's source has its bytes and digest. */
+    LOADING_DONE, /* Every reference's source has its bytes; and its digest, if caching may pay. */
     LOADING_FAILED,
     LOADING_NEEDS_FETCH, /* Call loading_fetch, and after its callback this again. */
 };

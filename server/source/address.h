@@ -1,0 +1,8 @@
+/* Which addresses a host name may lead to. */
+#pragma once
+
+#include <stdbool.h>
+#include <sys/socket.h>
+
+/* True only of global unicast addresses; an IPv4 address wrapped in IPv6 is judged as itself. */
+bool address_is_public(const struct sockaddr *address);
