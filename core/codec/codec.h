@@ -56,6 +56,12 @@ const struct format_reader *format_reader(enum image_format format);
 /* NULL for a format that is only read. */
 const struct format_writer *format_writer(enum image_format format);
 
+/* Whether a decoder may average squares of `divisor` pixels, given that the resampler does the rest. */
+bool shrinking_is_hidden(int divisor, double wanted_scale);
+
+/* Makes *file one piece of `nbytes`, and returns that for the caller to fill; NULL when memory runs out. */
+uint8_t *encoded_allocate(struct encoded *file, enum image_format format, size_t nbytes);
+
 /* The orientation, 1 to 8, in EXIF data with or without its "Exif\0\0" prefix; 1 if none can be read. */
 int exif_orientation(const uint8_t *bytes, size_t nbytes);
 

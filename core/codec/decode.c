@@ -26,6 +26,13 @@ bool image_read_header(const uint8_t *bytes, size_t nbytes, struct image_header 
     return fail_unrecognised(bytes, nbytes, error);
 }
 
+bool shrinking_is_hidden(int divisor, double wanted_scale)
+{
+    /* Averaging softens and aliases the finest detail that it leaves, which this much more shrinking removes.
+     */
+    return wanted_scale * divisor * 1.5 <= 1;
+}
+
 struct decode_plan decode_plan(const struct image_header *header, double wanted_scale)
 {
     return format_reader(header->format)->plan(header, wanted_scale);

@@ -6,6 +6,16 @@ bool encode_plan(const struct encoding *encoding, struct encode_plan *plan, stru
     return format_writer(encoding->options.format)->plan(encoding, plan, error);
 }
 
+uint8_t *encoded_allocate(struct encoded *file, enum image_format format, size_t nbytes)
+{
+    struct iovec *piece = buffer_acquire(sizeof *piece + nbytes);
+    if (!piece)
+        return NULL;
+    *piece = (struct iovec){piece + 1, nbytes};
+    *file = (struct encoded){format, piece, 1, nbytes, piece, buffer_footprint(sizeof *piece + nbytes)};
+    return piece->iov_base;
+}
+
 void encoded_free(struct encoded *file)
 {
     buffer_release(file->buffer);
