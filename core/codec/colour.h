@@ -13,12 +13,16 @@ struct colour_transform;
 bool colour_transform_acquire(const struct image_header *header, enum pixel_format format,
                               struct colour_transform **transform, struct error *error);
 
-/* Converts one row, in the format given when acquiring, to straight RGBA. The rows are pictures' rows. */
+/* Converts one row, in the format given when acquiring, to straight RGBA. The rows are pictures' rows, and
+ * may be the same one. */
 void colour_transform_row(const struct colour_transform *transform, const uint8_t *from, uint8_t *to,
                           int width);
 
 /* A rough estimate for one core. */
 double colour_transform_seconds_per_pixel(const struct colour_transform *transform);
+
+/* What holding it may keep in memory, if no other request shares it. */
+size_t colour_transform_nbytes(const struct colour_transform *transform);
 
 /* Accepts NULL. */
 void colour_transform_release(struct colour_transform *transform);

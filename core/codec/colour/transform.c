@@ -1,0 +1,85 @@
+#include "core/codec/colour.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/codec/colour/tables.h"
+#include "core/runtime/buffer.h"
+#include "core/runtime/memo.h"
+
+/* Large enough to keep the largest profile. */
+static struct memo known_tables = {.capacity_nbytes = 5 * MAX_ICC_NBYTES};
+
+struct colour_transform {
+    struct memo_hold tables;
+};
+
+static void *build_tables(const void *source, size_t *nbytes)
+{
+    return colour_tables_build(source, nbytes);
+}
+
+static struct memo_hold tables_for(const struct colour_source *source)
+{
+    const struct colour_description *description = &source->description;
+    uint8_t label[8] = {source->model, source->format, description->inverted_inks, description->has_cicp};
+    memcpy(label + 4, description->cicp, sizeof description->cicp);
+    struct cache_key key = {label, description->icc, sizeof label,
+                            description->icc ? description->icc_nbytes : 0};
+    return memo_get(&known_tables, &key, build_tables, source);
+}
+
+static bool wrap_tables(struct memo_hold hold, struct colour_transform **transform, struct error *error)
+{
+    const struct colour_tables *tables = hold.value;
+    bool needless = tables && tables->conversion == CONVERT_NOTHING;
+    *transform = tables && !needless ? malloc(sizeof **transform) : NULL;
+    if (!*transform) {
+        memo_let_go(hold);
+        return needless || fail_memory(error);
+    }
+    (*transform)->tables = hold;
+    return true;
+}
+
+bool colour_transform_acquire(const struct image_header *header, enum pixel_format format,
+                              struct colour_transform **transform, struct error *error)
+{
+    *transform = NULL;
+    const struct format_reader *reader = format_reader(header->format);
+    if (!reader->read_colours || (!header->has_profile && header->model != MODEL_CMYK))
+        return true;
+    struct colour_source source = {.model = header->model, .format = format};
+    bool ok = reader->read_colours(header, &source.description, error) &&
+              wrap_tables(tables_for(&source), transform, error);
+    buffer_release(source.description.icc);
+    return ok;
+}
+
+void colour_transform_row(const struct colour_transform *transform, const uint8_t *from, uint8_t *to,
+                          int width)
+{
+    const struct colour_tables *tables = transform->tables.value;
+    ISA_CHOSEN(colour_kernels)->convert[tables->conversion](tables, from, to, width);
+}
+
+double colour_transform_seconds_per_pixel(const struct colour_transform *transform)
+{
+    static const double seconds[CONVERSION_COUNT] = {
+        [CONVERT_BY_MATRIX] = 2e-9, [CONVERT_RGB_BY_GRID] = 3e-9, [CONVERT_CMYK_BY_GRID] = 5e-9};
+    const struct colour_tables *tables = transform->tables.value;
+    return seconds[tables->conversion] * (tables->format == PIXELS_RGBA16 ? 2 : 1);
+}
+
+size_t colour_transform_nbytes(const struct colour_transform *transform)
+{
+    const struct colour_tables *tables = transform->tables.value;
+    return colour_tables_nbytes(tables->conversion == CONVERT_CMYK_BY_GRID ? MODEL_CMYK : MODEL_RGB);
+}
+
+void colour_transform_release(struct colour_transform *transform)
+{
+    if (transform)
+        memo_let_go(transform->tables);
+    free(transform);
+}
