@@ -1,0 +1,141 @@
+#include "core/codec/png/bits.h"
+
+#include "core/simd/bytes.h"
+
+struct literal_code {
+    const struct huffman_code *code;
+    uint8_t low_bytes[256], high_bytes[256]; /* Of the words, where vectors can look them up. */
+};
+
+/* Up to four. Always reading four spares a branch that could not be predicted. */
+INLINE void put_few_literals(struct bit_writer *writer, const struct huffman_code *code,
+                             const uint8_t *literals, size_t count)
+{
+    uint64_t bits = 0, length = 0, lengths = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        bits |= (uint64_t)code->words[literals[i]] << length;
+        length += code->lengths[literals[i]];
+        lengths |= length << (8 * i + 8);
+    }
+    if (count < 4) {
+        length = lengths >> 8 * count & 0xff;
+        bits &= (1ULL << length) - 1;
+    }
+    put_bits(writer, bits, length);
+}
+
+#ifdef HAS_LOOK_UP_256
+typedef uint64_t ulongs __attribute__((vector_size(VECTOR_NBYTES)));
+
+/* Joins the words of up to a vector of literals in pairs, and those in pairs again, and often once more. */
+INLINE void put_many_literals(struct bit_writer *writer, const struct literal_code *code,
+                              const uint8_t *literals, size_t count)
+{
+    ubytes bytes = load_bytes(literals);
+    ushorts low = (ushorts)keep_first(look_up_256(code->low_bytes, bytes), count);
+    ushorts high = (ushorts)keep_first(look_up_256(code->high_bytes, bytes), count);
+    uints lengths = (uints)keep_first(look_up_256(code->code->lengths, bytes), count);
+
+    uints even = (uints)((low & 0xff) | high << 8), odd = (uints)(low >> 8 | (high & 0xff00));
+    ulongs first_pairs = (ulongs)((even & 0xffff) | (odd & 0xffff) << (lengths & 0xff));
+    ulongs second_pairs = (ulongs)(even >> 16 | odd >> 16 << (lengths >> 16 & 0xff));
+    ulongs pair_lengths = (ulongs)(lengths + (lengths >> 8));
+    ulongs first = (first_pairs & UINT32_MAX) | (second_pairs & UINT32_MAX) << (pair_lengths & 0xff);
+    ulongs second = first_pairs >> 32 | second_pairs >> 32 << (pair_lengths >> 32 & 0xff);
+    ulongs four_lengths = pair_lengths + (pair_lengths >> 16);
+    ulongs first_length = four_lengths & 0xff, second_length = four_lengths >> 32 & 0xff;
+
+    ulongs both_length = first_length + second_length;
+    if (any_bit((ubytes)((both_length + (63 - MOST_PUT_BITS)) >> 6))) {
+        for (int i = 0; i < VECTOR_NBYTES / 8; i++) {
+            put_bits(writer, first[i], first_length[i]);
+            put_bits(writer, second[i], second_length[i]);
+        }
+        return;
+    }
+    /* Through memory, since taking lanes from registers is slower. */
+    volatile ulongs both = first | second << first_length, length = both_length;
+#pragma GCC unroll 8
+    for (int i = 0; i < VECTOR_NBYTES / 8; i++)
+        put_bits(writer, ((const volatile uint64_t *)&both)[i], ((const volatile uint64_t *)&length)[i]);
+}
+#endif
+
+INLINE void put_literals(struct bit_writer *writer, const struct literal_code *code, const uint8_t *literals,
+                         size_t count)
+{
+#ifdef HAS_LOOK_UP_256
+    if (count > 4) {
+        for (; count > VECTOR_NBYTES; count -= VECTOR_NBYTES, literals += VECTOR_NBYTES)
+            put_many_literals(writer, code, literals, VECTOR_NBYTES);
+        put_many_literals(writer, code, literals, count);
+        return;
+    }
+#endif
+    for (; count > 4; count -= 4, literals += 4)
+        put_few_literals(writer, code->code, literals, 4);
+    put_few_literals(writer, code->code, literals, count);
+}
+
+struct word {
+    uint64_t bits;
+    unsigned length;
+};
+
+INLINE struct word join(struct word first, struct word second)
+{
+    return (struct word){first.bits | second.bits << first.length, first.length + second.length};
+}
+
+INLINE struct word word_for(const struct huffman_code *code, struct ranged_symbol ranged)
+{
+    return join((struct word){code->words[ranged.symbol], code->lengths[ranged.symbol]},
+                (struct word){ranged.extra_bits, ranged.extra_count});
+}
+
+INLINE void put_word(struct bit_writer *writer, struct word word)
+{
+    put_bits(writer, word.bits, word.length);
+}
+
+INLINE void put_match(struct bit_writer *writer, const struct block_codes *codes, struct match match)
+{
+    struct word distance = word_for(&codes->distances, distance_symbol(match.distance));
+    unsigned length = match.length;
+    if (length >= LONGEST_MATCH) {
+        struct match_parts parts = split_match(length);
+        struct word longest =
+            join(word_for(&codes->symbols, (struct ranged_symbol){.symbol = LONGEST_MATCH_SYMBOL}), distance);
+        for (unsigned i = 0; i < parts.longest_count; i++)
+            put_word(writer, longest);
+        if (parts.last > 0)
+            put_word(writer, join(word_for(&codes->symbols, length_symbol(parts.last)), distance));
+        length = parts.rest;
+    }
+    if (length > 0)
+        put_word(writer, join(word_for(&codes->symbols, length_symbol(length)), distance));
+}
+
+static void put_tokens(struct bit_writer *shared_writer, const struct tokens *tokens,
+                       const struct block_codes *codes)
+{
+    struct literal_code code = {.code = &codes->symbols};
+    for (int i = 0; i < 256; i++) {
+        code.low_bytes[i] = codes->symbols.words[i];
+        code.high_bytes[i] = codes->symbols.words[i] >> 8;
+    }
+    /* A copy that no store can alias stays in registers. */
+    struct bit_writer writer = *shared_writer;
+    const uint8_t *literals = tokens->literals;
+    for (const struct match *match = tokens->matches, *end = match + tokens->match_count; match < end;
+         match++) {
+        put_literals(&writer, &code, literals, match->literals_before);
+        literals += match->literals_before;
+        put_match(&writer, codes, *match);
+    }
+    put_literals(&writer, &code, literals, tokens->literals + tokens->literal_count - literals);
+    *shared_writer = writer;
+}
+
+const struct bit_kernels ISA_NAMED(bit_kernels) = {put_tokens};

@@ -1,0 +1,48 @@
+/* What the PNG specification fixes, for reader and writer alike. */
+#pragma once
+
+#include <endian.h>
+#include <stdint.h>
+#include <string.h>
+
+#include <isa-l/crc.h>
+#include <libdeflate.h>
+
+#define SIGNATURE "\x89PNG\r\n\x1a\n"
+
+enum {
+    SIGNATURE_NBYTES = 8,
+    IHDR_NBYTES = 13,
+    CHUNK_HEAD_NBYTES = 8,   /* Length and name. */
+    CHUNK_FRAME_NBYTES = 12, /* Those and the CRC. */
+    ZLIB_HEAD_NBYTES = 2,
+    ZLIB_TAIL_NBYTES = 4,
+};
+
+enum colour_type { TYPE_GREY = 0, TYPE_RGB = 2, TYPE_PALETTE = 3, TYPE_GREY_ALPHA = 4, TYPE_RGBA = 6 };
+
+enum row_filter { ROW_NONE, ROW_SUB, ROW_UP, ROW_AVERAGE, ROW_PAETH };
+
+static inline uint32_t load_big_endian(const uint8_t *from)
+{
+    uint32_t value;
+    memcpy(&value, from, sizeof value);
+    return be32toh(value);
+}
+
+static inline void store_big_endian(uint8_t *to, uint32_t value)
+{
+    value = htobe32(value);
+    memcpy(to, &value, sizeof value);
+}
+
+/* `data` follows the chunk's name, which the CRC covers too. ISA-L is four times as fast, but see inflater.c.
+ */
+static inline uint32_t chunk_crc(const uint8_t *data, size_t nbytes)
+{
+#ifdef __x86_64__
+    return crc32_gzip_refl(0, data - 4, nbytes + 4);
+#else
+    return libdeflate_crc32(0, data - 4, nbytes + 4);
+#endif
+}

@@ -1,0 +1,17 @@
+/* Huffman codes as deflate wants them. */
+#pragma once
+
+#include <stdint.h>
+
+enum { MOST_SYMBOLS = 286 };
+
+struct huffman_code {
+    uint16_t words[MOST_SYMBOLS];  /* First bit lowest. */
+    uint8_t lengths[MOST_SYMBOLS]; /* 0 for a symbol that has no word. */
+};
+
+/*
+ * A complete code, with a word of at most `most_bits` for each symbol whose count is not 0.
+ * Counts are below 2^31 together.
+ */
+void huffman_build(const uint32_t *counts, int symbol_count, int most_bits, struct huffman_code *code);

@@ -1,0 +1,194 @@
+#include "core/codec/png/inflater.h"
+
+#include <isa-l/igzip_lib.h>
+
+#include "core/runtime/buffer.h"
+
+/*
+ * libdeflate needs room for the whole image, but starts sooner and copies runs several times as fast. ISA-L
+ * streams and wins on photographs, but its arm64 assembly has known faults in the versions that Debian has.
+ */
+#ifdef __x86_64__
+enum { CAN_STREAM = true, MOST_WHOLE_NBYTES = 2 << 20 };
+#else
+enum { CAN_STREAM = false, MOST_WHOLE_NBYTES = 128 << 20 };
+#endif
+enum { SMALL_NBYTES = 128 << 10, FLAT_RATIO = 6 };
+
+struct inflater {
+    const struct contents *contents;
+    const struct deadline *deadline;
+    size_t total_nbytes, given_nbytes;
+    uint32_t adler;
+
+    struct chunk chunk;  /* The latest to be taken. */
+    size_t taken_nbytes; /* Of the stream, that chunk included. */
+
+    uint8_t *inflated;
+    struct inflate_state *stream; /* NULL when inflating all at once. */
+    uint8_t *joined;              /* Then, room for the chunks' data if there are several. */
+};
+
+static bool inflates_whole(const struct contents *contents, struct inflater_shape shape)
+{
+    bool gains =
+        shape.total_nbytes <= SMALL_NBYTES || shape.total_nbytes / FLAT_RATIO >= contents->stream_nbytes;
+    return shape.total_nbytes <= MOST_WHOLE_NBYTES && (gains || !CAN_STREAM);
+}
+
+static bool is_split(const struct contents *contents)
+{
+    return contents->first_data.nbytes < contents->stream_nbytes;
+}
+
+static size_t inflated_room(const struct contents *contents, struct inflater_shape shape)
+{
+    return ROUND_UP(inflates_whole(contents, shape) ? shape.total_nbytes : shape.step_nbytes, 64) +
+           INFLATED_SLACK_NBYTES;
+}
+
+static bool has_plain_head(const struct contents *contents)
+{
+    uint32_t head = contents->stream_head;
+    bool deflate_without_dictionary = (head & 0x8f20) == 0x0800;
+    return contents->stream_nbytes > ZLIB_HEAD_NBYTES + ZLIB_TAIL_NBYTES && deflate_without_dictionary &&
+           head % 31 == 0;
+}
+
+size_t inflater_nbytes(const struct contents *contents, struct inflater_shape shape)
+{
+    bool whole = inflates_whole(contents, shape);
+    if (!has_plain_head(contents) || (!whole && !CAN_STREAM) || shape.step_nbytes > INT32_MAX)
+        return 0;
+    size_t input_room = !whole               ? sizeof(struct inflate_state)
+                        : is_split(contents) ? contents->stream_nbytes
+                                             : 0;
+    return ROUND_UP(sizeof(struct inflater), 64) + inflated_room(contents, shape) + input_room;
+}
+
+struct inflater *inflater_open(const struct contents *contents, struct inflater_shape shape,
+                               const struct deadline *deadline)
+{
+    struct inflater *inflater = buffer_acquire(inflater_nbytes(contents, shape));
+    if (!inflater)
+        return NULL;
+    *inflater = (struct inflater){.contents = contents,
+                                  .deadline = deadline,
+                                  .total_nbytes = shape.total_nbytes,
+                                  .adler = 1,
+                                  .inflated = (uint8_t *)inflater + ROUND_UP(sizeof *inflater, 64)};
+    void *input_room = inflater->inflated + inflated_room(contents, shape);
+    if (inflates_whole(contents, shape)) {
+        inflater->joined = input_room;
+    } else {
+        inflater->stream = input_room;
+        isal_inflate_init(inflater->stream);
+    }
+    return inflater;
+}
+
+static bool take_chunk(struct inflater *inflater)
+{
+    struct error ignored;
+    if (inflater->taken_nbytes == inflater->contents->stream_nbytes ||
+        !deadline_check(inflater->deadline, &ignored))
+        return false;
+    inflater->chunk = inflater->chunk.data ? chunk_after(inflater->chunk) : inflater->contents->first_data;
+    inflater->taken_nbytes += inflater->chunk.nbytes;
+    return chunk_is_intact(inflater->chunk);
+}
+
+static const uint8_t *join_chunks(struct inflater *inflater)
+{
+    if (!is_split(inflater->contents))
+        return take_chunk(inflater) ? inflater->chunk.data : NULL;
+    while (inflater->taken_nbytes < inflater->contents->stream_nbytes) {
+        uint8_t *end = inflater->joined + inflater->taken_nbytes;
+        if (!take_chunk(inflater))
+            return NULL;
+        memcpy(end, inflater->chunk.data, inflater->chunk.nbytes);
+    }
+    return inflater->joined;
+}
+
+static bool inflate_whole(struct inflater *inflater)
+{
+    const uint8_t *stream = join_chunks(inflater);
+    struct libdeflate_decompressor *decompressor = stream ? libdeflate_alloc_decompressor() : NULL;
+    if (!decompressor)
+        return false;
+    size_t nbytes = inflater->contents->stream_nbytes - ZLIB_HEAD_NBYTES, used_nbytes;
+    enum libdeflate_result result =
+        libdeflate_deflate_decompress_ex(decompressor, stream + ZLIB_HEAD_NBYTES, nbytes, inflater->inflated,
+                                         inflater->total_nbytes, &used_nbytes, NULL);
+    libdeflate_free_decompressor(decompressor);
+    return result == LIBDEFLATE_SUCCESS && used_nbytes + ZLIB_TAIL_NBYTES == nbytes;
+}
+
+static bool feed_stream(struct inflater *inflater)
+{
+    size_t head_left = ZLIB_HEAD_NBYTES - MIN(inflater->taken_nbytes, ZLIB_HEAD_NBYTES);
+    if (!take_chunk(inflater))
+        return false;
+    size_t skipped = MIN(head_left, inflater->chunk.nbytes);
+    inflater->stream->next_in = (uint8_t *)inflater->chunk.data + skipped;
+    inflater->stream->avail_in = inflater->chunk.nbytes - skipped;
+    return true;
+}
+
+/* Goes on until the room is full or the stream has ended. */
+static bool run_stream(struct inflater *inflater, uint8_t *to, size_t nbytes)
+{
+    struct inflate_state *stream = inflater->stream;
+    stream->next_out = to;
+    stream->avail_out = nbytes;
+    while (stream->avail_out > 0 && stream->block_state != ISAL_BLOCK_FINISH) {
+        if (stream->avail_in == 0 && inflater->taken_nbytes < inflater->contents->stream_nbytes &&
+            !feed_stream(inflater))
+            return false;
+        uint32_t in_before = stream->avail_in, out_before = stream->avail_out;
+        if (isal_inflate(stream) != ISAL_DECOMP_OK)
+            return false;
+        bool stuck = stream->avail_in == in_before && stream->avail_out == out_before;
+        if (stuck && (in_before > 0 || inflater->taken_nbytes == inflater->contents->stream_nbytes))
+            break;
+    }
+    return true;
+}
+
+const uint8_t *inflater_next(struct inflater *inflater, size_t nbytes)
+{
+    const uint8_t *next = inflater->inflated + (inflater->stream ? 0 : inflater->given_nbytes);
+    bool inflated = inflater->stream
+                        ? run_stream(inflater, inflater->inflated, nbytes) && inflater->stream->avail_out == 0
+                        : inflater->given_nbytes > 0 || inflate_whole(inflater);
+    if (!inflated)
+        return NULL;
+    inflater->given_nbytes += nbytes;
+    inflater->adler = libdeflate_adler32(inflater->adler, next, nbytes);
+    return next;
+}
+
+static bool stream_ends(struct inflater *inflater)
+{
+    struct inflate_state *stream = inflater->stream;
+    if (!run_stream(inflater, inflater->inflated, 1) || stream->avail_out == 0 ||
+        stream->block_state != ISAL_BLOCK_FINISH)
+        return false;
+    size_t unread = inflater->contents->stream_nbytes - inflater->taken_nbytes + stream->avail_in +
+                    stream->read_in_length / 8;
+    while (inflater->taken_nbytes < inflater->contents->stream_nbytes)
+        if (!take_chunk(inflater))
+            return false;
+    return unread == ZLIB_TAIL_NBYTES;
+}
+
+bool inflater_finish(struct inflater *inflater)
+{
+    return (!inflater->stream || stream_ends(inflater)) && inflater->adler == inflater->contents->stream_tail;
+}
+
+void inflater_close(struct inflater *inflater)
+{
+    buffer_release(inflater);
+}

@@ -1,0 +1,28 @@
+/* Filtering and compressing one strip of rows, by itself. */
+#pragma once
+
+#include "core/codec/png/filter.h"
+
+struct strip {
+    const struct picture *picture;
+    int top, bottom;
+    bool last;
+
+    /* Comes with its sizes and room, and is left holding what was compressed. */
+    struct scanlines lines;
+    /* Has block_room for the lines, and is left holding deflate blocks that end on a byte. */
+    uint8_t *deflated;
+    size_t deflated_nbytes;
+    void *scratch;
+};
+
+/* One for each effort. */
+struct strip_coder {
+    size_t strip_nbytes; /* Of pixels; what it works best on. */
+    double seconds_per_byte;
+    size_t library_nbytes; /* What it allocates by itself. */
+    size_t (*scratch_nbytes)(size_t lines_nbytes);
+    bool (*compress)(struct strip *strip); /* Fails only for lack of memory. */
+};
+
+extern const struct strip_coder fast_strip_coder, small_strip_coder;
