@@ -65,6 +65,16 @@ INLINE bool any_bit(ubytes value)
                    _mm_movemask_epi8((__m128i)(value == 0)) != 0xffff, vmaxvq_u32((uint32x4_t)value) != 0);
 }
 
+/* The index of the first byte whose top bit is set; VECTOR_NBYTES if there is none. */
+INLINE int first_high_byte(ubytes value)
+{
+    /* NEON has no byte mask, but can narrow each byte to four bits. */
+    uint64_t mask = PER_ISA(
+        _mm512_movepi8_mask((__m512i)value), (uint32_t)_mm256_movemask_epi8((__m256i)value),
+        (uint32_t)_mm_movemask_epi8((__m128i)value), (uint64_t)vshrn_n_u16((uint16x8_t)(value > 127), 4));
+    return mask ? __builtin_ctzll(mask) / PER_ISA(1, 1, 1, 4) : VECTOR_NBYTES;
+}
+
 /* Each byte of `indices`, from 0 to 15, picks from its own 16-byte part of `table`. */
 INLINE ubytes look_up_16(ubytes table, ubytes indices)
 {

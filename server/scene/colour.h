@@ -1,0 +1,9 @@
+/* Colours, as CSS writes them or as arrays. */
+#pragma once
+
+#include "server/scene/keys.h"
+
+extern const struct type colour_type; /* struct colour */
+
+/* Each value is 0xRRGGBB. */
+extern const struct name colour_names[];

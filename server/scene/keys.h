@@ -1,0 +1,72 @@
+/* JSON objects to structs, by tables. The same tables give the JSON Schema. */
+#pragma once
+
+#include "server/scene/names.h"
+#include "server/scene/reader.h"
+
+struct key;
+
+struct type {
+    /* `value` is not null. `field` holds its default. */
+    bool (*read)(struct reader *reader, const struct key *key, json_t *value, void *field);
+    /* JSON Schema, in single quotes, of the forms besides the key's `names` and `object`; or NULL. */
+    const char *schema;
+    bool raw; /* It is given strings as they are in the tree: see plain_value and fill_variables. */
+};
+
+struct key {
+    const char *name;
+    const struct type *type;
+    size_t offset, size;
+    const char *help;
+    double min, max;             /* For numbers and lengths. */
+    const char *unit;            /* May follow a number in a string; "%" divides by 100. */
+    const struct name *names;    /* Values that have names. */
+    const struct object *object; /* The keys inside it. */
+    const char *alias;           /* Another spelling of the name. */
+    unsigned only;               /* For a layer's key: where it is allowed, if not everywhere. */
+};
+
+#define FIELD(owner, member) .offset = offsetof(owner, member), .size = sizeof(((owner *)0)->member)
+#define SCHEMA_OF(title) "{'$ref':'#/components/schemas/" title "'}"
+
+/* As a number's range: the largest 16-bit float, at which an HDR canvas saturates. */
+#define MAX_LIGHT 65504
+
+struct object {
+    const char *title;      /* In the schema. */
+    const char *noun;       /* In errors: "a layer". */
+    const struct key *keys; /* At most 64. */
+    int count;
+    int choice_count;     /* Exactly one of this many keys, from the first, must be there. */
+    const void *defaults; /* What the struct holds before it is read; or NULL for zeros. */
+};
+
+#define KEYS(table) .keys = (table), .count = sizeof(table) / sizeof *(table)
+
+/* Bit i of *given, which may be NULL, tells whether keys[i] was there. */
+bool read_object(struct reader *reader, const struct object *object, json_t *value, void *target,
+                 uint64_t *given);
+
+/* Reads an array's item, as its key's reader would read a whole value. */
+bool read_item(struct reader *reader, const struct key *key, json_t *array, size_t index, void *field);
+
+/* Finds a key however it is spelt, and enters its place. NULL, and enters nothing, if it is absent. */
+json_t *enter_member(struct reader *reader, json_t *object, const char *name);
+
+/* Says that the value "must be" what is expected. Returns false. */
+bool refuse_value(struct reader *reader, const struct key *key, const json_t *value, const char *expected);
+
+/* The finite decimal number that `text` starts with, if any. *rest is what follows it. */
+bool scan_number(const char *text, double *number, const char **rest);
+
+extern const struct type boolean_type; /* bool */
+extern const struct type integer_type; /* int; the key may have names */
+extern const struct type number_type;  /* float or double */
+extern const struct type sigma_type;   /* double, within max-blur */
+extern const struct type length_type;  /* struct length */
+extern const struct type name_type;    /* An enum, or a bool */
+extern const struct type string_type;  /* const char *, kept */
+extern const struct type object_type;  /* The key's object */
+/* The key's object or a boolean, to a struct whose first member is `bool present`. */
+extern const struct type switch_type;

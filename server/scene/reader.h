@@ -1,0 +1,69 @@
+/*
+ * The state of one parse, which every part of the parser shares.
+ *
+ * jansson overruns its buffers when an allocation fails, so during a parse none does: all memory, jansson's
+ * too, comes from two arenas, and running out jumps straight back to reader_run. Nothing else may be held,
+ * and no JSON value is ever released.
+ */
+#pragma once
+
+#include <jansson.h>
+#include <setjmp.h>
+
+#include "server/scene/parse.h"
+
+/* A JSON Pointer. After a failure it is left where the failure was. */
+struct place {
+    char text[sizeof((struct error *)0)->place];
+    size_t length;
+};
+
+struct reader {
+    const struct scene_limits *limits;
+    struct parsed_scene *parsed;
+    struct error *error;
+    struct place place;
+    const char *layer_name; /* Of the layer being read, or NULL. */
+
+    struct arena scratch;
+    size_t scratch_nbytes;
+    jmp_buf out_of_memory;
+
+    /* What has been counted against the limits. */
+    size_t scene_nbytes, text_nbytes;
+    int layer_count, group_depth, source_depth;
+
+    struct long_string *long_strings;
+    size_t long_string_count;
+    struct payload *payloads, **payloads_end; /* Still to be decoded. */
+    json_t *entries;                          /* A map of the names in `images`. */
+    json_t *addresses;                        /* A map of the assets and URLs met so far. */
+    json_t *variables;                        /* A map of a template's; else NULL. */
+};
+
+/* Routes jansson's allocations through the calling thread's reader, when it has one. */
+void readers_start(void);
+
+/* Overwrites *parsed and has `work` fill it. A failure is given the reader's place and layer name. */
+bool reader_run(bool (*work)(struct reader *reader, const void *job), const void *job,
+                const struct scene_limits *limits, struct parsed_scene *parsed, struct error *error);
+
+/* Zeroed, and never NULL. What is kept lives as long as the scene; scratch as long as the parse. */
+void *keep(struct reader *reader, size_t nbytes);
+char *keep_copy(struct reader *reader, const void *bytes, size_t nbytes); /* With a NUL after them. */
+void *scratch(struct reader *reader, size_t nbytes);
+char *scratch_print(struct reader *reader, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* A JSON object as a map from names to anything. */
+void map_put(json_t *map, const char *name, void *item);
+void *map_get(const json_t *map, const char *name);
+
+/* Each returns what place_leave needs to undo it. */
+size_t place_enter(struct reader *reader, const char *key);
+size_t place_enter_index(struct reader *reader, size_t index);
+void place_leave(struct reader *reader, size_t outer);
+
+/* Counts bytes against max-scene. */
+bool charge_scene(struct reader *reader, size_t nbytes);
+
+#define refuse(reader, ...) fail((reader)->error, STATUS_BAD_SCENE, __VA_ARGS__)

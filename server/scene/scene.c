@@ -1,0 +1,151 @@
+#include "server/scene/scene.h"
+
+#include "server/scene/colour.h"
+#include "server/scene/images.h"
+#include "server/scene/layer.h"
+
+static const struct name blending_names[] = {{"srgb", false}, {"linear", true}, {0}};
+static const struct name range_names[] = {{"standard", false}, {"hdr", true}, {0}};
+
+#define SIDE_RANGE .min = 1, .max = MAX_COORDINATE, .unit = "px"
+
+static const struct key canvas_keys[] = {
+    {"width", &integer_type, FIELD(struct canvas, width), SIDE_RANGE,
+     .help = "By default, the first visible layer's."},
+    {"height", &integer_type, FIELD(struct canvas, height), SIDE_RANGE,
+     .help = "By default, the first visible layer's."},
+    {"background", &colour_type, FIELD(struct canvas, background),
+     .help = "The bottom of the stack; transparent by default."},
+    {"blending", &name_type, FIELD(struct canvas, linear), .names = blending_names,
+     .help = "Whether encoded values or light are blended."},
+    {"range", &name_type, FIELD(struct canvas, hdr), .names = range_names,
+     .help = "In hdr no blend clamps colour."},
+};
+static const struct object canvas_object = {"Canvas", "the canvas", KEYS(canvas_keys),
+                                            .defaults = &default_scene.canvas};
+
+static const struct key bloom_keys[] = {
+    {"threshold", &number_type, FIELD(struct bloom, threshold), .max = MAX_LIGHT,
+     .help = "Light above this spreads."},
+    {"blur", &sigma_type, FIELD(struct bloom, blur), .help = "Gaussian sigma in pixels."},
+    {"intensity", &number_type, FIELD(struct bloom, intensity), .max = MAX_LIGHT,
+     .help = "Multiplies the light that is added."},
+};
+static const struct bloom default_bloom = {.threshold = 1, .blur = 8, .intensity = 1};
+static const struct object bloom_object = {"Bloom", "a bloom", KEYS(bloom_keys), .defaults = &default_bloom};
+
+enum { FORMAT_AUTOMATIC = FORMAT_COUNT };
+
+static const struct name format_names[] = {{"png", FORMAT_PNG},   {"jpeg", FORMAT_JPEG},
+                                           {"webp", FORMAT_WEBP}, {"auto", FORMAT_AUTOMATIC},
+                                           {"jpg", FORMAT_JPEG},  {NULL, 0}};
+static const struct name effort_names[] = {{"fast", EFFORT_FAST}, {"small", EFFORT_SMALL}, {0}};
+static const struct name output_alpha_names[] = {
+    {"straight", OUTPUT_STRAIGHT}, {"premultiplied", OUTPUT_PREMULTIPLIED}, {"ignore", OUTPUT_IGNORE}, {0}};
+static const struct name tonemap_names[] = {
+    {"clip", TONEMAP_CLIP}, {"reinhard", TONEMAP_REINHARD}, {"aces", TONEMAP_ACES}, {0}};
+
+static bool read_depth(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    const struct key bounded = {key->name, .min = 8, .max = 16};
+    return (integer_type.read(reader, &bounded, value, field) && *(int *)field % 8 == 0) ||
+           refuse_value(reader, key, value, "8 or 16");
+}
+static const struct type depth_type = {.read = read_depth, .schema = "{'type':'integer','enum':[8,16]}"};
+
+#define OUTPUT(member) FIELD(struct output, member)
+
+static const struct key output_keys[] = {
+    {"format", &name_type, OUTPUT(file.format), .names = format_names,
+     .help = "auto goes by Accept and transparency."},
+    {"quality", &integer_type, OUTPUT(file.quality), .min = 1, .max = 100, .help = "For JPEG and WebP."},
+    {"lossless", &boolean_type, OUTPUT(file.lossless), .help = "For WebP."},
+    {"effort", &name_type, OUTPUT(file.effort), .names = effort_names,
+     .help = "small spends more time for fewer bytes."},
+    {"depth", &depth_type, OUTPUT(file.depth), .help = "Bits a channel; 16 is for PNG."},
+    {"alpha", &name_type, OUTPUT(alpha), .names = output_alpha_names,
+     .help = "How the file stores transparency."},
+    {"matte", &colour_type, OUTPUT(matte),
+     .help = "Put under the finished picture; white by default for JPEG."},
+    {"width", &length_type, OUTPUT(sizing.width), SIZE_RANGE, .help = "Resizes the finished picture."},
+    {"height", &length_type, OUTPUT(sizing.height), SIZE_RANGE, .help = "Resizes the finished picture."},
+    {"fit", &name_type, OUTPUT(sizing.fit), .names = fit_names,
+     .help = "How the picture is put in that size."},
+    {"position", &name_type, OUTPUT(sizing.position), .names = anchor_names,
+     .help = "What cover keeps, and where contain puts the picture."},
+    {"filter", &name_type, OUTPUT(sizing.filter), .names = filter_names, .help = "For resizing."},
+    {"exposure", &number_type, OUTPUT(exposure), .min = -32, .max = 32, .help = "In stops."},
+    {"tonemap", &name_type, OUTPUT(tonemap), .names = tonemap_names,
+     .help = "Brings light above 1 into range."},
+    {"bloom", &switch_type, OUTPUT(bloom), .object = &bloom_object, .help = "Spreads bright light."},
+};
+const struct object output_object = {"Output", "the output", KEYS(output_keys),
+                                     .defaults = &default_scene.output};
+
+static bool check_file_options(struct reader *reader, json_t *value, const struct file_options *file)
+{
+    bool png = file->format == FORMAT_PNG;
+    if (file->depth == 16 && !png && enter_member(reader, value, "depth"))
+        return refuse(reader, "A \"depth\" of 16 needs the format \"png\".");
+    if (file->lossless && !png && file->format != FORMAT_WEBP && enter_member(reader, value, "lossless"))
+        return refuse(reader, "\"lossless\" needs the format \"webp\" or \"png\".");
+    if (png && file->quality != default_scene.output.file.quality && enter_member(reader, value, "quality"))
+        return refuse(
+            reader, "PNG has no \"quality\"; use the format \"jpeg\" or \"webp\", or \"effort\": \"small\".");
+    return true;
+}
+
+static bool read_output(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    struct output *output = field;
+    if (!read_object(reader, key->object, value, output, NULL) ||
+        !check_file_options(reader, value, &output->file))
+        return false;
+    output->automatic_format = (int)output->file.format == FORMAT_AUTOMATIC;
+    if (output->automatic_format)
+        output->file.format = FORMAT_PNG;
+    size_t outer = reader->place.length;
+    output->has_matte = enter_member(reader, value, "matte");
+    place_leave(reader, outer);
+    return true;
+}
+static const struct type output_type = {.read = read_output};
+
+/* It is for the editor that the scene was written in. */
+static bool read_note(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    (void)field;
+    return json_is_string(value) || refuse_value(reader, key, value, "a string");
+}
+static const struct type note_type = {.read = read_note, .schema = "{'type':'string'}"};
+
+static bool read_variables(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    (void)key, (void)value, (void)field;
+    return reader->variables ||
+           refuse(
+               reader,
+               "Only a template has \"variables\"; put the file in the templates folder, or fill them in.");
+}
+static const struct type variables_type = {
+    .read = read_variables,
+    .schema = "{'type':'object','additionalProperties':{'type':['string','number','boolean','null']}}"};
+
+static const struct key scene_keys[] = {
+    {"layers", &layers_type, FIELD(struct scene, stack), .help = "From the bottom up."},
+    {"canvas", &object_type, FIELD(struct scene, canvas), .object = &canvas_object,
+     .help = "What the layers are drawn on."},
+    {"images", &images_type, .help = "Images that layers name with `ref`, each decoded once."},
+    {"output", &output_type, FIELD(struct scene, output), .object = &output_object,
+     .help = "The file that comes back."},
+    {"variables", &variables_type,
+     .help = "Only in a template: each variable's default, or null if it is required."},
+    {"$schema", &note_type, .help = "For editors."},
+};
+const struct object scene_object = {"Scene", "a scene", KEYS(scene_keys), .choice_count = 1};
+
+bool read_scene(struct reader *reader, json_t *root)
+{
+    return images_declare(reader, root) &&
+           read_object(reader, &scene_object, root, &reader->parsed->scene, NULL) && images_finish(reader);
+}

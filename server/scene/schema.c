@@ -1,0 +1,115 @@
+#include "server/scene/schema.h"
+
+#include <string.h>
+
+#include "server/scene/fill.h"
+#include "server/scene/images.h"
+#include "server/scene/layer.h"
+#include "server/scene/scene.h"
+
+json_t *quoted_json(struct reader *reader, const char *text)
+{
+    char *copy = scratch_print(reader, "%s", text);
+    for (char *quote = copy; (quote = strchr(quote, '\''));)
+        *quote = '"';
+    return json_loads(copy, JSON_REJECT_DUPLICATES, NULL);
+}
+
+/* The usual names come apart from the rest, so that a menu can be made of them. */
+static void add_names(json_t *forms, const struct name *names)
+{
+    json_t *usual = json_array(), *others = json_array();
+    for (const struct name *name = names; name->text; name++)
+        json_array_append_new(name_is_usual(names, name) ? usual : others, json_string(name->text));
+    json_array_append_new(forms, json_pack("{s:s,s:o}", "type", "string", "enum", usual));
+    if (json_array_size(others) > 0)
+        json_array_append_new(
+            forms, json_pack("{s:s,s:s,s:o}", "title", "Other names", "type", "string", "enum", others));
+}
+
+static json_t *json_number(double number)
+{
+    return number == (double)(json_int_t)number ? json_integer((json_int_t)number) : json_real(number);
+}
+
+/* NULL where the struct's own default stands for "absent". */
+static json_t *default_of(const struct key *key, const void *field)
+{
+    if (key->type == &boolean_type)
+        return json_boolean(*(const bool *)field);
+    if (key->names && key->type != &integer_type) {
+        int value = key->size == sizeof(bool) ? *(const bool *)field : *(const int *)field;
+        for (const struct name *name = key->names; name->text; name++)
+            if (name->value == value)
+                return json_string(name->text);
+    }
+    if (key->type == &sigma_type)
+        return json_number(*(const double *)field);
+    if (key->type != &integer_type && key->type != &number_type)
+        return NULL;
+    double number = key->type == &integer_type   ? *(const int *)field
+                    : key->size == sizeof(float) ? *(const float *)field
+                                                 : *(const double *)field;
+    return number >= key->min && number <= key->max ? json_number(number) : NULL;
+}
+
+static void add_object(struct reader *reader, json_t *schemas, const struct object *object);
+
+static json_t *key_schema(struct reader *reader, json_t *schemas, const struct object *owner,
+                          const struct key *key)
+{
+    json_t *forms = json_array();
+    if (key->names)
+        add_names(forms, key->names);
+    if (key->type->schema)
+        json_array_append_new(forms, quoted_json(reader, key->type->schema));
+    if (key->object) {
+        add_object(reader, schemas, key->object);
+        json_array_append_new(
+            forms, quoted_json(reader, scratch_print(reader, SCHEMA_OF("%s"), key->object->title)));
+    }
+    json_t *schema =
+        json_array_size(forms) == 1 ? json_array_get(forms, 0) : json_pack("{s:o}", "anyOf", forms);
+    json_object_set_new(schema, "description", json_string(key->help));
+    if (key->min < key->max) {
+        json_object_set_new(schema, "minimum", json_number(key->min));
+        json_object_set_new(schema, "maximum", json_number(key->max));
+    }
+    json_t *preset = owner->defaults ? default_of(key, (const char *)owner->defaults + key->offset) : NULL;
+    if (preset)
+        json_object_set_new(schema, "default", preset);
+    return schema;
+}
+
+static void add_object(struct reader *reader, json_t *schemas, const struct object *object)
+{
+    json_t *properties = json_object(), *choices = json_array();
+    json_t *schema =
+        json_pack("{s:s,s:o,s:b}", "type", "object", "properties", properties, "additionalProperties", false);
+    json_object_set_new(schemas, object->title, schema);
+    for (int i = 0; i < object->count; i++)
+        json_object_set_new(properties, object->keys[i].name,
+                            key_schema(reader, schemas, object, &object->keys[i]));
+    for (int i = 0; i < object->choice_count; i++)
+        json_array_append_new(choices, json_pack("{s:[s]}", "required", object->keys[i].name));
+    if (object->choice_count == 1)
+        json_object_update(schema, json_array_get(choices, 0));
+    else if (object->choice_count > 1)
+        json_object_set_new(schema, "oneOf", choices);
+}
+
+json_t *scene_schemas(struct reader *reader)
+{
+    json_t *schemas = quoted_json(
+        reader,
+        "{'Color':{'description':'A CSS colour, or red, green, blue and perhaps alpha, each from 0 to 1.',"
+        "'type':['string','array'],'minItems':3,'maxItems':4,'items':{'type':'number','minimum':0,'maximum':"
+        "1}},"
+        "'Image':{'anyOf':[{'type':'string','description':'Base64, or a data: URI.'}," SCHEMA_OF(
+            "Source") "]}}");
+    add_object(reader, schemas, &scene_object);
+    add_object(reader, schemas, &layer_object);
+    add_object(reader, schemas, &source_object);
+    add_object(reader, schemas, &stop_object);
+    return schemas;
+}
