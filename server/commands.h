@@ -15,3 +15,5 @@ struct command {
      */
     bool (*run)(const struct settings *settings, const struct arguments *arguments, struct error *error);
 };
+
+extern const struct command serve_command, health_command;

@@ -1,6 +1,6 @@
 #include "core/simd/isa.h"
 
-const char *const isa_names[ISA_COUNT] = {"portable", "avx2", "avx512"};
+const char *const isa_names[ISA_COUNT + 1] = {"portable", "avx2", "avx512"};
 
 static enum isa chosen;
 

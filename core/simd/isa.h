@@ -11,7 +11,7 @@
 /* ISA_AVX2 includes FMA and BMI2. ISA_AVX512 includes VBMI2: Ice Lake, Zen 4 and later. */
 enum isa { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_COUNT };
 
-extern const char *const isa_names[ISA_COUNT];
+extern const char *const isa_names[ISA_COUNT + 1]; /* Ends at a NULL. */
 
 bool isa_supported(enum isa isa);
 

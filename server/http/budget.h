@@ -25,11 +25,18 @@ struct budget_usage {
 };
 struct budget_usage budget_usage(struct budget *budget);
 
+enum grant { GRANT_NOW, GRANT_LATER, GRANT_NEVER };
+
 /*
- * Changes what a request holds of the bodies' share from *held to `nbytes`. Growth fails, changing nothing,
- * if it would leave less than `spare_fraction` of the share free.
+ * Changes what a request holds of the bodies' share from *held to `nbytes`, or else changes nothing: here
+ * GRANT_LATER means that the client may try again. Memory for bytes that are only `promised` is granted
+ * while half of the share stays free, so that clients who send nothing cannot keep out those who do.
  */
-bool budget_hold_body(struct budget *budget, size_t *held, size_t nbytes, double spare_fraction);
+enum grant budget_hold_body(struct budget *budget, size_t *held, size_t nbytes, bool promised);
+
+/* The most that budget_hold_body, and budget_reserve, ever grant. */
+size_t budget_largest_body(const struct budget *budget);
+size_t budget_largest_reservation(const struct budget *budget);
 
 /* Embedded in the caller's own struct. */
 struct reservation {
@@ -42,9 +49,10 @@ struct reservation {
     bool waiting, overtook;
 };
 
-enum grant { GRANT_NOW, GRANT_LATER, GRANT_NEVER };
-
-/* First come, first served; but a newcomer may overtake if that cannot delay the first in line. */
+/*
+ * First come, first served; but one may overtake if that cannot delay the first in line. After GRANT_LATER
+ * it waits in line, provided that it has a `granted`.
+ */
 enum grant budget_reserve(struct budget *budget, struct reservation *reservation, size_t nbytes);
 
 /* True if it was still waiting, and now is never granted. */

@@ -5,7 +5,7 @@
 
 #include "core/codec/encode.h"
 
-enum { MAX_REPLY_HEADERS = 16, REPLY_HEADER_NBYTES = 1024 };
+enum { MAX_REPLY_HEADERS = 16, REPLY_HEADER_NBYTES = 1024, PROBLEM_NBYTES = 4096 };
 
 /* All zero is no reply yet. */
 struct reply {
@@ -20,8 +20,8 @@ struct reply {
         const char *name, *value;
     } headers[MAX_REPLY_HEADERS];
     int header_count;
-    char values[REPLY_HEADER_NBYTES];
     size_t values_nbytes;
+    char values[REPLY_HEADER_NBYTES], problem[PROBLEM_NBYTES];
 };
 
 /* `name` is static. A failure later on drops the header; so does a value too long for the reply. */
@@ -33,8 +33,20 @@ void reply_header(struct reply *reply, const char *name, const char *format, ...
 /* The bytes are static, or those of reply->allocation. */
 void reply_bytes(struct reply *reply, const char *media_type, const void *bytes, size_t nbytes);
 
+/* Takes over the file. */
+void reply_image(struct reply *reply, struct encoded file);
+
 /* Takes over `value`. NULL counts as a lack of memory. */
 bool reply_json(struct reply *reply, json_t *value, struct error *error);
+
+/* Replaces the reply with a problem, which needs no memory but the reply's own. */
+void reply_problem(struct reply *reply, const struct error *error);
+
+/* The stable name of a failure. */
+const char *problem_code(enum status status);
+
+/* What the log and the metrics show for a client that left before its reply. */
+enum { HTTP_CLIENT_GONE = 499 };
 
 /* Leaves no reply. */
 void reply_clear(struct reply *reply);

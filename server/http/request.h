@@ -51,14 +51,38 @@ struct request {
     /* The daemon's own. */
     struct MHD_Connection *connection;
     char id[65], method_name[16];
+    size_t declared_nbytes; /* SIZE_MAX for a body in chunks. */
     size_t body_capacity, body_held_nbytes;
     int next_step;
+    void (*returned)(struct request *request); /* Called by the worker that is last to have it. */
     struct job job;
     struct reservation reservation;
     struct plan *plan;
-    struct error error;
+    struct error error; /* Any status but STATUS_OK is answered with a problem. */
+    enum phase phase;
     double started_at, phase_since, phase_seconds[PHASE_COUNT], stage_seconds[STAGE_COUNT];
 };
+
+/* Overwrites *request. A failure, here or in the next, is left in request->error. */
+void request_begin(struct request *request, struct service *service, struct MHD_Connection *connection,
+                   const char *target);
+
+/* Once the headers are in. False if they leave it unclear where the body ends. */
+bool request_read_headers(struct request *request, const char *method);
+
+/* Counts the time since the last call towards the phase that it began. */
+void request_enter(struct request *request, enum phase phase);
+
+/* Frees all but what the reply needs. */
+void request_drop_work(struct request *request);
+
+/* Counts and logs the request, and frees what it holds. */
+void request_end(struct request *request, bool delivered);
+
+static inline bool request_failed(const struct request *request)
+{
+    return request->error.status != STATUS_OK;
+}
 
 /* A header's value, or NULL. */
 const char *request_header(const struct request *request, const char *name);

@@ -19,7 +19,8 @@ struct route {
     enum method method;
     /* A last `*` stands for the rest of the path, which is not empty and becomes request->subpath. */
     const char *path;
-    bool open; /* Needs no credential. */
+    bool open;           /* Needs no credential. */
+    bool self_contained; /* `prepare` reads only the request, so an HTTP thread may run it on a small one. */
 
     /* Replies at once on an HTTP thread, so it must neither block nor take long. */
     route_handler *answer;
@@ -32,9 +33,14 @@ struct route {
     route_handler *perform;
 };
 
+enum { MAX_ROUTES = 24 };
+
 /* Several rows may share a path, one for each method. */
 extern const struct route routes[];
 extern const int route_count;
 
 /* Sets request->route and request->subpath. */
 bool route_find(struct request *request, struct error *error);
+
+/* Those that have a route at this path, as in an Allow header; "" if none. */
+const char *route_methods(const char *path);

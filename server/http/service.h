@@ -8,9 +8,12 @@ struct service {
     struct renderer renderer; /* With the pool and the cache. */
     struct sources *sources;
     struct budget *budget;
+    uint64_t instance; /* Random; starts the ids of requests. */
 
-    atomic_int admitted; /* Requests between the end of their upload and their reply. */
+    atomic_int admitted; /* Requests that wait for a worker, memory or a URL, or have a worker. */
     atomic_int running;  /* Those of them that have a worker. */
+    atomic_ulong next_id;
+    atomic_bool has_worked; /* Since the daemon last looked for memory to give back. */
     atomic_int connections;
     atomic_bool stopping; /* Told to stop, though perhaps still serving. */
 };

@@ -1,0 +1,162 @@
+#include "server/http/budget.h"
+
+#include <stdlib.h>
+
+#include "core/runtime/buffer.h"
+#include "core/runtime/numbers.h"
+
+/* No one request gets this part of a share, so that small ones find room beside the largest. */
+enum { SPARED_PART = 32 };
+
+struct budget {
+    pthread_mutex_t lock;
+    struct cache *cache;
+    struct budget_usage usage;
+    size_t overtaken_nbytes; /* Held by those who overtook. */
+    TAILQ_HEAD(, reservation) line;
+};
+
+static size_t unspared(size_t share)
+{
+    return share - share / SPARED_PART;
+}
+
+struct budget *budget_create(size_t nbytes, size_t max_body, struct cache *cache)
+{
+    struct budget *budget = calloc(1, sizeof *budget);
+    if (!budget)
+        return NULL;
+    pthread_mutex_init(&budget->lock, NULL);
+    TAILQ_INIT(&budget->line);
+    budget->cache = cache;
+    size_t for_largest_body = buffer_footprint(max_body) / 8 * 9;
+    budget->usage.body_share = CLAMP(for_largest_body, nbytes / 4, nbytes / 3);
+    budget->usage.work_share = nbytes - budget->usage.body_share;
+    return budget;
+}
+
+void budget_free(struct budget *budget)
+{
+    free(budget);
+}
+
+struct budget_usage budget_usage(struct budget *budget)
+{
+    pthread_mutex_lock(&budget->lock);
+    struct budget_usage usage = budget->usage;
+    pthread_mutex_unlock(&budget->lock);
+    return usage;
+}
+
+size_t budget_largest_body(const struct budget *budget)
+{
+    return unspared(budget->usage.body_share);
+}
+
+size_t budget_largest_reservation(const struct budget *budget)
+{
+    return unspared(budget->usage.work_share);
+}
+
+enum grant budget_hold_body(struct budget *budget, size_t *held, size_t nbytes, bool promised)
+{
+    size_t share = budget->usage.body_share;
+    if (nbytes == *held)
+        return GRANT_NOW;
+    if (nbytes > unspared(share))
+        return GRANT_NEVER;
+    size_t most = promised ? share / 2 : nbytes > share / SPARED_PART / 4 ? unspared(share) : share;
+
+    pthread_mutex_lock(&budget->lock);
+    size_t total = budget->usage.body_nbytes - *held + nbytes;
+    bool granted = nbytes < *held || total <= most;
+    if (granted) {
+        budget->usage.body_nbytes = total;
+        *held = nbytes;
+    }
+    pthread_mutex_unlock(&budget->lock);
+    return granted ? GRANT_NOW : GRANT_LATER;
+}
+
+/* The next three are called with the lock. */
+
+/*
+ * The first in line fits once those who came before it are done, because those who overtake it together
+ * take only what it leaves of the share.
+ */
+static bool try_to_grant(struct budget *budget, struct reservation *reservation)
+{
+    struct budget_usage *usage = &budget->usage;
+    const struct reservation *first = TAILQ_FIRST(&budget->line);
+    size_t nbytes = reservation->wanted_nbytes;
+    bool overtakes = first && first != reservation;
+    if (usage->reserved_nbytes + nbytes > usage->work_share ||
+        (overtakes && budget->overtaken_nbytes + nbytes + first->wanted_nbytes > usage->work_share))
+        return false;
+
+    reservation->held_nbytes = nbytes;
+    reservation->overtook = overtakes;
+    usage->reserved_nbytes += nbytes;
+    budget->overtaken_nbytes += overtakes ? nbytes : 0;
+    cache_shrink(budget->cache, usage->work_share - usage->reserved_nbytes);
+    return true;
+}
+
+static void leave_line(struct budget *budget, struct reservation *reservation)
+{
+    TAILQ_REMOVE(&budget->line, reservation, link);
+    reservation->waiting = false;
+    budget->usage.waiting--;
+}
+
+static void serve_line(struct budget *budget)
+{
+    for (struct reservation *next = TAILQ_FIRST(&budget->line), *reservation; (reservation = next);) {
+        next = TAILQ_NEXT(reservation, link);
+        if (try_to_grant(budget, reservation)) {
+            leave_line(budget, reservation);
+            reservation->granted(reservation);
+        }
+    }
+}
+
+enum grant budget_reserve(struct budget *budget, struct reservation *reservation, size_t nbytes)
+{
+    if (nbytes > budget_largest_reservation(budget))
+        return GRANT_NEVER;
+    pthread_mutex_lock(&budget->lock);
+    reservation->wanted_nbytes = nbytes;
+    bool granted = try_to_grant(budget, reservation);
+    if (!granted && reservation->granted) {
+        TAILQ_INSERT_TAIL(&budget->line, reservation, link);
+        reservation->waiting = true;
+        budget->usage.waiting++;
+    }
+    pthread_mutex_unlock(&budget->lock);
+    return granted ? GRANT_NOW : GRANT_LATER;
+}
+
+bool budget_withdraw(struct budget *budget, struct reservation *reservation)
+{
+    pthread_mutex_lock(&budget->lock);
+    bool waiting = reservation->waiting;
+    if (waiting) {
+        leave_line(budget, reservation);
+        serve_line(budget);
+    }
+    pthread_mutex_unlock(&budget->lock);
+    return waiting;
+}
+
+void budget_keep(struct budget *budget, struct reservation *reservation, size_t nbytes)
+{
+    if (reservation->held_nbytes <= nbytes)
+        return;
+    size_t freed_nbytes = reservation->held_nbytes - nbytes;
+    pthread_mutex_lock(&budget->lock);
+    reservation->held_nbytes = nbytes;
+    budget->usage.reserved_nbytes -= freed_nbytes;
+    budget->overtaken_nbytes -= reservation->overtook ? freed_nbytes : 0;
+    serve_line(budget);
+    pthread_mutex_unlock(&budget->lock);
+}

@@ -1,0 +1,221 @@
+#include "server/http/connection.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/http/access.h"
+#include "server/http/loop.h"
+#include "server/http/respond.h"
+#include "server/http/route.h"
+#include "server/http/steps.h"
+#include "server/http/upload.h"
+
+/* Up to this size a refused body is read and dropped, which costs less than a new connection. */
+enum { DROPPED_BODY_NBYTES = 256 << 10 };
+static const double SURPLUS_SECONDS = 1, LEAST_LINGER_SECONDS = 1;
+/* When a turn of the loop has taken this long, the workers get even the smallest requests. */
+static const double TURN_SECONDS = 0.002;
+
+void connection_enter(struct connection *connection, enum connection_state state, double due)
+{
+    connection->state = state;
+    connection->since = seconds_now();
+    connection->due = due;
+}
+
+static const struct settings *settings_of(const struct connection *connection)
+{
+    return connection->loop->service->settings;
+}
+
+static struct connection *open_connection(struct loop *loop, struct MHD_Connection *library)
+{
+    int socket = MHD_get_connection_info(library, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    struct connection *connection = calloc(1, sizeof *connection);
+    if (!connection) {
+        shutdown(socket, SHUT_RDWR);
+        return NULL;
+    }
+    const struct settings *settings = loop->service->settings;
+    connection->loop = loop;
+    connection->library = library;
+    connection->socket = socket;
+    connection->surplus = ++loop->service->connections > settings->max_connections;
+    connection_enter(connection, CONNECTION_IDLE,
+                     seconds_now() + (connection->surplus ? SURPLUS_SECONDS : settings->upload_timeout));
+    LIST_INSERT_HEAD(&loop->connections, connection, link);
+    loop->load++;
+    return connection;
+}
+
+static void end_request(struct connection *connection, bool delivered)
+{
+    if (connection->has_request)
+        request_end(&connection->request, delivered);
+    connection->has_request = false;
+}
+
+void connection_changed(void *loop, struct MHD_Connection *library, void **context,
+                        enum MHD_ConnectionNotificationCode code)
+{
+    struct connection *connection = *context;
+    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+        *context = open_connection(loop, library);
+    } else if (connection) {
+        end_request(connection, false);
+        LIST_REMOVE(connection, link);
+        connection->loop->service->connections--;
+        connection->loop->load--;
+        free(connection);
+    }
+}
+
+void *connection_got_target(void *loop, const char *target, struct MHD_Connection *library)
+{
+    struct connection *connection =
+        MHD_get_connection_info(library, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    if (!connection || connection->state != CONNECTION_IDLE)
+        return NULL;
+    struct request *request = &connection->request;
+    request_begin(request, ((struct loop *)loop)->service, library, target ? target : "");
+    connection->has_request = true;
+    connection->probed = false;
+    connection_enter(connection, CONNECTION_HEADERS,
+                     connection->has_served ? request->started_at + settings_of(connection)->upload_timeout
+                                            : connection->due);
+    return connection;
+}
+
+static enum MHD_Result send_reply(struct connection *connection)
+{
+    struct request *request = &connection->request;
+    bool last = connection->surplus || request->service->stopping;
+    connection_enter(connection, CONNECTION_SENDING, seconds_now() + settings_of(connection)->send_timeout);
+    return respond(request, last) ? MHD_YES : MHD_NO;
+}
+
+void connection_refuse(struct connection *connection)
+{
+    double least_due = seconds_now() + LEAST_LINGER_SECONDS;
+    bool sent = respond_and_half_close(&connection->request, connection->socket);
+    end_request(connection, sent);
+    connection_enter(connection, CONNECTION_LINGERING, MAX(connection->due, least_due));
+}
+
+/* Whatever can be known to be wrong before the body comes. */
+static bool examine(struct connection *connection, struct error *error)
+{
+    struct request *request = &connection->request;
+    struct error unrouted;
+    bool routed = route_find(request, &unrouted);
+    if (connection->surplus && !(routed && request->route->answer)) {
+        fail(error, STATUS_OVERLOADED, "The server has as many connections as it may; try again shortly.");
+        error->limit = "max-connections";
+        return false;
+    }
+    if (!access_check(request, error))
+        return false;
+    if (!routed && !request->reply.status)
+        *error = unrouted;
+    return routed && upload_check(request, error) && steps_have_room(request, error);
+}
+
+static enum MHD_Result take_headers(struct connection *connection, const char *method, const char *version)
+{
+    struct request *request = &connection->request;
+    connection->takes_interim_replies = strcmp(version, MHD_HTTP_VERSION_1_0) != 0;
+    connection->state = CONNECTION_UPLOAD;
+    /* A reply that is queued now ends the connection, and is sent in place of "100 Continue". */
+    if (!request_read_headers(request, method))
+        return send_reply(connection);
+    if (!request_failed(request))
+        examine(connection, &request->error);
+    if (request_failed(request) && request_header(request, "Expect"))
+        return send_reply(connection);
+    if (request_failed(request) && request->declared_nbytes > DROPPED_BODY_NBYTES)
+        connection_refuse(connection);
+    return MHD_YES;
+}
+
+static void take_bytes(struct connection *connection, const char *bytes, size_t nbytes)
+{
+    struct request *request = &connection->request;
+    if (connection->state == CONNECTION_UPLOAD && !request_failed(request) &&
+        !upload_append(request, bytes, nbytes, &request->error))
+        connection_refuse(connection);
+}
+
+static void post_return(struct request *request)
+{
+    struct connection *connection =
+        (struct connection *)((char *)request - offsetof(struct connection, request));
+    loop_return(connection->loop, connection);
+}
+
+static enum MHD_Result take_end_of_upload(struct connection *connection)
+{
+    struct request *request = &connection->request;
+    steps_begin(request);
+    if (request_failed(request) || request->reply.status)
+        return send_reply(connection);
+    if (request->route->answer) {
+        request->route->answer(request, &request->error);
+        return send_reply(connection);
+    }
+    bool loop_has_time = request->phase_since - connection->loop->turn_began < TURN_SECONDS;
+    if ((loop_has_time && steps_try_at_once(request)) || !steps_admit(request, &request->error))
+        return send_reply(connection);
+
+    connection_enter(connection, CONNECTION_LENT, request->deadline.at);
+    request->returned = post_return;
+    MHD_suspend_connection(connection->library);
+    steps_submit(request);
+    return MHD_YES;
+}
+
+void connection_take_back(struct connection *connection)
+{
+    struct error *error = &connection->request.error;
+    if (error->status == STATUS_CANCELLED && !connection->abandoned)
+        fail(error, STATUS_OVERLOADED, "The server shut down before the image was finished; try another.");
+    connection_enter(connection, CONNECTION_RETURNED, seconds_now() + settings_of(connection)->send_timeout);
+    MHD_resume_connection(connection->library);
+}
+
+enum MHD_Result connection_got_more(void *loop, struct MHD_Connection *library, const char *path,
+                                    const char *method, const char *version, const char *bytes,
+                                    size_t *nbytes, void **context)
+{
+    (void)loop, (void)library, (void)path;
+    struct connection *connection = *context;
+    if (!connection || connection->cut)
+        return MHD_NO;
+    if (*nbytes > 0) {
+        take_bytes(connection, bytes, *nbytes);
+        *nbytes = 0;
+        return MHD_YES;
+    }
+    switch (connection->state) {
+    case CONNECTION_HEADERS:
+        return take_headers(connection, method, version);
+    case CONNECTION_UPLOAD:
+        return take_end_of_upload(connection);
+    case CONNECTION_RETURNED:
+        return send_reply(connection);
+    default:
+        return MHD_NO;
+    }
+}
+
+void connection_request_ended(void *loop, struct MHD_Connection *library, void **context,
+                              enum MHD_RequestTerminationCode code)
+{
+    (void)loop, (void)library;
+    struct connection *connection = *context;
+    if (!connection)
+        return;
+    *context = NULL;
+    end_request(connection, code == MHD_REQUEST_TERMINATED_COMPLETED_OK);
+    connection->has_served = true;
+    connection_enter(connection, CONNECTION_IDLE, seconds_now() + settings_of(connection)->idle_timeout);
+}

@@ -1,0 +1,50 @@
+/* A client's connection, and its one request at a time. Only the thread of its loop touches these. */
+#pragma once
+
+#include <microhttpd.h>
+
+#include "server/http/request.h"
+
+enum connection_state {
+    CONNECTION_IDLE,     /* Until a request's first line is in. */
+    CONNECTION_HEADERS,  /* From here on it has a request. */
+    CONNECTION_UPLOAD,   /* The body is dropped if the request has its answer already. */
+    CONNECTION_LENT,     /* Suspended, while the workers have the request. */
+    CONNECTION_RETURNED, /* Resumed, and about to send. */
+    CONNECTION_SENDING,
+    CONNECTION_LINGERING, /* Refused and half closed, but reading on so that the client gets to see why. */
+};
+
+struct connection {
+    struct loop *loop;
+    struct MHD_Connection *library;
+    int socket;
+    LIST_ENTRY(connection) link;
+
+    enum connection_state state;
+    double since, due; /* When the state began, and when it must end. */
+    bool has_request, has_served;
+    bool surplus;                                  /* Past max-connections: only probes are answered. */
+    bool takes_interim_replies, probed, abandoned; /* See watchdog.c. */
+    bool cut;                                      /* Shut down, for the library to notice and close. */
+
+    struct request request;
+};
+
+void connection_enter(struct connection *connection, enum connection_state state, double due);
+
+/* When a lent request's work has ended. */
+void connection_take_back(struct connection *connection);
+
+/* Sends the request's error at once, though the client may be sending still. */
+void connection_refuse(struct connection *connection);
+
+/* libmicrohttpd's callbacks; `loop` is their context. */
+void connection_changed(void *loop, struct MHD_Connection *library, void **context,
+                        enum MHD_ConnectionNotificationCode code);
+void *connection_got_target(void *loop, const char *target, struct MHD_Connection *library);
+enum MHD_Result connection_got_more(void *loop, struct MHD_Connection *library, const char *path,
+                                    const char *method, const char *version, const char *bytes,
+                                    size_t *nbytes, void **context);
+void connection_request_ended(void *loop, struct MHD_Connection *library, void **context,
+                              enum MHD_RequestTerminationCode code);

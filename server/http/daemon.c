@@ -1,0 +1,185 @@
+/* The main thread of `blendd serve`: it deals connections to the loops, tidies memory and obeys signals. */
+#include <errno.h>
+#include <malloc.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "core/runtime/buffer.h"
+#include "core/simd/isa.h"
+#include "server/commands.h"
+#include "server/http/listener.h"
+#include "server/http/loop.h"
+
+enum {
+    MAX_LOOPS = 16,
+    SURPLUS_CONNECTIONS = 64, /* Taken past max-connections, for probes and to say 503. */
+    OTHER_FILES = 256,        /* Descriptors kept for assets, fonts and fetches. */
+    PAUSE_MILLISECONDS = 5,
+};
+static const double TIDY_SECONDS = 1, IDLE_BUFFER_SECONDS = 2;
+
+struct daemon {
+    struct service service;
+    struct listener listener;
+    int signals;
+    int most_connections;
+    struct loop loops[MAX_LOOPS];
+    int loop_count;
+    double next_tidying;
+    bool heap_is_stale;
+};
+
+/* Returns how many connections the limit on open files leaves room for. */
+static int make_room_for_connections(int wanted)
+{
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+    if (files.rlim_max >= (rlim_t)wanted + OTHER_FILES)
+        return wanted;
+    int possible = MAX((int)files.rlim_max - OTHER_FILES, (int)files.rlim_max / 2);
+    log_line(LEVEL_WARN, "the limit on open files is too low for max-connections",
+             &(struct log_field){"connections", .number = possible}, 1);
+    return possible;
+}
+
+/* Must come before any thread is started, since threads inherit the mask. */
+static bool catch_signals(struct daemon *daemon, struct error *error)
+{
+    sigset_t caught;
+    sigemptyset(&caught);
+    sigaddset(&caught, SIGTERM);
+    sigaddset(&caught, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &caught, NULL);
+    daemon->signals = signalfd(-1, &caught, SFD_CLOEXEC);
+    return daemon->signals >= 0 ||
+           fail(error, STATUS_NO_MEMORY, "Signals cannot be caught: %s.", strerror(errno));
+}
+
+/* Waits for a signal, which it returns, or for a client at `listening`, unless that is -1. */
+static int await(struct daemon *daemon, int listening, int milliseconds)
+{
+    struct pollfd watched[] = {{daemon->signals, POLLIN, 0}, {listening, POLLIN, 0}};
+    struct signalfd_siginfo caught;
+    poll(watched, COUNT_OF(watched), milliseconds);
+    return watched[0].revents && read(daemon->signals, &caught, sizeof caught) > 0 ? (int)caught.ssi_signo
+                                                                                   : 0;
+}
+
+/* True if it took every client that waits; false if some must wait for room. */
+static bool deal_connections(struct daemon *daemon)
+{
+    for (;;) {
+        struct loop *lightest = daemon->loops;
+        int total = 0;
+        for (struct loop *loop = daemon->loops; loop < daemon->loops + daemon->loop_count; loop++) {
+            total += loop->load;
+            lightest = loop->load < lightest->load ? loop : lightest;
+        }
+        if (total >= daemon->most_connections)
+            return false;
+        int client = accept4(daemon->listener.socket, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (client < 0)
+            return errno == EAGAIN;
+        loop_adopt(lightest, client);
+    }
+}
+
+static void give_back_idle_memory(struct daemon *daemon, double now)
+{
+    if (now < daemon->next_tidying)
+        return;
+    daemon->next_tidying = now + TIDY_SECONDS;
+    buffers_trim(IDLE_BUFFER_SECONDS);
+    bool has_worked = atomic_exchange(&daemon->service.has_worked, false);
+    if (daemon->heap_is_stale && !has_worked)
+        malloc_trim(0);
+    daemon->heap_is_stale = has_worked;
+}
+
+/* Returns the signal that ended it early, or 0. */
+static int serve_until(struct daemon *daemon, double end)
+{
+    int caught = 0;
+    for (double now; !caught && (now = seconds_now()) < end;) {
+        give_back_idle_memory(daemon, now);
+        if (deal_connections(daemon))
+            caught = await(daemon, daemon->listener.socket, (int)ceil(1000 * fmin(end - now, TIDY_SECONDS)));
+        else
+            caught = await(daemon, -1, PAUSE_MILLISECONDS);
+    }
+    return caught;
+}
+
+static void serve_until_stopped(struct daemon *daemon)
+{
+    const struct settings *settings = daemon->service.settings;
+    const struct log_field fields[] = {{"address", .text = daemon->listener.address},
+                                       {"version", .text = BLENDD_VERSION},
+                                       {"threads", .number = settings->threads},
+                                       {"isa", .text = isa_names[isa_chosen()]},
+                                       {"memory", .number = (double)settings->memory}};
+    log_line(LEVEL_INFO, "listening", fields, COUNT_OF(fields));
+    int caught = serve_until(daemon, INFINITY);
+
+    daemon->service.stopping = true;
+    log_line(LEVEL_INFO, "stopping", NULL, 0);
+    if (caught == SIGTERM)
+        serve_until(daemon, seconds_now() + settings->shutdown_delay);
+    /* Clients in the backlog believe themselves connected, and have sent their requests. */
+    deal_connections(daemon);
+}
+
+static void drain_loops(struct daemon *daemon, double end)
+{
+    for (int i = 0; i < daemon->loop_count; i++)
+        loop_drain(&daemon->loops[i], end);
+}
+
+static void stop(struct daemon *daemon, double drain_seconds)
+{
+    drain_loops(daemon, seconds_now() + drain_seconds);
+    for (int i = 0; i < daemon->loop_count; i++) {
+        while (!daemon->loops[i].finished)
+            if (await(daemon, -1, 1) == SIGINT)
+                drain_loops(daemon, seconds_now());
+        loop_join(&daemon->loops[i]);
+    }
+    service_free(&daemon->service);
+    for (int i = 0; i < daemon->loop_count; i++)
+        loop_free(&daemon->loops[i]);
+}
+
+static bool start_loops(struct daemon *daemon, int count, struct error *error)
+{
+    for (; daemon->loop_count < count; daemon->loop_count++)
+        if (!loop_start(&daemon->loops[daemon->loop_count], &daemon->service, error))
+            return false;
+    return true;
+}
+
+static bool serve(const struct settings *settings, const struct arguments *arguments, struct error *error)
+{
+    (void)arguments;
+    struct daemon daemon = {.most_connections =
+                                make_room_for_connections(settings->max_connections + SURPLUS_CONNECTIONS)};
+    if (!catch_signals(&daemon, error) || !listener_open(&daemon.listener, settings, error))
+        return false;
+    bool started = service_start(&daemon.service, settings, error) &&
+                   start_loops(&daemon, MIN(settings->threads, MAX_LOOPS), error);
+    if (started)
+        serve_until_stopped(&daemon);
+    close(daemon.listener.socket);
+    stop(&daemon, settings->drain);
+    close(daemon.signals);
+    return started;
+}
+
+const struct command serve_command = {
+    .name = "serve", .usage = "", .summary = "Run the daemon (the default)", .run = serve};

@@ -1,0 +1,150 @@
+#include "server/http/loop.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <netinet/in.h>
+#include <poll.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "server/http/watchdog.h"
+
+enum { WATCH_MILLISECONDS = 25, MESSAGES_AT_ONCE = 64 };
+
+/* Small enough for a pipe to carry whole. */
+struct message {
+    enum { ADOPT, RETURN, DRAIN } kind;
+    int socket;
+    union {
+        struct connection *connection;
+        double drain_end;
+    };
+};
+
+static void post(struct loop *loop, struct message message)
+{
+    TEMP_FAILURE_RETRY(write(loop->mailbox[1], &message, sizeof message));
+}
+
+void loop_adopt(struct loop *loop, int socket)
+{
+    loop->load++;
+    post(loop, (struct message){.kind = ADOPT, .socket = socket});
+}
+
+void loop_return(struct loop *loop, struct connection *connection)
+{
+    post(loop, (struct message){.kind = RETURN, .connection = connection});
+}
+
+void loop_drain(struct loop *loop, double end)
+{
+    post(loop, (struct message){.kind = DRAIN, .drain_end = end});
+}
+
+static void adopt(struct loop *loop, int socket)
+{
+    /* The library insists on the client's address, which nothing here uses. It closes what it cannot take. */
+    struct sockaddr_in nobody = {.sin_family = AF_INET};
+    MHD_add_connection(loop->library, socket, (struct sockaddr *)&nobody, sizeof nobody);
+    loop->load--;
+}
+
+static void read_mail(struct loop *loop)
+{
+    struct message messages[MESSAGES_AT_ONCE];
+    ssize_t count = read(loop->mailbox[0], messages, sizeof messages) / (ssize_t)sizeof *messages;
+    for (int i = 0; i < count; i++) {
+        if (messages[i].kind == ADOPT)
+            adopt(loop, messages[i].socket);
+        else if (messages[i].kind == RETURN)
+            connection_take_back(messages[i].connection);
+        else
+            loop->drain_end = messages[i].drain_end;
+    }
+}
+
+static void watch(struct loop *loop, double now)
+{
+    struct connection *connection;
+    LIST_FOREACH(connection, &loop->connections, link)
+    if (!connection->cut)
+        watchdog_check(connection, now);
+}
+
+static void *run(void *context)
+{
+    struct loop *loop = context;
+    pthread_setname_np(pthread_self(), "blendd-http");
+    struct pollfd watched[] = {
+        {loop->mailbox[0], POLLIN, 0},
+        {MHD_get_daemon_info(loop->library, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
+    };
+    for (double next_watch = 0; loop->drain_end == INFINITY || loop->load > 0;) {
+        /* The library has no timeouts of its own here, so it gives one only when it has work in hand. */
+        MHD_UNSIGNED_LONG_LONG unused;
+        bool busy = MHD_get_timeout(loop->library, &unused) == MHD_YES;
+        poll(watched, busy ? 1 : 2, busy ? 0 : loop->load > 0 ? WATCH_MILLISECONDS : -1);
+        loop->turn_began = seconds_now();
+        if (watched[0].revents)
+            read_mail(loop);
+        if (loop->turn_began >= next_watch) {
+            watch(loop, loop->turn_began);
+            next_watch = loop->turn_began + WATCH_MILLISECONDS / 1000.0;
+        }
+        MHD_run(loop->library);
+    }
+    loop->finished = true;
+    return NULL;
+}
+
+/*
+ * Holds a connection's headers, and half of it is the most that one read takes. It lies outside the budget
+ * and is zeroed after every request, so it is large only where memory is plentiful.
+ */
+static size_t connection_nbytes(const struct settings *settings)
+{
+    return CLAMP(settings->memory / 8 / (size_t)settings->max_connections, (size_t)32 << 10,
+                 (size_t)128 << 10);
+}
+
+static struct MHD_Daemon *start_library(struct loop *loop)
+{
+    const struct MHD_OptionItem options[] = {
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connection_changed, loop},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)connection_got_target, loop},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)connection_request_ended, loop},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, (intptr_t)connection_nbytes(loop->service->settings), NULL},
+        {MHD_OPTION_CONNECTION_LIMIT, INT_MAX, NULL},
+        {MHD_OPTION_END, 0, NULL},
+    };
+    return MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL,
+                            NULL, connection_got_more, loop, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+}
+
+bool loop_start(struct loop *loop, struct service *service, struct error *error)
+{
+    *loop = (struct loop){.service = service, .drain_end = INFINITY};
+    if (pipe2(loop->mailbox, O_CLOEXEC) != 0)
+        return fail(error, STATUS_NO_MEMORY, "An HTTP thread cannot be started: %s.", strerror(errno));
+    loop->library = start_library(loop);
+    if (loop->library && pthread_create(&loop->thread, NULL, run, loop) == 0)
+        return true;
+    loop_free(loop);
+    return fail(error, STATUS_NO_MEMORY, "An HTTP thread cannot be started.");
+}
+
+void loop_join(struct loop *loop)
+{
+    pthread_join(loop->thread, NULL);
+}
+
+void loop_free(struct loop *loop)
+{
+    if (loop->library)
+        MHD_stop_daemon(loop->library);
+    close(loop->mailbox[0]);
+    close(loop->mailbox[1]);
+}

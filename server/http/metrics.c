@@ -1,0 +1,163 @@
+#include "server/http/metrics.h"
+
+#include <stdlib.h>
+
+#include "core/runtime/buffer.h"
+#include "core/simd/isa.h"
+
+static const double bucket_seconds[] = {0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025,
+                                        0.05,   0.1,     0.25,   0.5,   1,      2.5,   5,    10};
+
+enum { BUCKETS = COUNT_OF(bucket_seconds), FIRST_STATUS = 200, STATUSES = 400, NO_ROUTE = MAX_ROUTES };
+
+/* The request's phases, then the renderer's stages. */
+static const char *const stage_names[PHASE_COUNT + STAGE_COUNT] = {
+    "upload", "wait", "parse", "load", "plan", "render", "send", "decode", "filter", "blend", "encode"};
+
+struct histogram {
+    atomic_ulong counts[BUCKETS + 1], nanoseconds;
+};
+
+static struct {
+    atomic_ulong requests[NO_ROUTE + 1][STATUSES], received_nbytes, sent_nbytes;
+    struct histogram by_route[NO_ROUTE + 1], by_stage[COUNT_OF(stage_names)];
+} counts;
+
+static void observe(struct histogram *histogram, double seconds)
+{
+    int bucket = 0;
+    while (bucket < BUCKETS && seconds > bucket_seconds[bucket])
+        bucket++;
+    histogram->counts[bucket]++;
+    histogram->nanoseconds += (unsigned long)(seconds * 1e9);
+}
+
+void metrics_count(const struct request *request, int status)
+{
+    int route = request->route ? (int)(request->route - routes) : NO_ROUTE;
+    counts.requests[route][status - FIRST_STATUS]++;
+    counts.received_nbytes += request->body.nbytes;
+    counts.sent_nbytes += request->reply.file.nbytes + request->reply.text.iov_len;
+    observe(&counts.by_route[route], request->phase_since - request->started_at);
+    /* Probes would drown the stages of real work. */
+    for (int i = 0; i < COUNT_OF(stage_names) && request->next_step > 0; i++) {
+        double seconds =
+            i < PHASE_COUNT ? request->phase_seconds[i] : request->stage_seconds[i - PHASE_COUNT];
+        if (seconds > 0)
+            observe(&counts.by_stage[i], seconds);
+    }
+}
+
+static void print_heading(FILE *stream, const char *name, const char *type, const char *help)
+{
+    fprintf(stream, "# HELP blendd_%s %s\n# TYPE blendd_%s %s\n", name, help, name, type);
+}
+
+static void print_histogram(FILE *stream, const char *name, const char *labels,
+                            const struct histogram *histogram)
+{
+    unsigned long total = 0;
+    for (int bucket = 0; bucket < BUCKETS; bucket++)
+        fprintf(stream, "blendd_%s_bucket{%s,le=\"%g\"} %lu\n", name, labels, bucket_seconds[bucket],
+                total += histogram->counts[bucket]);
+    total += histogram->counts[BUCKETS];
+    fprintf(stream, "blendd_%s_bucket{%s,le=\"+Inf\"} %lu\n", name, labels, total);
+    fprintf(stream, "blendd_%s_sum{%s} %.9f\n", name, labels, (double)histogram->nanoseconds / 1e9);
+    fprintf(stream, "blendd_%s_count{%s} %lu\n", name, labels, total);
+}
+
+struct labels {
+    char text[128];
+};
+
+/* Only the table's paths become labels, so no client can add a series. */
+static struct labels labels_of(int route)
+{
+    struct labels labels = {"route=\"other\",method=\"other\""};
+    if (route < route_count)
+        snprintf(labels.text, sizeof labels.text, "route=\"%s\",method=\"%s\"", routes[route].path,
+                 routes[route].method == METHOD_GET ? "GET" : "POST");
+    return labels;
+}
+
+static void print_requests(FILE *stream)
+{
+    print_heading(stream, "requests_total", "counter", "Finished requests.");
+    for (int route = 0; route <= NO_ROUTE; route++)
+        for (int i = 0; i < STATUSES; i++)
+            if (counts.requests[route][i])
+                fprintf(stream, "blendd_requests_total{%s,status=\"%d\"} %lu\n", labels_of(route).text,
+                        FIRST_STATUS + i, counts.requests[route][i]);
+
+    print_heading(stream, "request_duration_seconds", "histogram",
+                  "From a request's first line to its reply's last byte.");
+    for (int route = 0; route <= NO_ROUTE; route++)
+        if (route < route_count || route == NO_ROUTE)
+            print_histogram(stream, "request_duration_seconds", labels_of(route).text,
+                            &counts.by_route[route]);
+
+    print_heading(
+        stream, "stage_duration_seconds", "histogram",
+        "A request's time in each stage. Decode, filter, blend and encode are thread time within render.");
+    for (int i = 0; i < COUNT_OF(stage_names); i++) {
+        struct labels labels;
+        snprintf(labels.text, sizeof labels.text, "stage=\"%s\"", stage_names[i]);
+        print_histogram(stream, "stage_duration_seconds", labels.text, &counts.by_stage[i]);
+    }
+}
+
+static void print_totals(FILE *stream, struct service *service)
+{
+    struct budget_usage budget = budget_usage(service->budget);
+    struct cache_usage cache = cache_usage(service->renderer.cache);
+    struct buffer_usage buffers = buffers_usage();
+    int running = service->running, waiting = service->admitted - running;
+    const struct {
+        const char *name, *type, *help;
+        uint64_t value;
+    } rows[] = {
+        {"received_bytes_total", "counter", "Request bodies.", counts.received_nbytes},
+        {"sent_bytes_total", "counter", "Reply bodies.", counts.sent_nbytes},
+        {"connections", "gauge", "Open connections.", service->connections},
+        {"threads", "gauge", "Workers.", service->settings->threads},
+        {"requests_running", "gauge", "Requests that have a worker.", running},
+        {"queue_length", "gauge", "Requests that wait for a worker, memory or a URL.", MAX(waiting, 0)},
+        {"queue_limit", "gauge", "The max-queue setting.", service->settings->max_queue},
+        {"memory_waiting", "gauge", "Requests that wait for memory.", budget.waiting},
+        {"memory_limit_bytes", "gauge", "The memory setting.", service->settings->memory},
+        {"memory_body_bytes", "gauge", "Held by bodies, their scenes and fetched files.", budget.body_nbytes},
+        {"memory_reserved_bytes", "gauge", "Reserved for pixels and replies.", budget.reserved_nbytes},
+        {"memory_idle_bytes", "gauge", "Buffers kept for the next request.", buffers.idle_nbytes},
+        {"cache_bytes", "gauge", "Held by the cache.", cache.nbytes},
+        {"cache_entries", "gauge", "Values in the cache.", cache.entries},
+        {"cache_hits_total", "counter", "Look-ups that found their value.", cache.hits},
+        {"cache_misses_total", "counter", "Look-ups that did not.", cache.misses},
+        {"cache_evictions_total", "counter", "Values dropped to make room.", cache.evictions},
+    };
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        print_heading(stream, rows[i].name, rows[i].type, rows[i].help);
+        fprintf(stream, "blendd_%s %llu\n", rows[i].name, (unsigned long long)rows[i].value);
+    }
+    print_heading(stream, "build_info", "gauge", "The version and the instruction set in use.");
+    fprintf(stream, "blendd_build_info{version=\"%s\",isa=\"%s\"} 1\n", BLENDD_VERSION,
+            isa_names[isa_chosen()]);
+}
+
+bool metrics_answer(struct request *request, struct error *error)
+{
+    char *text = NULL;
+    size_t nbytes = 0;
+    FILE *stream = open_memstream(&text, &nbytes);
+    if (!stream)
+        return fail_memory(error);
+    print_totals(stream, request->service);
+    print_requests(stream);
+    bool whole = !ferror(stream);
+    whole &= fclose(stream) == 0;
+    request->reply.allocation = text;
+    if (!whole || !text)
+        return fail_memory(error);
+    reply_bytes(&request->reply, "text/plain; version=0.0.4; charset=utf-8", text, nbytes);
+    reply_header(&request->reply, "Cache-Control", "no-store");
+    return true;
+}

@@ -1,0 +1,115 @@
+#include "server/http/reply.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "server/line.h"
+
+static const struct problem_kind {
+    int status;
+    const char *code, *title;
+} problem_kinds[] = {
+    [STATUS_OK] = {200, "", ""},
+    [STATUS_MALFORMED] = {400, "malformed", "Malformed request"},
+    [STATUS_UNAUTHORIZED] = {401, "unauthorized", "Credential needed"},
+    [STATUS_FORBIDDEN] = {403, "forbidden", "Forbidden"},
+    [STATUS_NOT_FOUND] = {404, "not-found", "Not found"},
+    [STATUS_WRONG_METHOD] = {405, "wrong-method", "Wrong method"},
+    [STATUS_UPLOAD_TIMEOUT] = {408, "upload-timeout", "Upload too slow"},
+    [STATUS_OVER_LIMIT] = {413, "over-limit", "Past a limit"},
+    [STATUS_UNSUPPORTED_FORMAT] = {415, "unsupported-format", "Unsupported image format"},
+    [STATUS_BAD_SCENE] = {422, "bad-scene", "Wrong scene"},
+    [STATUS_BAD_IMAGE] = {422, "bad-image", "Unreadable image"},
+    [STATUS_FETCH_FAILED] = {502, "fetch-failed", "URL not fetched"},
+    [STATUS_OVERLOADED] = {503, "overloaded", "Overloaded"},
+    [STATUS_NO_MEMORY] = {503, "out-of-memory", "Out of memory"},
+    [STATUS_TIMEOUT] = {504, "timeout", "Out of time"},
+    [STATUS_CANCELLED] = {HTTP_CLIENT_GONE, "cancelled", "Client gone"},
+};
+
+const char *problem_code(enum status status)
+{
+    return problem_kinds[status].code;
+}
+
+void reply_header(struct reply *reply, const char *name, const char *format, ...)
+{
+    char *value = reply->values + reply->values_nbytes;
+    size_t room = sizeof reply->values - reply->values_nbytes;
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = (size_t)vsnprintf(value, room, format, arguments);
+    va_end(arguments);
+    if (length >= room || reply->header_count == MAX_REPLY_HEADERS || strpbrk(value, "\r\n"))
+        return;
+    reply->values_nbytes += length + 1;
+    reply->headers[reply->header_count++] = (struct reply_header){name, value};
+}
+
+void reply_bytes(struct reply *reply, const char *media_type, const void *bytes, size_t nbytes)
+{
+    reply->status = 200;
+    reply->text = (struct iovec){(void *)bytes, nbytes};
+    reply_header(reply, "Content-Type", "%s", media_type);
+}
+
+void reply_image(struct reply *reply, struct encoded file)
+{
+    reply_bytes(reply, format_media_type(file.format), NULL, 0);
+    reply->file = file;
+}
+
+bool reply_json(struct reply *reply, json_t *value, struct error *error)
+{
+    enum { FLAGS = JSON_COMPACT | JSON_REAL_PRECISION(15) };
+    size_t nbytes = value ? json_dumpb(value, NULL, 0, FLAGS) : 0;
+    reply->allocation = nbytes ? malloc(nbytes) : NULL;
+    bool written = reply->allocation && json_dumpb(value, reply->allocation, nbytes, FLAGS) == nbytes;
+    json_decref(value);
+    if (written)
+        reply_bytes(reply, "application/json", reply->allocation, nbytes);
+    return written || fail_memory(error);
+}
+
+static void add_member(struct line *line, const char *name, const char *text)
+{
+    if (!text || !*text)
+        return;
+    line_add(line, ",\"");
+    line_add(line, name);
+    line_add(line, "\":");
+    line_add_quoted(line, text, SIZE_MAX);
+}
+
+void reply_problem(struct reply *reply, const struct error *error)
+{
+    _Static_assert(QUOTED_GROWTH * (sizeof error->place + sizeof error->detail) + 200 < PROBLEM_NBYTES,
+                   "every problem must fit");
+    const struct problem_kind *kind = &problem_kinds[error->status];
+    struct line line = {reply->problem, sizeof reply->problem, 0};
+    line_add(&line, "{\"status\":");
+    line_add_number(&line, kind->status);
+    add_member(&line, "title", kind->title);
+    add_member(&line, "detail", error->detail);
+    add_member(&line, "code", kind->code);
+    add_member(&line, error->place[0] == '/' ? "pointer" : "parameter", error->place);
+    add_member(&line, "limit", error->limit);
+    line_add(&line, "}\n");
+
+    reply_clear(reply);
+    reply_bytes(reply, "application/problem+json", line.bytes, line.length);
+    reply->status = kind->status;
+    reply_header(reply, "Cache-Control", "no-store");
+    if (kind->status == 401)
+        reply_header(reply, "WWW-Authenticate", "Bearer");
+    if (kind->status == 503)
+        reply_header(reply, "Retry-After", "1");
+}
+
+void reply_clear(struct reply *reply)
+{
+    encoded_free(&reply->file);
+    free(reply->allocation);
+    memset(reply, 0, offsetof(struct reply, values));
+}

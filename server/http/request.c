@@ -1,0 +1,128 @@
+#include "server/http/request.h"
+
+#include <glib.h>
+#include <inttypes.h>
+#include <microhttpd.h>
+
+#include "core/runtime/buffer.h"
+#include "server/http/metrics.h"
+#include "server/http/target.h"
+
+void request_begin(struct request *request, struct service *service, struct MHD_Connection *connection,
+                   const char *target)
+{
+    *request = (struct request){.service = service, .connection = connection, .method = METHOD_OTHER};
+    request->started_at = request->phase_since = seconds_now();
+    snprintf(request->id, sizeof request->id, "%016" PRIx64 "-%lx", service->instance, ++service->next_id);
+    target_parse(request, target, &request->error);
+}
+
+const char *request_header(const struct request *request, const char *name)
+{
+    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+/* A proxy's id is kept, if it is safe to repeat, so that both logs can be read together. */
+static void adopt_id(struct request *request)
+{
+    const char *id = request_header(request, "X-Request-Id");
+    size_t length = id ? strspn(id, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.:") : 0;
+    if (length > 0 && length < sizeof request->id && !id[length])
+        memcpy(request->id, id, length + 1);
+}
+
+struct framing {
+    int headers;
+    bool understood;
+    size_t nbytes;
+};
+
+static enum MHD_Result note_framing(void *context, enum MHD_ValueKind kind, const char *name,
+                                    const char *value)
+{
+    (void)kind;
+    struct framing *framing = context;
+    guint64 nbytes = 0;
+    if (g_ascii_strcasecmp(name, "Content-Length") == 0)
+        *framing = (struct framing){framing->headers + 1,
+                                    g_ascii_string_to_unsigned(value, 10, 0, INT64_MAX, &nbytes, NULL), 0};
+    else if (g_ascii_strcasecmp(name, "Transfer-Encoding") == 0)
+        *framing =
+            (struct framing){framing->headers + 1, g_ascii_strcasecmp(value, "chunked") == 0, SIZE_MAX};
+    else if (strpbrk(name, " \t"))
+        framing->headers += 2; /* A proxy may have read "Content-Length : 5" as a length. */
+    framing->nbytes = MAX(framing->nbytes, nbytes);
+    return MHD_YES;
+}
+
+bool request_read_headers(struct request *request, const char *method)
+{
+    g_strlcpy(request->method_name, method, sizeof request->method_name);
+    if (strcmp(method, "POST") == 0)
+        request->method = METHOD_POST;
+    else if (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0)
+        request->method = METHOD_GET;
+    adopt_id(request);
+    request->body.content_type = request_header(request, "Content-Type");
+
+    struct framing framing = {.understood = true};
+    MHD_get_connection_values(request->connection, MHD_HEADER_KIND, note_framing, &framing);
+    request->declared_nbytes = framing.nbytes;
+    return (framing.understood && framing.headers <= 1) ||
+           fail(&request->error, STATUS_MALFORMED,
+                "The headers leave the body's length unclear; send one Content-Length or else "
+                "Transfer-Encoding: chunked, and no space in a header's name.");
+}
+
+void request_enter(struct request *request, enum phase phase)
+{
+    double now = seconds_now();
+    request->phase_seconds[request->phase] += now - request->phase_since;
+    request->phase = phase;
+    request->phase_since = now;
+}
+
+void request_drop_work(struct request *request)
+{
+    struct budget *budget = request->service->budget;
+    g_clear_pointer(&request->plan, plan_free);
+    g_clear_pointer(&request->loading, loading_free);
+    parsed_scene_free(&request->parsed);
+    request->parsed.arena = (struct arena){0};
+    if (request->body_capacity)
+        buffer_release(request->body.bytes);
+    request->body.bytes = NULL;
+    request->body_capacity = 0;
+    budget_hold_body(budget, &request->body_held_nbytes, 0, false);
+    budget_keep(budget, &request->reservation, request->reply.file.held_nbytes);
+}
+
+static void log_request(const struct request *request, int status, bool delivered)
+{
+    const struct reply *reply = &request->reply;
+    const struct log_field fields[] = {
+        {"id", .text = request->id},
+        {"method", .text = request->method_name},
+        {"path", .text = request->path},
+        {"status", .number = status},
+        {"ms", .number = 1000 * (request->phase_since - request->started_at)},
+        {"received", .number = (double)request->body.nbytes},
+        {"sent", .number = delivered ? (double)(reply->file.nbytes + reply->text.iov_len) : 0},
+        /* An error's detail and place can quote the request, so they stay out. */
+        {"code",
+         .text = delivered || request_failed(request) ? problem_code(request->error.status) : "undelivered"},
+        {"limit", .text = request_failed(request) && request->error.limit ? request->error.limit : ""},
+    };
+    log_line(status >= 500 ? LEVEL_WARN : LEVEL_INFO, "request", fields, COUNT_OF(fields));
+}
+
+void request_end(struct request *request, bool delivered)
+{
+    int status = request->reply.status ? request->reply.status : HTTP_CLIENT_GONE;
+    request_enter(request, PHASE_SEND);
+    metrics_count(request, status);
+    log_request(request, status, delivered && request->reply.status);
+    reply_clear(&request->reply);
+    request_drop_work(request);
+    arena_free(&request->arena);
+}

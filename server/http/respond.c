@@ -1,0 +1,79 @@
+#include "server/http/respond.h"
+
+#include <microhttpd.h>
+
+#include "server/http/access.h"
+#include "server/http/route.h"
+#include "server/line.h"
+
+_Static_assert(sizeof(struct iovec) == sizeof(struct MHD_IoVec) &&
+                   offsetof(struct iovec, iov_len) == offsetof(struct MHD_IoVec, iov_len),
+               "a file's pieces are handed to the library as they are");
+
+static void finish_reply(struct request *request, bool closes_connection)
+{
+    struct reply *reply = &request->reply;
+    if (request_failed(request))
+        reply_problem(reply, &request->error);
+    if (request->error.status == STATUS_WRONG_METHOD)
+        reply_header(reply, "Allow", "%s", route_methods(request->path));
+    request_drop_work(request);
+    request_enter(request, PHASE_SEND);
+
+    double seconds = request->phase_since - request->started_at - request->phase_seconds[PHASE_UPLOAD];
+    unsigned long microseconds = (unsigned long)(MAX(seconds, 0) * 1e6);
+    reply_header(reply, "Server-Timing", "total;dur=%lu.%03lu", microseconds / 1000, microseconds % 1000);
+    reply_header(reply, "X-Request-Id", "%s", request->id);
+    reply_header(reply, "X-Content-Type-Options", "nosniff");
+    access_add_headers(request);
+    if (closes_connection)
+        reply_header(reply, "Connection", "close");
+}
+
+static bool queue(struct MHD_Connection *connection, const struct reply *reply)
+{
+    const struct iovec *pieces = reply->file.nbytes ? reply->file.pieces : &reply->text;
+    unsigned count = reply->file.nbytes ? (unsigned)reply->file.piece_count : reply->text.iov_len > 0;
+    struct MHD_Response *response =
+        MHD_create_response_from_iovec((const struct MHD_IoVec *)pieces, count, NULL, NULL);
+    if (!response)
+        return false;
+    bool whole = true;
+    for (int i = 0; i < reply->header_count; i++)
+        whole &=
+            MHD_add_response_header(response, reply->headers[i].name, reply->headers[i].value) == MHD_YES;
+    whole = whole && MHD_queue_response(connection, (unsigned)reply->status, response) == MHD_YES;
+    MHD_destroy_response(response);
+    return whole;
+}
+
+bool respond(struct request *request, bool closes_connection)
+{
+    finish_reply(request, closes_connection);
+    return queue(request->connection, &request->reply);
+}
+
+bool respond_and_half_close(struct request *request, int socket)
+{
+    const struct reply *reply = &request->reply;
+    finish_reply(request, true);
+    reply_header(&request->reply, "Content-Length", "%zu", reply->text.iov_len);
+
+    char head[2 * REPLY_HEADER_NBYTES];
+    struct line line = {head, sizeof head, 0};
+    line.length = (size_t)snprintf(head, sizeof head, "HTTP/1.1 %d %s\r\n", reply->status,
+                                   MHD_get_reason_phrase_for((unsigned)reply->status));
+    for (const struct reply_header *header = reply->headers; header < reply->headers + reply->header_count;
+         header++) {
+        line_add(&line, header->name);
+        line_add(&line, ": ");
+        line_add(&line, header->value);
+        line_add(&line, "\r\n");
+    }
+    line_add(&line, "\r\n");
+
+    struct iovec pieces[] = {{head, line.length}, reply->text};
+    ssize_t sent = writev(socket, pieces, COUNT_OF(pieces));
+    shutdown(socket, SHUT_WR);
+    return sent == (ssize_t)(line.length + reply->text.iov_len);
+}

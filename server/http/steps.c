@@ -1,0 +1,289 @@
+#include "server/http/steps.h"
+
+#include <glib.h>
+
+#include "server/http/route.h"
+#include "server/http/upload.h"
+
+/* Estimates of one core's time: up to the first an HTTP thread does the work; past the second it is long. */
+static const double QUICK_SECONDS = 0.001, BRIEF_SECONDS = 0.02;
+/* When an HTTP thread stops believing the estimate. */
+static const double PATIENCE_SECONDS = 0.005;
+enum { QUICK_BODY_NBYTES = 64 << 10 };
+
+#define REQUEST_OF(pointer, member) ((struct request *)((char *)(pointer)-offsetof(struct request, member)))
+
+/* After STEP_LEFT another thread may already have the request. */
+enum outcome { STEP_FAILED, STEP_DONE, STEP_LEFT };
+
+static enum outcome outcome_of(bool done)
+{
+    return done ? STEP_DONE : STEP_FAILED;
+}
+
+static enum job_length length_of(const struct request *request)
+{
+    return request->cost.seconds > BRIEF_SECONDS ? JOB_LONG : JOB_BRIEF;
+}
+
+static void queue(void *context)
+{
+    struct request *request = context;
+    pool_submit(request->service->renderer.pool, &request->job, length_of(request));
+}
+
+static bool fail_waiting(struct error *error)
+{
+    fail(error, STATUS_OVERLOADED,
+         "The server was too busy to start on the request in time; try again shortly.");
+    error->limit = "timeout";
+    return false;
+}
+
+/* The steps, in their order. */
+
+static bool accepts_webp(const char *accept)
+{
+    const char *type = accept ? strcasestr(accept, "image/webp") : NULL;
+    const char *weight = type ? strcasestr(type, "q=") : NULL;
+    return type &&
+           (!weight || weight > strchrnul(type, ',') || g_ascii_strtod(weight + strlen("q="), NULL) > 0);
+}
+
+static enum outcome prepare(struct request *request, struct error *error)
+{
+    if (!request->route->prepare(request, error))
+        return STEP_FAILED;
+    struct output *output = &request->parsed.scene.output;
+    if (output->automatic_format) {
+        output->accepts_webp = accepts_webp(request_header(request, "Accept"));
+        reply_header(&request->reply, "Vary", "Accept");
+    }
+    return STEP_DONE;
+}
+
+static enum outcome load(struct request *request, struct error *error)
+{
+    if (!request->loading && !request->parsed.references)
+        return STEP_DONE;
+    if (!request->loading)
+        request->loading =
+            loading_create(request->service->sources, request->parsed.references, &request->deadline, error);
+    enum loading_state state = request->loading ? loading_advance(request->loading, error) : LOADING_FAILED;
+    if (state != LOADING_NEEDS_FETCH)
+        return outcome_of(state == LOADING_DONE);
+    request->next_step--;
+    loading_fetch(request->loading, queue, request);
+    return STEP_LEFT;
+}
+
+static enum outcome revalidate(struct request *request, struct error *error)
+{
+    return outcome_of(!request->route->revalidate || request->route->revalidate(request, error));
+}
+
+static enum outcome plan(struct request *request, struct error *error)
+{
+    if (request->route->perform || request->plan)
+        return STEP_DONE;
+    request->plan =
+        plan_create(&request->service->renderer, &request->parsed.scene, &request->deadline, error);
+    if (request->plan)
+        request->cost = plan_cost(request->plan);
+    return outcome_of(request->plan);
+}
+
+static bool check_memory(const struct request *request, struct error *error)
+{
+    size_t most = budget_largest_reservation(request->service->budget);
+    return request->cost.nbytes <= most ||
+           fail_limit(error, "memory",
+                      "The request needs %zu MiB, and memory allows one %zu MiB; use smaller images.",
+                      DIVIDE_UP(request->cost.nbytes, 1 << 20), most >> 20);
+}
+
+/* Long work takes its turn before it takes memory, which would lie idle in the queue. */
+static enum outcome take_turn(struct request *request, struct error *error)
+{
+    size_t loaded_nbytes = request->loading ? loading_nbytes(request->loading) : 0;
+    if (!check_memory(request, error) ||
+        !upload_charge(request, request->parsed.arena.nbytes + loaded_nbytes, error))
+        return STEP_FAILED;
+    if (length_of(request) == JOB_BRIEF || pool_lengthen(request->service->renderer.pool))
+        return STEP_DONE;
+    queue(request);
+    return STEP_LEFT;
+}
+
+static void queue_reserved(struct reservation *reservation)
+{
+    queue(REQUEST_OF(reservation, reservation));
+}
+
+static enum outcome reserve(struct request *request, struct error *error)
+{
+    (void)error;
+    request->reservation.granted = queue_reserved;
+    enum grant grant = budget_reserve(request->service->budget, &request->reservation, request->cost.nbytes);
+    return grant == GRANT_NOW ? STEP_DONE : STEP_LEFT;
+}
+
+static enum outcome produce(struct request *request, struct error *error)
+{
+    /* Under overload, starting what the wait has left no time for would leave nothing ever finished. */
+    double waited = request->phase_seconds[PHASE_WAIT], left = request->service->settings->timeout - waited;
+    if (left < waited && left < 2 * request->cost.seconds)
+        return outcome_of(fail_waiting(error));
+    if (request->route->perform)
+        return outcome_of(request->route->perform(request, error));
+
+    struct rendering rendering;
+    if (!plan_render(request->plan, &rendering, error))
+        return STEP_FAILED;
+    memcpy(request->stage_seconds, rendering.stage_seconds, sizeof request->stage_seconds);
+    reply_image(&request->reply, rendering.file);
+    return STEP_DONE;
+}
+
+enum { PREPARE, LOAD, REVALIDATE, PLAN, TAKE_TURN, RESERVE, PRODUCE, STEP_COUNT };
+
+static const struct step {
+    enum outcome (*take)(struct request *request, struct error *error);
+    enum phase phase;
+} steps[STEP_COUNT] = {
+    [PREPARE] = {prepare, PHASE_PARSE},      [LOAD] = {load, PHASE_LOAD},
+    [REVALIDATE] = {revalidate, PHASE_LOAD}, [PLAN] = {plan, PHASE_PLAN},
+    [TAKE_TURN] = {take_turn, PHASE_WAIT},   [RESERVE] = {reserve, PHASE_WAIT},
+    [PRODUCE] = {produce, PHASE_RENDER},
+};
+
+/* A step that succeeds may still have written to its error, so request->error is set only by a failure. */
+static enum outcome take_step(struct request *request, int step)
+{
+    struct error error;
+    request->next_step = step + 1;
+    request_enter(request, steps[step].phase);
+    enum outcome outcome = steps[step].take(request, &error);
+    if (outcome == STEP_FAILED)
+        request->error = error;
+    return outcome;
+}
+
+/* On a worker. */
+
+static void leave_queue(struct request *request)
+{
+    request_drop_work(request);
+    request->service->admitted--;
+}
+
+static void run_job(struct job *job)
+{
+    struct request *request = REQUEST_OF(job, job);
+    struct service *service = request->service;
+    enum outcome outcome = outcome_of(deadline_check(&request->deadline, &request->error));
+    if (request->error.status == STATUS_TIMEOUT && request->phase == PHASE_WAIT)
+        fail_waiting(&request->error);
+
+    service->running++;
+    while (outcome == STEP_DONE && !request->reply.status && request->next_step < STEP_COUNT)
+        outcome = take_step(request, request->next_step);
+    service->running--;
+    service->has_worked = true;
+    if (outcome == STEP_LEFT)
+        return;
+    leave_queue(request);
+    request->returned(request);
+}
+
+/* On an HTTP thread. */
+
+void steps_begin(struct request *request)
+{
+    request_enter(request, PHASE_WAIT);
+    request->deadline.at = request->phase_since + request->service->settings->timeout;
+    request->job.run = run_job;
+    static uint8_t no_bytes[1];
+    if (!request->body.bytes)
+        request->body.bytes = no_bytes;
+}
+
+/* Fonts load slowly, cannot be interrupted, and are kept for each thread that has used them. */
+static bool has_text(struct layer_list list)
+{
+    for (const struct layer *layer = list.layers; layer < list.layers + list.count; layer++)
+        if (layer->kind == LAYER_TEXT || (layer->kind == LAYER_GROUP && has_text(layer->group)))
+            return true;
+    return false;
+}
+
+/* Leaves the request with a reply, an error, or at most a plan. */
+static void try_to_render(struct request *request)
+{
+    if (take_step(request, PLAN) == STEP_DONE && request->cost.seconds <= QUICK_SECONDS &&
+        budget_reserve(request->service->budget, &request->reservation, request->cost.nbytes) == GRANT_NOW)
+        take_step(request, PRODUCE);
+    if (request->error.status != STATUS_TIMEOUT)
+        return;
+    request->error.status = STATUS_OK;
+    g_clear_pointer(&request->plan, plan_free);
+    budget_keep(request->service->budget, &request->reservation, 0);
+}
+
+bool steps_try_at_once(struct request *request)
+{
+    if (!request->route->self_contained || request->body.nbytes > QUICK_BODY_NBYTES)
+        return false;
+    if (take_step(request, PREPARE) == STEP_FAILED)
+        return true;
+    if (request->parsed.references || has_text(request->parsed.scene.stack))
+        return false;
+
+    double deadline = request->deadline.at;
+    request->deadline.at = MIN(deadline, seconds_now() + PATIENCE_SECONDS);
+    try_to_render(request);
+    request->deadline.at = deadline;
+    request->next_step = PLAN;
+    return request->reply.status || request_failed(request);
+}
+
+static bool has_room(const struct settings *settings, int admitted, struct error *error)
+{
+    if (admitted < settings->threads + settings->max_queue)
+        return true;
+    fail(error, STATUS_OVERLOADED, "The server's queue is full; try again shortly.");
+    error->limit = "max-queue";
+    return false;
+}
+
+bool steps_have_room(const struct request *request, struct error *error)
+{
+    return request->declared_nbytes <= QUICK_BODY_NBYTES ||
+           has_room(request->service->settings, request->service->admitted, error);
+}
+
+bool steps_admit(struct request *request, struct error *error)
+{
+    if (has_room(request->service->settings, request->service->admitted++, error))
+        return true;
+    request->service->admitted--;
+    return false;
+}
+
+void steps_submit(struct request *request)
+{
+    request_enter(request, PHASE_WAIT);
+    queue(request);
+}
+
+bool steps_withdraw(struct request *request)
+{
+    struct service *service = request->service;
+    if (!budget_withdraw(service->budget, &request->reservation) &&
+        !pool_withdraw(service->renderer.pool, &request->job))
+        return false;
+    if (deadline_check(&request->deadline, &request->error) || request->error.status == STATUS_TIMEOUT)
+        fail_waiting(&request->error);
+    leave_queue(request);
+    return true;
+}

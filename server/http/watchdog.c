@@ -1,0 +1,117 @@
+#include "server/http/watchdog.h"
+
+#include <math.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "server/http/loop.h"
+#include "server/http/steps.h"
+#include "server/quantity.h"
+
+/* In a drain, a connection that was in use this lately may have its next request on the way. */
+static const double RECENT_SECONDS = 0.5;
+/* After a drain, for telling the clients whose work was stopped. */
+static const double FAREWELL_SECONDS = 0.25;
+
+static short events_of(const struct connection *connection)
+{
+    struct pollfd watched = {connection->socket, POLLRDHUP, 0};
+    poll(&watched, 1, 0);
+    return watched.revents;
+}
+
+static bool has_unread_bytes(const struct connection *connection)
+{
+    int nbytes = 0;
+    return ioctl(connection->socket, FIONREAD, &nbytes) == 0 && nbytes > 0;
+}
+
+/* The library misses an end of file that arrives together with the last bytes. */
+static bool has_stopped_sending(const struct connection *connection)
+{
+    return events_of(connection) && !has_unread_bytes(connection);
+}
+
+static void cut(struct connection *connection)
+{
+    shutdown(connection->socket, SHUT_RDWR);
+    connection->cut = true;
+}
+
+/*
+ * A client that has only closed its sending side looks like one that has gone. An interim reply tells them
+ * apart: the first ignores it, and the second's system answers with a reset.
+ */
+static bool has_gone(struct connection *connection)
+{
+    static const char interim[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    short events = events_of(connection);
+    if (events == POLLRDHUP && connection->takes_interim_replies && !connection->probed) {
+        connection->probed = send(connection->socket, interim, strlen(interim), MSG_NOSIGNAL) > 0;
+        events = events_of(connection);
+    }
+    return events && (events != POLLRDHUP || !connection->takes_interim_replies);
+}
+
+static void check_work(struct connection *connection, double now, bool drained)
+{
+    connection->abandoned = has_gone(connection);
+    bool unwanted = connection->abandoned || drained;
+    if (unwanted)
+        connection->request.deadline.cancelled = true;
+    if ((unwanted || now > connection->due) && steps_withdraw(&connection->request))
+        connection_take_back(connection);
+}
+
+static void check_upload(struct connection *connection, double now, bool drained)
+{
+    struct error *error = &connection->request.error;
+    if (has_stopped_sending(connection)) {
+        cut(connection);
+    } else if (drained) {
+        fail(error, STATUS_OVERLOADED, "The server shut down before the upload ended; try another.");
+        connection_refuse(connection);
+    } else if (now > connection->due) {
+        fail(error, STATUS_UPLOAD_TIMEOUT,
+             "The request did not arrive within %s; send it faster or make it smaller.",
+             quantity_format(connection->loop->service->settings->upload_timeout, DIMENSION_SECONDS).text);
+        error->limit = "upload-timeout";
+        connection_refuse(connection);
+    }
+}
+
+void watchdog_check(struct connection *connection, double now)
+{
+    double drain_end = connection->loop->drain_end;
+    bool drained = now > drain_end, overdue = now > MIN(connection->due, drain_end + FAREWELL_SECONDS);
+    bool draining = drain_end < INFINITY;
+    switch (connection->state) {
+    case CONNECTION_IDLE:
+        if (overdue ||
+            (draining && now > connection->since + RECENT_SECONDS && !has_unread_bytes(connection)))
+            cut(connection);
+        break;
+    case CONNECTION_HEADERS:
+    case CONNECTION_UPLOAD:
+        check_upload(connection, now, drained);
+        break;
+    case CONNECTION_LENT:
+        check_work(connection, now, drained);
+        break;
+    case CONNECTION_RETURNED:
+        break;
+    case CONNECTION_SENDING:
+        /* Without a reset, the system would go on offering what it has buffered. */
+        if (overdue) {
+            setsockopt(connection->socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
+                       sizeof(struct linger));
+            cut(connection);
+        }
+        break;
+    case CONNECTION_LINGERING:
+        if (overdue || has_stopped_sending(connection))
+            cut(connection);
+        break;
+    }
+}
