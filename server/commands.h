@@ -16,4 +16,4 @@ struct command {
     bool (*run)(const struct settings *settings, const struct arguments *arguments, struct error *error);
 };
 
-extern const struct command serve_command, health_command;
+extern const struct command serve_command, render_command, sign_command, health_command;

@@ -6,7 +6,8 @@
 #include "server/commands.h"
 
 /* The first is run when none is named. */
-static const struct command *const commands[] = {&serve_command, &health_command};
+static const struct command *const commands[] = {&serve_command, &render_command, &sign_command,
+                                                 &health_command};
 
 /* Takes the command's name out of `words`. Flags may come before it. */
 static const struct command *take_command(char **words)

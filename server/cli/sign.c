@@ -5,12 +5,12 @@
 
 #include <glib.h>
 
-#include "server/cli/cli.h"
+#include "server/commands.h"
 #include "server/quantity.h"
 #include "server/signature.h"
 
 enum { OPTION_EXPIRES_IN };
-const struct command_option sign_options[] = {[OPTION_EXPIRES_IN] = {"expires-in", 0}, {0}};
+static const struct command_option command_options[] = {[OPTION_EXPIRES_IN] = {"expires-in", 0}, {0}};
 
 /* No client rewrites these. Whatever else it would encode must be encoded before it is signed. */
 static const char SENT_AS_THEY_ARE[] = "%/?&=!$()*+,:;@";
@@ -50,7 +50,7 @@ static bool add_expiry(GString *target, const char *life, struct error *error)
     return true;
 }
 
-bool run_sign(const struct settings *settings, const struct arguments *arguments, struct error *error)
+static bool run_sign(const struct settings *settings, const struct arguments *arguments, struct error *error)
 {
     const char *link = arguments->operands[0], *written = find_target(link), *key = settings->signing_keys[0];
     if (!key)
@@ -74,3 +74,10 @@ bool run_sign(const struct settings *settings, const struct arguments *arguments
     return fflush(stdout) == 0 ||
            fail(error, STATUS_FORBIDDEN, "Cannot write the link: %s.", strerror(errno));
 }
+
+const struct command sign_command = {.name = "sign",
+                                     .usage = "TARGET --expires-in 1h",
+                                     .summary = "Print a link signed with `signing-key`",
+                                     .options = command_options,
+                                     .operand_count = 1,
+                                     .run = run_sign};

@@ -100,8 +100,9 @@ struct entity_tag {
 /* A strong tag promises the same bytes, and those may differ between versions and instruction sets. */
 static struct entity_tag tag_picture(const struct request *request)
 {
-    uint8_t digest[DIGEST_NBYTES];
-    loading_digest(request->loading, digest);
+    uint8_t digest[DIGEST_NBYTES] = {0};
+    if (request->loading)
+        loading_digest(request->loading, digest);
     digest_extend(digest, request->context, request->context ? DIGEST_NBYTES : 0);
     extend_with_text(digest, BLENDD_VERSION);
     extend_with_text(digest, isa_names[isa_chosen()]);

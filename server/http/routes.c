@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "server/http/about.h"
+#include "server/http/folder_routes.h"
+#include "server/http/inspect_routes.h"
 #include "server/http/metrics.h"
 
 static bool prepare_composite(struct request *request, struct error *error)
@@ -12,6 +14,13 @@ static bool prepare_composite(struct request *request, struct error *error)
 
 const struct route routes[] = {
     {METHOD_POST, "/v1/composite", .self_contained = true, .prepare = prepare_composite},
+    {METHOD_GET, "/v1/assets", .prepare = list_assets},
+    {METHOD_GET, "/v1/assets/*", .prepare = prepare_asset, .revalidate = revalidate_picture},
+    {METHOD_GET, "/v1/preview/*", .prepare = prepare_preview, .revalidate = revalidate_picture},
+    {METHOD_GET, "/v1/templates/*", .prepare = prepare_template, .revalidate = revalidate_picture},
+    {METHOD_POST, "/v1/templates/*", .prepare = prepare_template},
+    {METHOD_GET, "/v1/inspect/*", .prepare = prepare_inspect_asset, .perform = perform_inspect},
+    {METHOD_POST, "/v1/inspect", .prepare = prepare_inspect_body, .perform = perform_inspect},
     {METHOD_GET, "/v1/capabilities", .prepare = about_capabilities},
     {METHOD_GET, "/healthz", .open = true, .answer = about_health},
     {METHOD_GET, "/readyz", .open = true, .answer = about_readiness},

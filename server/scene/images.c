@@ -116,7 +116,7 @@ static bool read_address(struct reader *reader, const struct key *key, json_t *v
 {
     bool url = key->offset == offsetof(struct named_source, url);
     value = json_is_string(value) ? fill_variables(reader, value, url ? FILL_AS_URL : FILL_AS_PATH) : value;
-    if (value && json_string_length(value) == 0)
+    if (value && !json_is_string(value))
         return refuse_value(reader, key, value, url ? "a URL" : "a file's path");
     *(const char **)field = json_string_value(value);
     return value;
@@ -169,6 +169,10 @@ static bool read_source(struct reader *reader, const struct key *key, json_t *va
         return false;
     if (named.ref && named.fallback && enter_member(reader, value, "fallback"))
         return refuse(reader, "\"fallback\" goes with \"asset\" or \"url\", not with \"ref\".");
+    const char *address = named.url ? named.url : named.asset;
+    if (address && !*address && !named.fallback && enter_member(reader, value, named.url ? "url" : "asset"))
+        return refuse(reader, "This is empty; give %s, or a \"fallback\".",
+                      named.url ? "a URL" : "a file's path");
     bool done = named.ref ? use_entry(reader, named.ref, field) : use_address(reader, &named, field);
     reader->source_depth--;
     return done;

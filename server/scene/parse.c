@@ -29,9 +29,16 @@ static bool take_part(struct reader *reader, struct part *part, void *context)
     return *root;
 }
 
-static bool read_body(struct reader *reader, const void *job)
+struct body_job {
+    struct body body;
+    enum image_format format;
+};
+
+static bool read_body(struct reader *reader, const void *context)
 {
-    const struct body *body = job;
+    const struct body_job *job = context;
+    const struct body *body = &job->body;
+    reader->parsed->scene.output.file.format = job->format;
     json_t *root = NULL;
     if (!is_multipart(body->content_type))
         return (root = document_load(reader, body->bytes, body->nbytes)) && read_scene(reader, root);
@@ -46,7 +53,13 @@ static bool read_body(struct reader *reader, const void *job)
 bool parse_scene(struct body body, const struct scene_limits *limits, struct parsed_scene *parsed,
                  struct error *error)
 {
-    return reader_run(read_body, &body, limits, parsed, error);
+    return parse_scene_for_format(body, default_scene.output.file.format, limits, parsed, error);
+}
+
+bool parse_scene_for_format(struct body body, enum image_format format, const struct scene_limits *limits,
+                            struct parsed_scene *parsed, struct error *error)
+{
+    return reader_run(read_body, &(struct body_job){body, format}, limits, parsed, error);
 }
 
 void parsed_scene_free(struct parsed_scene *parsed)

@@ -39,6 +39,10 @@ void scene_parser_start(void);
 bool parse_scene(struct body body, const struct scene_limits *limits, struct parsed_scene *parsed,
                  struct error *error);
 
+/* The same, with `format` for a scene that names none. */
+bool parse_scene_for_format(struct body body, enum image_format format, const struct scene_limits *limits,
+                            struct parsed_scene *parsed, struct error *error);
+
 /*
  * A template file, whose variables take their values from `query` and from `values`, which is a JSON object,
  * a multipart form or empty. The template's bytes are only read, and not needed afterwards.

@@ -1,0 +1,2 @@
+# The example clients in docs/clients.
+TEST_PACKAGES += nodejs openssl python3

@@ -1,0 +1,252 @@
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "server/signature.h"
+#include "tests/support/daemon.h"
+#include "tests/support/scratch.h"
+#include "tests/support/site.h"
+#include "tests/support/suite.h"
+
+#define SERVE(...) \
+    (server = DAEMON_START("--assets", scratch_path("assets"), "--templates", scratch_path("templates"), \
+                           __VA_ARGS__))
+#define CARD(colour) \
+    "{\"variables\": {\"name\": null, \"colour\": \"" colour "\"}, \"layers\": [" \
+    "{\"image\": {\"asset\": \"ui/{{name}}.png\"}}, {\"fill\": \"{{colour}}\"}]}"
+
+static struct daemon server;
+
+static void set_up(void)
+{
+    scratch_create();
+    scratch_write_png("assets/ui/rød knap.png", SOLID_RED);
+    scratch_write_png("assets/ui/b.png", SOLID_BLUE);
+    scratch_write_png("outside.png", SOLID_BLUE);
+    scratch_write_text("templates/card.json", CARD("transparent"));
+}
+
+static void tear_down(void)
+{
+    daemon_stop(&server);
+    scratch_remove();
+}
+
+static void expect_colour(struct response response, uint32_t rgba)
+{
+    ck_assert_uint_eq(first_pixel_of_png(response.body, response.nbytes), rgba);
+    expect_status(response, 200);
+}
+
+/* To be freed with g_free. */
+static char *header_of(const char *target, const char *headers, const char *name)
+{
+    struct response response = daemon_get(&server, target, headers);
+    char *value = g_strdup(response_header(&response, name));
+    expect_status(response, 200);
+    ck_assert_msg(value, "no %s", name);
+    return value;
+}
+
+static struct response get_unless(const char *target, const char *tag, const char *headers)
+{
+    g_autofree char *all = g_strdup_printf("If-None-Match: \"other\", W/%s\r\n%s", tag, headers);
+    return daemon_get(&server, target, all);
+}
+
+static void expect_json(struct response response, const char *text)
+{
+    json_auto_t *wanted = json_loads(text, 0, NULL);
+    ck_assert_msg(json_equal(response.json, wanted), "%s", response.body);
+    expect_status(response, 200);
+}
+
+START_TEST(the_tag_follows_every_file_and_the_query)
+{
+    SERVE("--cache", _i ? "0" : "16M");
+    const char *target = "/v1/templates/card?name=b";
+    g_autofree char *tag = header_of(target, NULL, "ETag");
+    scratch_write_png("assets/ui/b.png", SOLID_BLUE);
+    struct response unchanged = get_unless(target, tag, "");
+    ck_assert_pstr_eq(response_header(&unchanged, "ETag"), tag);
+    ck_assert_pstr_eq(response_header(&unchanged, "Cache-Control"), "public, max-age=3600");
+    expect_status(unchanged, 304);
+
+    expect_colour(get_unless("/v1/templates/card?name=b&colour=lime", tag, ""), 0x00ff00ff);
+    scratch_write_png("assets/ui/b.png", SOLID_RED);
+    expect_colour(get_unless(target, tag, ""), SOLID_RED);
+    scratch_write_png("assets/ui/b.png", SOLID_BLUE);
+    scratch_write_text("templates/card.json", CARD("white"));
+    expect_colour(get_unless(target, tag, ""), 0xffffffff);
+}
+END_TEST
+
+START_TEST(the_tag_follows_the_route_and_the_negotiated_format)
+{
+    SERVE(NULL);
+    const char *target = "/v1/assets/ui/b.png?format=auto", *accept = "Accept: image/webp\r\n";
+    g_autofree char *tag = header_of(target, accept, "ETag");
+    struct response unchanged = get_unless(target, tag, accept);
+    ck_assert_ptr_nonnull(strstr(response_header(&unchanged, "Vary"), "Accept"));
+    expect_status(unchanged, 304);
+    expect_status(get_unless(target, tag, "Accept: image/png\r\n"), 200);
+    expect_status(get_unless("/v1/preview/ui/b.png?format=auto", tag, accept), 200);
+}
+END_TEST
+
+START_TEST(a_304_needs_no_rendering)
+{
+    SERVE("--max-side", "4");
+    expect_problem(daemon_get(&server, "/v1/assets/ui/b.png", NULL), 413, "max-side");
+    expect_status(daemon_get(&server, "/v1/assets/ui/b.png", "If-None-Match: *\r\n"), 304);
+}
+END_TEST
+
+START_TEST(caching_is_private_for_a_bearer_and_ends_before_a_link_does)
+{
+    SERVE("--api-key", "the-api-key", "--signing-key", "the-signing-key", "--max-age", "5000");
+    g_autofree char *bearer =
+        header_of("/v1/assets/ui/b.png", "Authorization: Bearer the-api-key\r\n", "Cache-Control");
+    ck_assert_str_eq(bearer, "private, max-age=5000");
+
+    g_autofree char *target = g_strdup_printf("/v1/assets/ui/b.png?expires=%lld", time(NULL) + 1000LL);
+    char signature[SIGNATURE_LENGTH + 1];
+    ck_assert(signature_make("the-signing-key", target, strlen(target), signature));
+    g_autofree char *link = g_strconcat(target, "&sig=", signature, NULL);
+    g_autofree char *caching = header_of(link, NULL, "Cache-Control");
+    ck_assert(g_str_has_prefix(caching, "public, max-age="));
+    long seconds = strtol(strchr(caching, '=') + 1, NULL, 10);
+    ck_assert(seconds > 500 && seconds < 1000);
+}
+END_TEST
+
+START_TEST(a_template_takes_a_body_only_by_post_which_is_not_cached)
+{
+    SERVE(NULL);
+    const char *values = "{\"colour\": \"white\"}", *target = "/v1/templates/card?name=r%C3%B8d+knap";
+    struct response posted = daemon_post(&server, target, values);
+    ck_assert_ptr_null(response_header(&posted, "ETag"));
+    expect_colour(posted, 0xffffffff);
+    expect_colour(daemon_request(&server, "GET", target, NULL, values, strlen(values)), SOLID_RED);
+}
+END_TEST
+
+START_TEST(a_template_may_use_no_file_or_leave_an_address_empty_for_its_fallback)
+{
+    SERVE(NULL);
+    scratch_write_text("templates/plain.json",
+                       "{\"layers\": [{\"fill\": \"red\", \"width\": 1, \"height\": 1}]}");
+    scratch_write_text("templates/optional.json",
+                       "{\"variables\": {\"face\": \"\"}, \"layers\": [{\"image\": "
+                       "{\"url\": \"{{face}}\", \"fallback\": {\"asset\": \"ui/b.png\"}}}]}");
+    g_autofree char *tag = header_of("/v1/templates/plain", NULL, "ETag");
+    expect_status(get_unless("/v1/templates/plain", tag, ""), 304);
+    expect_colour(daemon_get(&server, "/v1/templates/optional", NULL), SOLID_BLUE);
+}
+END_TEST
+
+START_TEST(no_route_reaches_outside_its_folder)
+{
+    SERVE(NULL);
+    static const char *const routes[] = {"assets/", "preview/", "inspect/", "templates/", "assets?folder="};
+    for (int i = 0; i < COUNT_OF(routes); i++) {
+        g_autofree char *outside = g_strconcat("/v1/", routes[i], "%2e%2e%2Foutside.png", NULL);
+        g_autofree char *absent = g_strconcat("/v1/", routes[i], "absent%ff", NULL);
+        expect_problem(daemon_get(&server, outside, NULL), 403, "outside");
+        expect_problem(daemon_get(&server, absent, NULL), 404, "absent");
+    }
+}
+END_TEST
+
+START_TEST(without_folders_the_routes_name_the_setting)
+{
+    server = DAEMON_START(NULL);
+    expect_problem(daemon_get(&server, "/v1/assets", NULL), 404, "assets setting");
+    expect_problem(daemon_get(&server, "/v1/templates/card", NULL), 404, "templates setting");
+}
+END_TEST
+
+START_TEST(the_listing_comes_in_pages)
+{
+    SERVE(NULL);
+    scratch_write_text("assets/z.txt", "12345");
+    expect_json(daemon_get(&server, "/v1/assets?limit=1", NULL),
+                "{\"entries\": [{\"path\": \"ui\", \"type\": \"folder\"}], \"next\": \"ui\"}");
+    expect_json(daemon_get(&server, "/v1/assets?limit=1&after=ui", NULL),
+                "{\"entries\": [{\"path\": \"z.txt\", \"type\": \"file\", \"bytes\": 5}], \"next\": null}");
+    expect_json(daemon_get(&server, "/v1/assets?folder=ui&after=ui/s", NULL),
+                "{\"entries\": [], \"next\": null}");
+    expect_problem(daemon_get(&server, "/v1/assets?limit=0", NULL), 422, "1 to 1000");
+    expect_problem(daemon_get(&server, "/v1/assets?page=2", NULL), 422, "folder, after and limit");
+}
+END_TEST
+
+START_TEST(an_asset_and_a_body_are_inspected_alike)
+{
+    SERVE("--max-pixels", "1000");
+    static const char report[] =
+        "{\"format\": \"png\", \"width\": 8, \"height\": 4, \"depth\": 8, \"alpha\": \"straight\", "
+        "\"blend\": \"alpha\", \"pixels\": {\"opaque\": 0, \"translucent\": 32, \"clear\": 0, "
+        "\"brighter_than_alpha\": 32, \"coloured_clear\": 0}}";
+    const GString *faint = solid_png(0xffffff40);
+    scratch_write("assets/faint.png", faint->str, faint->len);
+    expect_json(daemon_get(&server, "/v1/inspect/faint.png", NULL), report);
+    expect_json(daemon_request(&server, "POST", "/v1/inspect", NULL, faint->str, faint->len), report);
+
+    expect_problem(daemon_request(&server, "POST", "/v1/inspect", NULL, faint->str, faint->len - 25), 422,
+                   "PNG");
+    expect_problem(
+        daemon_request(&server, "POST", "/v1/inspect", "Content-Type: application/json\r\n", "{\"a\": 1}", 8),
+        415, "the image file itself");
+    g_autofree char *logo = NULL;
+    size_t nbytes;
+    ck_assert(g_file_get_contents("config/assets/logo.png", &logo, &nbytes, NULL));
+    expect_problem(daemon_request(&server, "POST", "/v1/inspect", NULL, logo, nbytes), 413, "max-pixels");
+}
+END_TEST
+
+START_TEST(a_fetch_holds_no_worker_and_ends_when_its_client_leaves)
+{
+    struct site *site = site_start();
+    site_serve(site, "/stall", "200 OK", NULL, SITE_STALLING);
+    site_serve(site, "/red", "200 OK", solid_png(SOLID_RED), SITE_PROMPT);
+    SERVE("--threads", "1", "--allow-origins", site_url(site, ""), "--timeout", "1000", "--fetch-timeout",
+          "1000");
+    g_autofree char *template =
+        g_strdup_printf("{\"variables\": {\"page\": null}, \"layers\": [{\"image\": {\"url\": \"%s\"}}]}",
+                        site_url(site, "/{{page}}"));
+    scratch_write_text("templates/remote.json", template);
+
+    int clients[3];
+    for (int i = 0; i < COUNT_OF(clients); i++)
+        send_request(clients[i] = daemon_connect(&server), "GET", "/v1/templates/remote?page=stall", NULL,
+                     NULL, 0);
+    while (site_hits(site) < COUNT_OF(clients))
+        usleep(1000);
+    expect_colour(daemon_get(&server, "/v1/templates/remote?page=red", NULL), SOLID_RED);
+    expect_problem(daemon_get(&server, "/v1/templates/remote?page=gone", NULL), 502, "/layers/0/image");
+
+    for (int i = 0; i < COUNT_OF(clients); i++) {
+        setsockopt(clients[i], SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
+        close(clients[i]);
+    }
+    site_stop(site); /* Returns only once the daemon has hung up. */
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_loop_test(tests, the_tag_follows_every_file_and_the_query, 0, 2);
+    tcase_add_test(tests, the_tag_follows_the_route_and_the_negotiated_format);
+    tcase_add_test(tests, a_304_needs_no_rendering);
+    tcase_add_test(tests, caching_is_private_for_a_bearer_and_ends_before_a_link_does);
+    tcase_add_test(tests, a_template_takes_a_body_only_by_post_which_is_not_cached);
+    tcase_add_test(tests, a_template_may_use_no_file_or_leave_an_address_empty_for_its_fallback);
+    tcase_add_test(tests, no_route_reaches_outside_its_folder);
+    tcase_add_test(tests, without_folders_the_routes_name_the_setting);
+    tcase_add_test(tests, the_listing_comes_in_pages);
+    tcase_add_test(tests, an_asset_and_a_body_are_inspected_alike);
+    tcase_add_test(tests, a_fetch_holds_no_worker_and_ends_when_its_client_leaves);
+}
