@@ -5,7 +5,8 @@
 enum {
     TICK_MILLISECONDS = 10, /* How often deadlines are looked at. */
     IDLE_MILLISECONDS = 60000,
-    MAX_CONNECTIONS = 256, /* Further transfers wait their turn. */
+    MAX_CONNECTIONS = 256,                      /* Further transfers wait their turn. */
+    MAX_HOST_CONNECTIONS = MAX_CONNECTIONS / 2, /* One stalled origin leaves room for the others. */
     KEPT_CONNECTIONS = 64,
 };
 
@@ -148,6 +149,7 @@ static bool start(struct fetcher *fetcher)
         return false;
     if ((fetcher->transfers = curl_multi_init()) &&
         !curl_multi_setopt(fetcher->transfers, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)MAX_CONNECTIONS) &&
+        !curl_multi_setopt(fetcher->transfers, CURLMOPT_MAX_HOST_CONNECTIONS, (long)MAX_HOST_CONNECTIONS) &&
         !curl_multi_setopt(fetcher->transfers, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS) &&
         pthread_create(&fetcher->thread, NULL, run, fetcher) == 0)
         return true;

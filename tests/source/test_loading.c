@@ -89,8 +89,9 @@ static struct loading *load(const struct reference *references)
     enum loading_state state;
     while ((state = loading_advance(loading, &error)) == LOADING_NEEDS_FETCH) {
         loading_fetch(loading, wake, &fetched);
-        while (cancels_once_heard && !(deadline.cancelled = site_heard(listed, "GET")))
+        while (cancels_once_heard && !site_heard(listed, "GET"))
             usleep(1000);
+        deadline.cancelled = cancels_once_heard;
         sem_wait(&fetched);
     }
     if (state == LOADING_FAILED)
