@@ -28,9 +28,14 @@ INLINE void put_few_literals(struct bit_writer *writer, const struct huffman_cod
 #ifdef HAS_LOOK_UP_256
 typedef uint64_t ulongs __attribute__((vector_size(VECTOR_NBYTES)));
 
-/* Joins the words of up to a vector of literals in pairs, and those in pairs again, and often once more. */
-INLINE void put_many_literals(struct bit_writer *writer, const struct literal_code *code,
-                              const uint8_t *literals, size_t count)
+/* The words of a vector of literals, joined in fours and in eights. */
+struct joined {
+    ulongs first, first_length, second, second_length, both, both_length;
+};
+
+/* Returns whether the eights are short enough to put. Literals past `count` become empty words. */
+INLINE bool join_words(const struct literal_code *code, const uint8_t *literals, size_t count,
+                       struct joined *joined)
 {
     ubytes bytes = load_bytes(literals);
     ushorts low = (ushorts)keep_first(look_up_256(code->low_bytes, bytes), count);
@@ -47,18 +52,44 @@ INLINE void put_many_literals(struct bit_writer *writer, const struct literal_co
     ulongs first_length = four_lengths & 0xff, second_length = four_lengths >> 32 & 0xff;
 
     ulongs both_length = first_length + second_length;
-    if (any_bit((ubytes)((both_length + (63 - MOST_PUT_BITS)) >> 6))) {
-        for (int i = 0; i < VECTOR_NBYTES / 8; i++) {
-            put_bits(writer, first[i], first_length[i]);
-            put_bits(writer, second[i], second_length[i]);
-        }
+    *joined = (struct joined){first,      first_length, second, second_length, first | second << first_length,
+                              both_length};
+    return !any_bit((ubytes)((both_length + (63 - MOST_PUT_BITS)) >> 6));
+}
+
+INLINE void put_joined(struct bit_writer *writer, const struct joined *joined, bool in_eights)
+{
+    if (in_eights) {
+#pragma GCC unroll 8
+        for (int i = 0; i < 8; i++)
+            put_bits(writer, joined->both[i], joined->both_length[i]);
         return;
     }
-    /* Through memory, since taking lanes from registers is slower. */
-    volatile ulongs both = first | second << first_length, length = both_length;
 #pragma GCC unroll 8
-    for (int i = 0; i < VECTOR_NBYTES / 8; i++)
-        put_bits(writer, ((const volatile uint64_t *)&both)[i], ((const volatile uint64_t *)&length)[i]);
+    for (int i = 0; i < 8; i++) {
+        put_bits(writer, joined->first[i], joined->first_length[i]);
+        put_bits(writer, joined->second[i], joined->second_length[i]);
+    }
+}
+
+/* Joining takes long to finish but little room in the processor, so it runs a batch ahead of the putting. */
+INLINE void put_many_literals(struct bit_writer *writer, const struct literal_code *code,
+                              const uint8_t *literals, size_t count)
+{
+    enum { BATCH = 16 };
+    while (count > 0) {
+        struct joined joined[BATCH];
+        bool in_eights[BATCH];
+        int filled = 0;
+        for (; filled < BATCH && count > 0; filled++) {
+            size_t taken = MIN(count, VECTOR_NBYTES);
+            in_eights[filled] = join_words(code, literals, taken, &joined[filled]);
+            literals += taken;
+            count -= taken;
+        }
+        for (int i = 0; i < filled; i++)
+            put_joined(writer, &joined[i], in_eights[i]);
+    }
 }
 #endif
 
@@ -67,8 +98,7 @@ INLINE void put_literals(struct bit_writer *writer, const struct literal_code *c
 {
 #ifdef HAS_LOOK_UP_256
     if (count > 4) {
-        for (; count > VECTOR_NBYTES; count -= VECTOR_NBYTES, literals += VECTOR_NBYTES)
-            put_many_literals(writer, code, literals, VECTOR_NBYTES);
+
         put_many_literals(writer, code, literals, count);
         return;
     }

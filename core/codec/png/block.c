@@ -3,7 +3,7 @@
 enum {
     SAMPLED_LITERALS = 4096,
     SAMPLE_PIECE_NBYTES = 12, /* Whole pixels, with or without alpha. */
-    MOST_HEADER_NBYTES = 640,
+    MOST_HEADER_NBYTES = 768, /* With what a bit writer scribbles on. */
     MOST_STORED_NBYTES = 65535,
     STORED_HEAD_NBYTES = 5,
     DYNAMIC_BLOCK = 2,

@@ -1,60 +1,116 @@
+/*
+ * Effort "fast". Paeth and runs of zeros, at about a nanosecond a pixel, do best on photographs and
+ * renderings. Screenshots and flat art want matches, which take up to ten times as long: so a sample decides.
+ */
 #include "core/codec/png/block.h"
 #include "core/codec/png/strip.h"
 
-struct method {
-    enum row_filter filter;
-    bool matches; /* Else only runs. */
+enum { SAMPLED_SHARE = 8, FEWEST_SAMPLED_ROWS = 2, FEWEST_SAMPLED_PIXELS = 2048 };
+
+/* Some rows, coded in one way as far as their census. */
+struct attempt {
+    const struct picture *picture;
+    int top;
+    struct scanlines lines;
+    struct tokens tokens;
+    struct census census;
 };
 
-static const struct method methods[] = {{ROW_PAETH, false}, {ROW_NONE, true}, {ROW_PAETH, true}};
-
-static size_t matches_nbytes(size_t lines_nbytes)
+static size_t tokens_room(size_t lines_nbytes)
 {
-    return ROUND_UP(lines_nbytes / SHORTEST_MATCH * sizeof(struct match), 64);
+    return scanlines_room(lines_nbytes) + ROUND_UP(lines_nbytes / SHORTEST_MATCH * sizeof(struct match), 64);
 }
 
-static size_t scratch_nbytes(size_t lines_nbytes)
+static struct tokens tokens_in(uint8_t *room, size_t lines_nbytes)
 {
-    return matches_nbytes(lines_nbytes) + lines_nbytes + SCANLINES_SLACK_NBYTES;
+    return (struct tokens){.literals = room,
+                           .matches = (struct match *)(room + scanlines_room(lines_nbytes))};
 }
 
-static void apply(struct method method, const struct picture *picture, int top, const struct scanlines *lines,
-                  struct tokens *tokens, struct census *census)
+static size_t sample_nbytes(const struct scanlines *lines)
+{
+    size_t rows = lines->nbytes / lines->row_nbytes, width = lines->row_nbytes / lines->pixel_nbytes;
+    size_t wanted = MAX(MAX(rows / SAMPLED_SHARE, FEWEST_SAMPLED_ROWS), FEWEST_SAMPLED_PIXELS / width);
+    return MIN(wanted, rows) * lines->row_nbytes;
+}
+
+static size_t scratch_nbytes(const struct scanlines *lines)
+{
+    return tokens_room(lines->nbytes) + scanlines_room(sample_nbytes(lines)) +
+           tokens_room(sample_nbytes(lines));
+}
+
+static void filter_lines(const struct attempt *attempt, enum row_filter filter)
+{
+    ISA_CHOSEN(row_filter_kernels)->filter(attempt->picture, attempt->top, filter, &attempt->lines);
+    /* Searches read on into this, and the file must not depend on what was there. */
+    memset(attempt->lines.bytes + attempt->lines.nbytes, 0, SCANLINES_SLACK_NBYTES);
+}
+
+/* Paeth goes with runs, and the other filters with matches. */
+static void tokenise(struct attempt *attempt, enum row_filter filter)
 {
     const struct token_kernels *kernels = ISA_CHOSEN(token_kernels);
-    ISA_CHOSEN(row_filter_kernels)->filter(picture, top, method.filter, lines);
-    memset(lines->bytes + lines->nbytes, 0, SCANLINES_SLACK_NBYTES);
-    (method.matches ? kernels->find_matches : kernels->find_runs)(lines, tokens);
-    census_take(tokens, census);
+    filter_lines(attempt, filter);
+    (filter == ROW_PAETH ? kernels->find_runs : kernels->find_matches)(&attempt->lines, &attempt->tokens);
 }
 
-static struct method choose_method(const struct strip *strip, struct tokens *tokens)
+static float bits_with(struct attempt *attempt, enum row_filter filter)
 {
-    int rows = strip->bottom - strip->top, sampled_rows = MIN(MAX(rows / 16, 2), rows);
-    struct scanlines sample = strip->lines;
-    sample.nbytes = sampled_rows * sample.row_nbytes;
-    struct method best = methods[0];
-    float least_bits = 0;
-    for (int i = 0; i < COUNT_OF(methods); i++) {
-        struct census census;
-        apply(methods[i], strip->picture, strip->top + (rows - sampled_rows) / 2, &sample, tokens, &census);
-        float bits = census_bits(&census) * (methods[i].matches ? 1.1f : 1);
-        if (i == 0 || bits < least_bits) {
-            best = methods[i];
-            least_bits = bits;
-        }
-    }
-    return best;
+    tokenise(attempt, filter);
+    census_take(&attempt->tokens, &attempt->census);
+    return census_bits(&attempt->census);
+}
+
+static size_t offset_of_middle_literal(const struct tokens *tokens)
+{
+    size_t half = tokens->literal_count / 2, passed = 0, offset = half;
+    for (size_t i = 0; i < tokens->match_count && (passed += tokens->matches[i].literals_before) < half; i++)
+        offset += tokens->matches[i].length;
+    return offset;
+}
+
+/* The rows round the middle literal are typical of what the strip's bits are spent on, unlike its blank ones.
+ */
+static struct attempt sample_of(const struct attempt *whole, uint8_t *room)
+{
+    struct attempt sample = {whole->picture, .lines = whole->lines};
+    sample.lines.bytes = room;
+    sample.lines.nbytes = sample_nbytes(&whole->lines);
+    sample.tokens = tokens_in(room + scanlines_room(sample.lines.nbytes), sample.lines.nbytes);
+
+    size_t middle = offset_of_middle_literal(&whole->tokens) + whole->lines.row_nbytes / 2,
+           half = sample.lines.nbytes / 2;
+    size_t offset = MIN(MAX(middle, half) - half, whole->lines.nbytes - sample.lines.nbytes);
+    sample.top = whole->top + (int)(offset / whole->lines.row_nbytes);
+    return sample;
+}
+
+static enum row_filter choose_filter(struct attempt *sample)
+{
+    float run_bits = bits_with(sample, ROW_PAETH);
+    filter_lines(sample, ROW_NONE);
+    if (ISA_CHOSEN(token_kernels)->guess_match_bits(&sample->lines) >= run_bits)
+        return ROW_PAETH;
+
+    /* Unfiltered pixels gain most from the whole strip's longer history, so Up needs a lead. */
+    float plain_bits = bits_with(sample, ROW_NONE), up_bits = bits_with(sample, ROW_UP) * 1.05f;
+    return run_bits <= MIN(plain_bits, up_bits) ? ROW_PAETH : plain_bits <= up_bits ? ROW_NONE : ROW_UP;
 }
 
 static bool compress_strip(struct strip *strip)
 {
-    struct tokens tokens = {.matches = strip->scratch,
-                            .literals = (uint8_t *)strip->scratch + matches_nbytes(strip->lines.nbytes)};
-    struct census census;
-    apply(choose_method(strip, &tokens), strip->picture, strip->top, &strip->lines, &tokens, &census);
-    strip->deflated_nbytes = block_write(&tokens, &census, strip->last, strip->deflated) - strip->deflated;
+    struct attempt whole = {strip->picture, strip->top, strip->lines,
+                            .tokens = tokens_in(strip->scratch, strip->lines.nbytes)};
+    tokenise(&whole, ROW_PAETH);
+    struct attempt sample = sample_of(&whole, (uint8_t *)strip->scratch + tokens_room(strip->lines.nbytes));
+    enum row_filter filter = choose_filter(&sample);
+    if (filter != ROW_PAETH)
+        tokenise(&whole, filter);
+    census_take(&whole.tokens, &whole.census);
+    strip->deflated_nbytes =
+        block_write(&whole.tokens, &whole.census, strip->last, strip->deflated) - strip->deflated;
     return true;
 }
 
-const struct strip_coder fast_strip_coder = {256 << 10, 0.5e-9, 0, scratch_nbytes, compress_strip};
+const struct strip_coder fast_strip_coder = {256 << 10, 0.4e-9, 0, scratch_nbytes, compress_strip};

@@ -15,6 +15,11 @@ struct scanlines {
 /* This many bytes after any scanlines may be read and written. */
 enum { SCANLINES_SLACK_NBYTES = 128 };
 
+static inline size_t scanlines_room(size_t nbytes)
+{
+    return ROUND_UP(nbytes + SCANLINES_SLACK_NBYTES, 64);
+}
+
 struct filter_kernels {
     /* Fills `to` with rows from `top` on. Reads row top - 1 too, if there is one. */
     void (*filter)(const struct picture *picture, int top, enum row_filter filter,

@@ -86,9 +86,9 @@ static bool compress_strip(struct strip *strip)
     return deflate_lines(strip, best, LEVEL) && (strip->last || reopen_stream(strip));
 }
 
-static size_t scratch_nbytes(size_t lines_nbytes)
+static size_t scratch_nbytes(const struct scanlines *lines)
 {
-    (void)lines_nbytes;
+    (void)lines;
     return 0;
 }
 

@@ -4,10 +4,9 @@
 #include "core/codec/png/filter.h"
 
 enum {
-    SHORTEST_MATCH = 4,
+    SHORTEST_MATCH = 3,
     LONGEST_MATCH = 258, /* In deflate; a longer one here is written as several. */
     FARTHEST_MATCH = 32768,
-    MATCH_TABLE_SIZE = 1 << 12,
 };
 
 struct match {
@@ -28,6 +27,8 @@ struct token_kernels {
     void (*find_runs)(const struct scanlines *lines, struct tokens *tokens);
     /* Finds pixels that have come before. */
     void (*find_matches)(const struct scanlines *lines, struct tokens *tokens);
+    /* Roughly what find_matches would bring unfiltered lines to, in a twentieth of its time. */
+    float (*guess_match_bits)(const struct scanlines *lines);
 };
 
 ISA_DECLARE(struct token_kernels, token_kernels);

@@ -57,7 +57,7 @@ INLINE uint64_t zero_bits(const uint8_t *bytes)
     return bits;
 }
 
-/* Where zeros are common they cost a bit or two each, so a shorter run would save time at most. */
+/* Where zeros are common they cost a bit or two each, so a match for a shorter run gains nothing. */
 enum { SHORTEST_RUN = 16 };
 
 static void find_runs(const struct scanlines *lines, struct tokens *tokens)
@@ -89,49 +89,96 @@ INLINE uint64_t load_word(const uint8_t *from)
     return word;
 }
 
-INLINE uint16_t *slot_for(uint16_t *table, uint64_t key)
+enum { HASH_BITS = 12 };
+
+INLINE unsigned hash(uint64_t key)
 {
-    return table + (key * 0x9e3779b97f4a7c15 >> (64 - __builtin_ctz(MATCH_TABLE_SIZE)));
+    return key * 0x9e3779b97f4a7c15 >> (64 - HASH_BITS);
 }
 
-/* The first 16 bytes' common length, and then nearness, as one number. */
-INLINE long score(const uint8_t *at, long distance, long position)
+INLINE uint64_t short_key(const uint8_t *at, int step)
 {
-    distance = distance > 0 && distance <= MIN(position, FARTHEST_MATCH) ? distance : 0;
-    long length = __builtin_ctzll(~equal_bits(load_bytes(at), load_bytes(at - distance)) |
-                                  1ULL << (MIN(VECTOR_NBYTES, 63)));
-    return distance ? length << 16 | (UINT16_MAX - distance) : 0;
+    return load_word(at) << (64 - 8 * step);
 }
 
-INLINE void match_pixels(const struct scanlines *lines, int pixel_nbytes, struct tokens *tokens)
+INLINE uint64_t long_key(const uint8_t *at, int step)
 {
-    uint16_t long_table[MATCH_TABLE_SIZE] = {0}, short_table[MATCH_TABLE_SIZE] = {0};
-    const uint8_t *start = lines->bytes, *end = start + lines->nbytes, *row = start + 1, *at = row;
+    return load_word(at) + load_word(at + 4 * step - 8) * 0xc2b2ae3d27d4eb4f;
+}
+
+/* Where a pixel, and where four in a row, were last seen. */
+struct history {
+    uint32_t of_short[1 << HASH_BITS], of_long[1 << HASH_BITS];
+};
+
+INLINE void remember(struct history *history, const uint8_t *start, long position, int step)
+{
+    history->of_short[hash(short_key(start + position, step))] = position;
+    history->of_long[hash(long_key(start + position, step))] = position;
+}
+
+/* Candidates are compared on this many bytes. */
+enum { COMPARED_NBYTES = MIN(VECTOR_NBYTES, 63) };
+
+/* A candidate's length, and then its nearness, as one number. */
+INLINE unsigned long score(const uint8_t *start, long position, long earlier)
+{
+    unsigned long distance = position - earlier;
+    uint64_t equal = equal_bits(load_bytes(start + position), load_bytes(start + earlier));
+    unsigned long length = __builtin_ctzll(~equal | 1ULL << COMPARED_NBYTES);
+    return (length << 16 | (UINT16_MAX - distance)) & -(unsigned long)(distance - 1 < FARTHEST_MATCH);
+}
+
+INLINE unsigned long best_score(const struct history *history, const struct scanlines *lines, long position,
+                                int step)
+{
+    const uint8_t *start = lines->bytes;
+    unsigned long left = score(start, position, MAX(position - lines->pixel_nbytes, 0));
+    unsigned long above = score(start, position, MAX(position - (long)lines->row_nbytes, 0));
+    unsigned long one = score(start, position, history->of_short[hash(short_key(start + position, step))]);
+    unsigned long four = score(start, position, history->of_long[hash(long_key(start + position, step))]);
+    unsigned long near = MAX(left, above), far = MAX(one, four);
+    return MAX(near, far);
+}
+
+/* How many of the three bytes before a match belong to it too. */
+INLINE long reach_back(const uint8_t *at, long distance, long most)
+{
+    uint32_t differences = load_lane(at - 4) ^ load_lane(at - distance - 4);
+    return MIN(__builtin_clz(differences | 1) / 8, most);
+}
+
+/* Only the starts of pixels are tried, `step` bytes apart. */
+INLINE void match_pixels(struct scanlines lines, int step, struct tokens *tokens)
+{
+    struct history history = {0};
+    const uint8_t *start = lines.bytes, *end = start + lines.nbytes;
     struct collector collector = {start, tokens->literals, tokens->matches};
-    while (at < end) {
-        long position = at - start;
-        uint64_t word = load_word(at);
-        uint16_t *long_slot = slot_for(long_table, word), *short_slot = slot_for(short_table, word << 32);
-        long best = MAX(score(at, (uint16_t)(position - *long_slot), position),
-                        score(at, (uint16_t)(position - *short_slot), position));
-        best = MAX(best, score(at, pixel_nbytes, position));
-        best = MAX(best, score(at, lines->row_nbytes, position));
-        *long_slot = *short_slot = position;
-        long length = MIN(best >> 16, end - at), distance = UINT16_MAX - (best & UINT16_MAX);
-        if (length < SHORTEST_MATCH) {
-            at += pixel_nbytes;
-        } else {
-            if (length >= MIN(VECTOR_NBYTES, 63))
+    for (long row = 1, position = 1; row < (long)lines.nbytes; row += (long)lines.row_nbytes) {
+        position = row + ROUND_UP((unsigned)MAX(position - row, 0), step);
+        while (position < row + (long)lines.row_nbytes - 1) {
+            const uint8_t *at = start + position;
+            unsigned long best = best_score(&history, &lines, position, step);
+            remember(&history, start, position, step);
+            long length = MIN((long)(best >> 16), end - at),
+                 distance = UINT16_MAX - (long)(best & UINT16_MAX);
+            if (length < step) {
+                position += step;
+                continue;
+            }
+            if (length == COMPARED_NBYTES)
                 length = common_length(at, at - distance, end);
-            while (at > collector.pending && at - distance > start && at[-1] == at[-1 - distance] &&
-                   length < MOST_LENGTH)
-                at--, length++;
-            take_match(&collector, at, length, distance);
-            at += length;
+            long back = position - distance >= 4 ? reach_back(at, distance, at - collector.pending) : 0;
+            take_match(&collector, at - back, length + back, distance);
+            /* Of the pixels within, the second and the last two are the ones worth finding again. */
+            long first = position, last = position + (long)ROUND_UP((unsigned)length, step) - step;
+            remember(&history, start, MIN(first + step, last), step);
+            remember(&history, start, MAX(last - step, first), step);
+            remember(&history, start, last, step);
+            position = last + step;
+            if (position >= row + (long)lines.row_nbytes)
+                position = collector.pending - start;
         }
-        while (at >= row + lines->row_nbytes - 1)
-            row += lines->row_nbytes;
-        at = row + ROUND_UP((size_t)MAX(at - row, 0), pixel_nbytes);
     }
     take_rest(&collector, end, tokens);
 }
@@ -139,9 +186,44 @@ INLINE void match_pixels(const struct scanlines *lines, int pixel_nbytes, struct
 static void find_matches(const struct scanlines *lines, struct tokens *tokens)
 {
     if (lines->pixel_nbytes % 3 == 0)
-        match_pixels(lines, 3, tokens);
+        match_pixels(*lines, 3, tokens);
     else
-        match_pixels(lines, 4, tokens);
+        match_pixels(*lines, 4, tokens);
 }
 
-const struct token_kernels ISA_NAMED(token_kernels) = {find_runs, find_matches};
+INLINE bool is_new(uint16_t *seen, uint64_t key)
+{
+    uint16_t check = key * 0x9e3779b97f4a7c15 >> 32, *slot = seen + hash(key);
+    bool unseen = *slot != check;
+    *slot = check;
+    return unseen;
+}
+
+INLINE float guess_for_step(const struct scanlines *lines, int step)
+{
+    enum { PIXELS = VECTOR_NBYTES / 4 };
+    uint16_t seen_short[1 << HASH_BITS] = {0}, seen_long[1 << HASH_BITS] = {0};
+    unsigned new_short = 0, new_long = 0;
+    for (const uint8_t *row = lines->bytes + 1; row < lines->bytes + lines->nbytes;
+         row += lines->row_nbytes) {
+        for (const uint8_t *at = row; at < row + lines->row_nbytes - 1; at += PIXELS * step) {
+            if (!any_bit(load_bytes(at) ^ load_bytes(at + lines->pixel_nbytes)))
+                continue;
+#pragma GCC unroll 4
+            for (long i = 0; i < PIXELS * step; i += step) {
+                new_short += is_new(seen_short, short_key(at + i, step));
+                new_long += is_new(seen_long, long_key(at + i, step));
+            }
+        }
+    }
+    /* Fitted to photographs, screenshots and flat art: a new pixel is literals, and a new neighbourhood a
+     * match. */
+    return 4.0f * (float)step * (float)new_short + 10.7f * (float)new_long;
+}
+
+static float guess_match_bits(const struct scanlines *lines)
+{
+    return lines->pixel_nbytes % 3 == 0 ? guess_for_step(lines, 3) : guess_for_step(lines, 4);
+}
+
+const struct token_kernels ISA_NAMED(token_kernels) = {find_runs, find_matches, guess_match_bits};

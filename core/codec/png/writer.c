@@ -58,16 +58,11 @@ static int strip_rows(const struct encoding *encoding)
                encoding->height);
 }
 
-static size_t lines_room(size_t lines_nbytes)
-{
-    return ROUND_UP(lines_nbytes + SCANLINES_SLACK_NBYTES, 64);
-}
-
 static size_t strip_room(const struct encoding *encoding)
 {
-    size_t nbytes = lines_for(encoding, strip_rows(encoding)).nbytes;
-    return lines_room(nbytes) + ROUND_UP(block_room(nbytes), 64) +
-           coder_for(encoding)->scratch_nbytes(nbytes);
+    struct scanlines lines = lines_for(encoding, strip_rows(encoding));
+    return scanlines_room(lines.nbytes) + ROUND_UP(block_room(lines.nbytes), 64) +
+           coder_for(encoding)->scratch_nbytes(&lines);
 }
 
 static size_t pieces_nbytes(int strip_count)
@@ -175,7 +170,7 @@ static bool write_strip(struct encoder *base, const struct picture *picture, int
     strip.lines.bytes = buffer_acquire(strip_room(encoding));
     if (!strip.lines.bytes)
         return fail_memory(error);
-    strip.deflated = strip.lines.bytes + lines_room(strip.lines.nbytes);
+    strip.deflated = strip.lines.bytes + scanlines_room(strip.lines.nbytes);
     strip.scratch = strip.deflated + ROUND_UP(block_room(strip.lines.nbytes), 64);
 
     bool compressed = coder_for(encoding)->compress(&strip);
