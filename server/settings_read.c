@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/simd/isa.h"
+#include "server/scene/names.h"
 
 #define PREFIX "BLENDD_"
 
@@ -21,14 +22,18 @@ struct reading {
     char *file_texts[MAX_SETTINGS];
 };
 
-/* Letter case is ignored, and "-", "_" and a space are alike. */
 static const struct setting *find_setting(const char *name, struct error *error)
 {
-    g_autofree char *plain = g_strdelimit(g_ascii_strdown(name, -1), "_ ", '-');
-    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++)
-        if (strcmp(setting->name, plain) == 0)
+    struct guess guess = {.text = name};
+    for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
+        if (same_name(setting->name, name))
             return setting;
-    fail(error, STATUS_MALFORMED, "\"%.60s\" is not a setting; --help lists them.", name);
+        guess_consider(&guess, setting->name);
+    }
+    if (guess.nearest)
+        fail(error, STATUS_MALFORMED, "\"%.60s\" is not a setting; did you mean %s?", name, guess.nearest);
+    else
+        fail(error, STATUS_MALFORMED, "\"%.60s\" is not a setting; --help lists them.", name);
     return NULL;
 }
 

@@ -93,7 +93,7 @@ void reply_problem(struct reply *reply, const struct error *error)
     add_member(&line, "title", kind->title);
     add_member(&line, "detail", error->detail);
     add_member(&line, "code", kind->code);
-    add_member(&line, error->place[0] == '/' ? "pointer" : "parameter", error->place);
+    add_member(&line, "pointer", error->place);
     add_member(&line, "limit", error->limit);
     line_add(&line, "}\n");
 
