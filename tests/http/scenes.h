@@ -50,10 +50,12 @@ static inline struct response finish_post(int client)
 /* Hours of blending, so that it holds a worker until it is stopped. */
 static inline int begin_endless(const struct daemon *daemon)
 {
-    g_autoptr(GString) scene = g_string_new("{\"canvas\": {\"width\": 1500, \"height\": 16000}, \"layers\": [");
+    g_autoptr(GString) scene =
+        g_string_new("{\"canvas\": {\"width\": 1500, \"height\": 16000}, \"layers\": [");
     for (int i = 0; i < 2000; i++)
-        g_string_append_printf(scene, "%s{\"fill\": {\"linear\": %d, \"stops\": [\"#f008\", \"#00f8\"]}, \"blend\": \"hue\"}",
-                               i ? "," : "", 1 + i % 80);
+        g_string_append_printf(
+            scene, "%s{\"fill\": {\"linear\": %d, \"stops\": [\"#f008\", \"#00f8\"]}, \"blend\": \"hue\"}",
+            i ? "," : "", 1 + i % 80);
     return begin_post(daemon, g_string_append(scene, "]}")->str);
 }
 
@@ -68,8 +70,11 @@ static inline uint8_t *noise_pixels(int side, uint64_t seed)
 
 static inline char *base64_png(const uint8_t *pixels, int width, int height)
 {
-    png_image image = {.version = PNG_IMAGE_VERSION, .width = width, .height = height,
-                       .format = PNG_FORMAT_RGBA, .flags = PNG_IMAGE_FLAG_FAST};
+    png_image image = {.version = PNG_IMAGE_VERSION,
+                       .width = width,
+                       .height = height,
+                       .format = PNG_FORMAT_RGBA,
+                       .flags = PNG_IMAGE_FLAG_FAST};
     size_t nbytes = PNG_IMAGE_PNG_SIZE_MAX(image);
     g_autofree uint8_t *file = g_malloc(nbytes);
     ck_assert(png_image_write_to_memory(&image, file, &nbytes, 0, pixels, 0, NULL));
@@ -79,8 +84,9 @@ static inline char *base64_png(const uint8_t *pixels, int width, int height)
 /* Once every request has ended, nothing of the budget may still be held. */
 static inline void await_rest(const struct daemon *daemon)
 {
-    static const char *const gauges[] = {"blendd_requests_running", "blendd_queue_length", "blendd_memory_waiting",
-                                         "blendd_memory_body_bytes", "blendd_memory_reserved_bytes"};
+    static const char *const gauges[] = {"blendd_requests_running", "blendd_queue_length",
+                                         "blendd_memory_waiting", "blendd_memory_body_bytes",
+                                         "blendd_memory_reserved_bytes"};
     for (int i = 0; i < COUNT_OF(gauges); i++)
         daemon_await_metric(daemon, gauges[i], 0);
 }
@@ -94,4 +100,5 @@ static inline void await_log(const struct daemon *daemon, const char *words)
     }
 }
 
-#define ANSWERED(status) "blendd_requests_total{route=\"/v1/composite\",method=\"POST\",status=\"" #status "\"}"
+#define ANSWERED(status) \
+    "blendd_requests_total{route=\"/v1/composite\",method=\"POST\",status=\"" #status "\"}"

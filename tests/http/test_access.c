@@ -6,9 +6,9 @@
 
 START_TEST(without_keys_only_this_machine_is_served)
 {
-    static const char *const own[] = {
-        "Host: LocalHost:9\r\n", "Host: 127.0.0.2\r\n", "Host: [::1]:8080\r\n",
-        "Host: localhost:9\r\nOrigin: http://localhost:9\r\n", "Origin: https://app.example\r\n"};
+    static const char *const own[] = {"Host: LocalHost:9\r\n", "Host: 127.0.0.2\r\n", "Host: [::1]:8080\r\n",
+                                      "Host: localhost:9\r\nOrigin: http://localhost:9\r\n",
+                                      "Origin: https://app.example\r\n"};
     static const char *const foreign[][2] = {
         {"Host: elsewhere.example\r\n", "elsewhere.example"},
         {"Host: localhost.elsewhere.example\r\n", "Host"},
@@ -17,7 +17,8 @@ START_TEST(without_keys_only_this_machine_is_served)
         {"Origin: null\r\n", "cors-origins"},
         {"X-Forwarded-For: 192.0.2.1\r\n", "X-Forwarded-For"},
         {"forwarded: for=192.0.2.1\r\n", "Forwarded"}};
-    struct daemon daemon = DAEMON_START("--cors-origins", "https://app.example"), open = DAEMON_START("--allow-anonymous");
+    struct daemon daemon = DAEMON_START("--cors-origins", "https://app.example"),
+                  open = DAEMON_START("--allow-anonymous");
     for (int i = 0; i < COUNT_OF(own); i++)
         expect_tiny(post_tiny(&daemon, own[i]));
     for (int i = 0; i < COUNT_OF(foreign); i++) {
@@ -31,7 +32,8 @@ END_TEST
 
 START_TEST(any_listed_key_opens_and_nothing_else_does)
 {
-    struct daemon daemon = DAEMON_START("--api-key", "new-key, old-key", "--signing-key", "signer", "--allow-anonymous");
+    struct daemon daemon =
+        DAEMON_START("--api-key", "new-key, old-key", "--signing-key", "signer", "--allow-anonymous");
     struct response response = post_tiny(&daemon, NULL);
     ck_assert_pstr_eq(response_header(&response, "WWW-Authenticate"), "Bearer");
     expect_problem(response, 401, "Authorization");
@@ -42,7 +44,8 @@ START_TEST(any_listed_key_opens_and_nothing_else_does)
     expect_problem(post_tiny(&daemon, "Authorization: Bearer new-ke\r\n"), 403, "key");
     expect_problem(post_tiny(&daemon, "Authorization: Bearer new-keys\r\n"), 403, "key");
     expect_problem(post_tiny(&daemon, "Authorization: Bearer signer\r\n"), 403, "key");
-    expect_tiny(post_tiny(&daemon, "Authorization: Bearer new-key\r\nHost: images.example\r\nVia: 1.1 proxy\r\n"));
+    expect_tiny(
+        post_tiny(&daemon, "Authorization: Bearer new-key\r\nHost: images.example\r\nVia: 1.1 proxy\r\n"));
     expect_tiny(post_tiny(&daemon, "authorization: bearer  old-key\r\n"));
     expect_status(daemon_get(&daemon, "/healthz", NULL), 200);
     expect_status(daemon_get(&daemon, "/readyz", NULL), 200);
@@ -52,11 +55,13 @@ START_TEST(any_listed_key_opens_and_nothing_else_does)
 END_TEST
 
 /* Signs one target and sends the signature with another. */
-static struct response follow(const struct daemon *daemon, const char *method, const char *key, const char *signed_target,
-                              const char *sent_target, const char *tail)
+static struct response follow(const struct daemon *daemon, const char *method, const char *key,
+                              const char *signed_target, const char *sent_target, const char *tail)
 {
-    g_autofree char *signature = g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), signed_target, -1);
-    g_autofree char *link = g_strconcat(sent_target, strchr(sent_target, '?') ? "&" : "?", "sig=", signature, tail, NULL);
+    g_autofree char *signature =
+        g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)key, strlen(key), signed_target, -1);
+    g_autofree char *link =
+        g_strconcat(sent_target, strchr(sent_target, '?') ? "&" : "?", "sig=", signature, tail, NULL);
     return daemon_request(daemon, method, link, NULL, NULL, 0);
 }
 
@@ -81,16 +86,19 @@ START_TEST(a_signed_link_opens_exactly_what_was_signed)
 
     expect_status(follow_expiring(&daemon, 3600), 200);
     expect_problem(follow_expiring(&daemon, -2), 403, "expired");
-    expect_problem(follow(&daemon, "GET", "new", GUARDED "?expires=0", GUARDED "?expires=0", ""), 403, "expired");
-    expect_problem(follow(&daemon, "GET", "new", GUARDED "?expires=soon", GUARDED "?expires=soon", ""), 403, "Unix time");
+    expect_problem(follow(&daemon, "GET", "new", GUARDED "?expires=0", GUARDED "?expires=0", ""), 403,
+                   "expired");
+    expect_problem(follow(&daemon, "GET", "new", GUARDED "?expires=soon", GUARDED "?expires=soon", ""), 403,
+                   "Unix time");
     daemon_stop(&daemon);
 }
 END_TEST
 
 static struct response preflight(const struct daemon *daemon, const char *origin)
 {
-    g_autofree char *headers = g_strdup_printf(
-        "Origin: %s\r\nAccess-Control-Request-Method: POST\r\nAccess-Control-Request-Headers: authorization\r\n", origin);
+    g_autofree char *headers = g_strdup_printf("Origin: %s\r\nAccess-Control-Request-Method: "
+                                               "POST\r\nAccess-Control-Request-Headers: authorization\r\n",
+                                               origin);
     return daemon_request(daemon, "OPTIONS", COMPOSITE, headers, NULL, 0);
 }
 
@@ -102,15 +110,18 @@ static void expect_cors(struct response response, int status, const char *origin
 
 START_TEST(only_listed_pages_may_read_replies)
 {
-    struct daemon listed = DAEMON_START("--api-key", "k", "--cors-origins", "https://App.example/ http://localhost:3000");
+    struct daemon listed =
+        DAEMON_START("--api-key", "k", "--cors-origins", "https://App.example/ http://localhost:3000");
     struct response response = preflight(&listed, "https://app.example");
     ck_assert_pstr_eq(response_header(&response, "Access-Control-Allow-Headers"), "authorization");
     ck_assert_pstr_eq(response_header(&response, "Vary"), "Origin");
     expect_cors(response, 204, "https://app.example");
     expect_cors(preflight(&listed, "https://app.example.org"), 403, NULL);
     expect_cors(post_tiny(&listed, "Origin: http://localhost:3000\r\n"), 401, "http://localhost:3000");
-    expect_cors(post_tiny(&listed, "Origin: http://localhost:3000\r\nAuthorization: Bearer k\r\n"), 200, "http://localhost:3000");
-    expect_cors(post_tiny(&listed, "Origin: http://localhost:3001\r\nAuthorization: Bearer k\r\n"), 200, NULL);
+    expect_cors(post_tiny(&listed, "Origin: http://localhost:3000\r\nAuthorization: Bearer k\r\n"), 200,
+                "http://localhost:3000");
+    expect_cors(post_tiny(&listed, "Origin: http://localhost:3001\r\nAuthorization: Bearer k\r\n"), 200,
+                NULL);
     daemon_stop(&listed);
 
     struct daemon any = DAEMON_START("--cors-origins", "*"), none = DAEMON_START("--allow-anonymous");

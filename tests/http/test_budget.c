@@ -61,7 +61,8 @@ END_TEST
 START_TEST(the_cache_is_evicted_before_anyone_waits)
 {
     struct cache_entry *entry;
-    ck_assert_int_eq(cache_look_up(cache, &(struct cache_key){.label = "a", .label_nbytes = 1}, &entry), CACHE_CLAIMED);
+    ck_assert_int_eq(cache_look_up(cache, &(struct cache_key){.label = "a", .label_nbytes = 1}, &entry),
+                     CACHE_CLAIMED);
     cache_fill(entry, buffer_acquire(3 << 20), 3 << 20);
     cache_let_go(entry, true);
     struct reservation first, second;
@@ -101,7 +102,8 @@ START_TEST(promised_bytes_get_half_of_the_bodies_share_and_small_bodies_the_last
     ck_assert_int_eq(budget_hold_body(budget, &first, body_share / 2, true), GRANT_NOW);
     ck_assert_int_eq(budget_hold_body(budget, &second, 1000, true), GRANT_LATER);
     ck_assert_int_eq(budget_hold_body(budget, &second, body_share / 2, false), GRANT_LATER);
-    ck_assert_int_eq(budget_hold_body(budget, &second, budget_largest_body(budget) - first, false), GRANT_NOW);
+    ck_assert_int_eq(budget_hold_body(budget, &second, budget_largest_body(budget) - first, false),
+                     GRANT_NOW);
     ck_assert_int_eq(budget_hold_body(budget, &third, 64 << 10, false), GRANT_NOW);
     ck_assert_int_eq(budget_hold_body(budget, &first, 0, false), GRANT_NOW);
     ck_assert_uint_eq(budget_usage(budget).body_nbytes, second + third);

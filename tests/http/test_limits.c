@@ -169,8 +169,9 @@ static struct response dribble(const struct daemon *daemon, const char *opening)
 START_TEST(a_slow_sender_is_cut_off_however_steady)
 {
     struct daemon daemon = DAEMON_START("--upload-timeout", "400ms");
-    expect_problem(dribble(&daemon, "POST /v1/composite HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999\r\n\r\n"),
-                   408, "upload-timeout");
+    expect_problem(
+        dribble(&daemon, "POST /v1/composite HTTP/1.1\r\nHost: localhost\r\nContent-Length: 99999\r\n\r\n"),
+        408, "upload-timeout");
     expect_problem(dribble(&daemon, "POST /v1/composite HTTP/1.1\r\nX-Slow: "), 408, "upload-timeout");
     expect_status(dribble(&daemon, "POST /"), 0);
     daemon_stop(&daemon);
@@ -182,8 +183,9 @@ START_TEST(a_reader_that_stalls_is_cut_off_and_an_idle_one_closed)
     struct daemon daemon = DAEMON_START("--send-timeout", "200ms", "--idle-timeout", "100ms", PATIENT);
     g_autofree uint8_t *noise = noise_pixels(200, 1);
     g_autofree char *image = base64_png(noise, 200, 200);
-    g_autofree char *scene = g_strdup_printf(
-        "{\"layers\": [{\"image\": \"%s\", \"width\": 1500, \"filter\": \"linear\"}], \"output\": {\"depth\": 16}}", image);
+    g_autofree char *scene = g_strdup_printf("{\"layers\": [{\"image\": \"%s\", \"width\": 1500, \"filter\": "
+                                             "\"linear\"}], \"output\": {\"depth\": 16}}",
+                                             image);
     int client = begin_post(&daemon, scene);
     await_log(&daemon, "undelivered");
     close(client);

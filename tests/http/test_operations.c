@@ -73,9 +73,11 @@ START_TEST(metrics_count_requests_and_satisfy_promtool)
     expect_status(daemon_get(&daemon, "/a\"b", NULL), 404);
     ck_assert_double_eq(daemon_metric(&daemon, ANSWERED(200)), 2);
     ck_assert_double_eq(daemon_metric(&daemon, ANSWERED(400)), 1);
-    ck_assert_double_eq(daemon_metric(&daemon, "blendd_requests_total{route=\"other\",method=\"other\",status=\"404\"}"), 1);
+    ck_assert_double_eq(
+        daemon_metric(&daemon, "blendd_requests_total{route=\"other\",method=\"other\",status=\"404\"}"), 1);
     ck_assert_double_eq(daemon_metric(&daemon, "blendd_stage_duration_seconds_count{stage=\"parse\"}"), 3);
-    ck_assert_double_eq(daemon_metric(&daemon, "blendd_stage_duration_seconds_bucket{stage=\"render\",le=\"+Inf\"}"), 2);
+    ck_assert_double_eq(
+        daemon_metric(&daemon, "blendd_stage_duration_seconds_bucket{stage=\"render\",le=\"+Inf\"}"), 2);
     ck_assert_double_eq(daemon_metric(&daemon, "blendd_received_bytes_total"), 2 * strlen(TINY) + 1);
 
     struct response response = daemon_get(&daemon, "/metrics", NULL);
@@ -112,7 +114,8 @@ END_TEST
 
 START_TEST(the_log_can_be_text_and_quiet)
 {
-    struct daemon daemon = DAEMON_START("--log-format", "text", "--log-level", "warn", "--shutdown-delay", "1h");
+    struct daemon daemon =
+        DAEMON_START("--log-format", "text", "--log-level", "warn", "--shutdown-delay", "1h");
     expect_tiny(post_tiny(&daemon, NULL));
     kill(daemon.pid, SIGTERM);
     for (int status = 200; status == 200;) {
@@ -130,7 +133,8 @@ END_TEST
 
 START_TEST(capabilities_show_what_is_in_force)
 {
-    struct daemon daemon = DAEMON_START("--threads", "3", "--isa", "portable", "--max-layers", "7", "--timeout", "90500ms");
+    struct daemon daemon =
+        DAEMON_START("--threads", "3", "--isa", "portable", "--max-layers", "7", "--timeout", "90500ms");
     struct response response = daemon_get(&daemon, "/v1/capabilities", NULL);
     json_t *limits = json_object_get(response.json, "limits");
     ck_assert_str_eq(response_text(&response, "version"), BLENDD_VERSION);
@@ -152,8 +156,8 @@ END_TEST
 
 static void expect_run(struct run run, int status, const char *words)
 {
-    ck_assert_msg(run.status == status && strstr(status ? run.errors : run.output, words), "%d: %s%s", run.status,
-                  run.output, run.errors);
+    ck_assert_msg(run.status == status && strstr(status ? run.errors : run.output, words), "%d: %s%s",
+                  run.status, run.output, run.errors);
     run_free(&run);
 }
 

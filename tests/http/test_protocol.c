@@ -19,7 +19,8 @@ START_TEST(an_image_comes_with_its_type_time_and_id)
 {
     struct response first = post_tiny(&server, NULL), second = post_tiny(&server, NULL);
     ck_assert_pstr_eq(response_header(&first, "Content-Type"), "image/png");
-    ck_assert(g_regex_match_simple("^total;dur=\\d+\\.\\d{3}$", response_header(&first, "Server-Timing"), 0, 0));
+    ck_assert(
+        g_regex_match_simple("^total;dur=\\d+\\.\\d{3}$", response_header(&first, "Server-Timing"), 0, 0));
     ck_assert_str_ne(response_header(&first, "X-Request-Id"), response_header(&second, "X-Request-Id"));
     expect_tiny(first);
     expect_tiny(second);
@@ -67,7 +68,8 @@ END_TEST
 static void send_chunks(int client, const char *text, size_t chunk_nbytes)
 {
     send_request(client, "POST", COMPOSITE, "Transfer-Encoding: Chunked\r\n", NULL, 0);
-    for (size_t left = strlen(text), nbytes; (nbytes = MIN(left, chunk_nbytes)); left -= nbytes, text += nbytes) {
+    for (size_t left = strlen(text), nbytes; (nbytes = MIN(left, chunk_nbytes));
+         left -= nbytes, text += nbytes) {
         g_autofree char *chunk = g_strdup_printf("%zx\r\n%.*s\r\n", nbytes, (int)nbytes, text);
         send_text(client, chunk);
     }
@@ -123,10 +125,13 @@ END_TEST
 
 START_TEST(an_unclear_length_ends_the_connection)
 {
-    static const char *const framings[] = {
-        "Content-Length: 2\r\nContent-Length: 3\r\n", "Content-Length: 2\r\nTransfer-Encoding: chunked\r\n",
-        "Transfer-Encoding: gzip\r\n", "Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n",
-        "Content-Length: 2, 3\r\n", "Content-Length : 2\r\n", "Content-Length: -2\r\n"};
+    static const char *const framings[] = {"Content-Length: 2\r\nContent-Length: 3\r\n",
+                                           "Content-Length: 2\r\nTransfer-Encoding: chunked\r\n",
+                                           "Transfer-Encoding: gzip\r\n",
+                                           "Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked\r\n",
+                                           "Content-Length: 2, 3\r\n",
+                                           "Content-Length : 2\r\n",
+                                           "Content-Length: -2\r\n"};
     for (int i = 0; i < COUNT_OF(framings); i++) {
         int client = daemon_connect(&server);
         send_request(client, "POST", COMPOSITE, framings[i], NULL, 0);
@@ -147,7 +152,8 @@ END_TEST
 START_TEST(a_clients_bytes_become_valid_text)
 {
     struct response response = daemon_get(&server, "/%ff%22%5c%0a%1b%c3%a6%ed%a0%80", NULL);
-    ck_assert_ptr_nonnull(strstr(response_text(&response, "detail"), "/\uFFFD\"\\\n\033\u00e6\uFFFD\uFFFD\uFFFD;"));
+    ck_assert_ptr_nonnull(
+        strstr(response_text(&response, "detail"), "/\uFFFD\"\\\n\033\u00e6\uFFFD\uFFFD\uFFFD;"));
     expect_problem(response, 404, "\\u001b");
     expect_problem(daemon_get(&server, "/healthz%00", NULL), 400, "%00");
     expect_problem(daemon_get(&server, "/healthz?a=%00", NULL), 400, "%00");
@@ -157,14 +163,16 @@ END_TEST
 
 START_TEST(the_automatic_format_follows_accept)
 {
-    static const char scene[] = "{\"canvas\": {\"width\": 8, \"height\": 8}, \"layers\": [{\"fill\": \"#f008\"}],"
-                                "\"output\": {\"format\": \"auto\"}}";
+    static const char scene[] =
+        "{\"canvas\": {\"width\": 8, \"height\": 8}, \"layers\": [{\"fill\": \"#f008\"}],"
+        "\"output\": {\"format\": \"auto\"}}";
     static const char *const cases[][2] = {{"Accept: image/avif,image/webp,*/*;q=0\r\n", "image/webp"},
                                            {"Accept: image/webp; q=0.5\r\n", "image/webp"},
                                            {"Accept: image/webp;q=0, */*\r\n", "image/png"},
                                            {NULL, "image/png"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        struct response response = daemon_request(&server, "POST", COMPOSITE, cases[i][0], scene, strlen(scene));
+        struct response response =
+            daemon_request(&server, "POST", COMPOSITE, cases[i][0], scene, strlen(scene));
         ck_assert_pstr_eq(response_header(&response, "Content-Type"), cases[i][1]);
         ck_assert_pstr_eq(response_header(&response, "Vary"), "Accept");
         expect_status(response, 200);

@@ -19,13 +19,17 @@ static const struct system {
     double cpus, memory_nbytes;
     const char *files[8][2];
 } systems[] = {
-    {"a v2 container", 1.5, 536870912,
+    {"a v2 container",
+     1.5,
+     536870912,
      {{"proc/self/cgroup", "0::/\n"},
       {"proc/self/mountinfo", "22 1 8:1 / / rw - ext4 /dev/sda1 rw\n" V2_MOUNT},
       {"sys/fs/cgroup/cpu.max", "150000 100000\n"},
       {"sys/fs/cgroup/memory.max", "536870912\n"},
       {"sys/fs/cgroup/memory.high", "max\n"}}},
-    {"a v2 service under a tighter slice", 2, 1000,
+    {"a v2 service under a tighter slice",
+     2,
+     1000,
      {{"proc/self/cgroup", "0::/system.slice/a:b.service\n"},
       {"proc/self/mountinfo", V2_MOUNT},
       {"sys/fs/cgroup/system.slice/cpu.max", "100000 50000\n"},
@@ -33,13 +37,17 @@ static const struct system {
       {"sys/fs/cgroup/system.slice/a:b.service/cpu.max", "max 100000\n"},
       {"sys/fs/cgroup/system.slice/a:b.service/memory.high", "1000\n"},
       {"sys/fs/cgroup/user.slice/memory.max", "10\n"}}},
-    {"a v1 container, which mounts only its own group", 0.5, 268435456,
+    {"a v1 container, which mounts only its own group",
+     0.5,
+     268435456,
      {{"proc/self/cgroup", "5:cpuset:/docker/1f\n4:cpu,cpuacct:/docker/1f\n3:memory:/docker/1f\n0::/\n"},
       {"proc/self/mountinfo", V1_MOUNTS("/docker/1f")},
       {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "50000\n"},
       {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"},
       {"sys/fs/cgroup/the memory/memory.limit_in_bytes", "268435456\n"}}},
-    {"a v1 host, whose controllers have different groups", INFINITY, 4096,
+    {"a v1 host, whose controllers have different groups",
+     INFINITY,
+     4096,
      {{"proc/self/cgroup", "4:cpu,cpuacct:/\n3:memory:/jobs/one\n"},
       {"proc/self/mountinfo", V1_MOUNTS("/")},
       {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n"},
@@ -64,12 +72,13 @@ START_TEST(the_tightest_limits_above_the_process_are_found)
     for (int i = 0; i < COUNT_OF(system->files) && system->files[i][0]; i++) {
         g_autofree char *path = g_build_filename(root, system->files[i][0], NULL);
         g_autofree char *folder = g_path_get_dirname(path);
-        ck_assert(g_mkdir_with_parents(folder, 0700) == 0 && g_file_set_contents(path, system->files[i][1], -1, NULL));
+        ck_assert(g_mkdir_with_parents(folder, 0700) == 0 &&
+                  g_file_set_contents(path, system->files[i][1], -1, NULL));
     }
     struct cgroup_limits limits = cgroup_read_limits(root);
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    ck_assert_msg(limits.cpus == system->cpus && limits.memory_nbytes == system->memory_nbytes, "%s: %g CPUs, %g bytes",
-                  system->name, limits.cpus, limits.memory_nbytes);
+    ck_assert_msg(limits.cpus == system->cpus && limits.memory_nbytes == system->memory_nbytes,
+                  "%s: %g CPUs, %g bytes", system->name, limits.cpus, limits.memory_nbytes);
 }
 END_TEST
 

@@ -63,25 +63,38 @@ static void clear_environment(void)
 
 START_TEST(flags_outrank_variables_which_outrank_the_file)
 {
-    setenv("BLENDD_CONFIG", FILE_OF("max-layers = 1\nmax-depth = 1\nmax-side = 1\nmax-text = 1\napi-key = a\n"), 1);
+    setenv("BLENDD_CONFIG",
+           FILE_OF("max-layers = 1\nmax-depth = 1\nmax-side = 1\nmax-text = 1\napi-key = a\n"), 1);
     setenv("BLENDD_MAX_LAYERS", "2", 1);
     setenv("BLENDD_MAX_DEPTH", "2", 1);
     setenv("BLENDD_MAX_SIDE", "", 1);
-    expect(WORDS("--max-layers", "9", "--max-layers=3"), "max-layers = 3\nmax-depth = 2\nmax-side = 1\nmax-pixels = 120M\n");
+    expect(WORDS("--max-layers", "9", "--max-layers=3"),
+           "max-layers = 3\nmax-depth = 2\nmax-side = 1\nmax-pixels = 120M\n");
     expect(WORDS("--api-key", "b", "--api-key", "c"), "# api-key: 2 set\n");
 }
 END_TEST
 
 START_TEST(values_are_read_as_people_write_them)
 {
-    static const char *const cases[][3] = {
-        {"--max-body", "1.5G", "1536M"}, {"--max-body", "64 mb", "64M"}, {"--max-body", "512Mi", "512M"},
-        {"--max-body", "1000", "1000"}, {"--timeout", "250ms", "250ms"}, {"--timeout", "1.5", "1500ms"},
-        {"--max-age", "2h", "7200s"}, {"--drain", "0", "0s"}, {"--max-pixels", "120,000,000", "120M"},
-        {"--max-pixels", "1.5m", "1500000"}, {"--max-layers", "2_000", "2000"}, {"--log-level", "WARN", "warn"},
-        {"--allow-anonymous", "Yes", "true"}, {"--listen", "localhost", "localhost:8080"},
-        {"--listen", "9000", "127.0.0.1:9000"}, {"--listen", ":9000", "0.0.0.0:9000"},
-        {"--listen", "::1", "[::1]:8080"}, {"--listen", "[::]", "[::]:8080"}, {"--listen", "[::1]:9", "[::1]:9"}};
+    static const char *const cases[][3] = {{"--max-body", "1.5G", "1536M"},
+                                           {"--max-body", "64 mb", "64M"},
+                                           {"--max-body", "512Mi", "512M"},
+                                           {"--max-body", "1000", "1000"},
+                                           {"--timeout", "250ms", "250ms"},
+                                           {"--timeout", "1.5", "1500ms"},
+                                           {"--max-age", "2h", "7200s"},
+                                           {"--drain", "0", "0s"},
+                                           {"--max-pixels", "120,000,000", "120M"},
+                                           {"--max-pixels", "1.5m", "1500000"},
+                                           {"--max-layers", "2_000", "2000"},
+                                           {"--log-level", "WARN", "warn"},
+                                           {"--allow-anonymous", "Yes", "true"},
+                                           {"--listen", "localhost", "localhost:8080"},
+                                           {"--listen", "9000", "127.0.0.1:9000"},
+                                           {"--listen", ":9000", "0.0.0.0:9000"},
+                                           {"--listen", "::1", "[::1]:8080"},
+                                           {"--listen", "[::]", "[::]:8080"},
+                                           {"--listen", "[::1]:9", "[::1]:9"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         g_autofree char *line = g_strdup_printf("%s = %s\n", cases[i][0] + 2, cases[i][2]);
         expect(WORDS(cases[i][0], cases[i][1]), line);
@@ -92,13 +105,30 @@ END_TEST
 
 START_TEST(a_wrong_value_names_its_setting)
 {
-    static const char *const cases[][2] = {
-        {"--threads", "0"}, {"--threads", "2.5"}, {"--threads", "-1"}, {"--max-side", "65536"}, {"--max-side", "16.384"},
-        {"--max-body", "1,5G"}, {"--max-body", "10s"}, {"--memory", "512"}, {"--timeout", "1,500s"}, {"--timeout", "nan"},
-        {"--isa", "mmx"}, {"--listen", "localhost:http"}, {"--listen", "localhost:65536"}, {"--listen", "http://localhost:1"},
-        {"--assets", "Makefile"}, {"--api-key", ""}, {"--api-key", "a,,b"}, {"--signing-key", " "},
-        {"--api-key-file", "/dev/null"}, {"--api-key-file", "no-such-file"}, {"--api-key-file", ""},
-        {"--cors-origins", "example.com"}, {"--cors-origins", "https://example.com/app"}, {"--config", "no-such-file"}};
+    static const char *const cases[][2] = {{"--threads", "0"},
+                                           {"--threads", "2.5"},
+                                           {"--threads", "-1"},
+                                           {"--max-side", "65536"},
+                                           {"--max-side", "16.384"},
+                                           {"--max-body", "1,5G"},
+                                           {"--max-body", "10s"},
+                                           {"--memory", "512"},
+                                           {"--timeout", "1,500s"},
+                                           {"--timeout", "nan"},
+                                           {"--isa", "mmx"},
+                                           {"--listen", "localhost:http"},
+                                           {"--listen", "localhost:65536"},
+                                           {"--listen", "http://localhost:1"},
+                                           {"--assets", "Makefile"},
+                                           {"--api-key", ""},
+                                           {"--api-key", "a,,b"},
+                                           {"--signing-key", " "},
+                                           {"--api-key-file", "/dev/null"},
+                                           {"--api-key-file", "no-such-file"},
+                                           {"--api-key-file", ""},
+                                           {"--cors-origins", "example.com"},
+                                           {"--cors-origins", "https://example.com/app"},
+                                           {"--config", "no-such-file"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         g_autofree char *start = g_strdup_printf("refused: : %s ", cases[i][0] + 2);
         expect(WORDS(cases[i][0], cases[i][1]), start);
@@ -133,16 +163,19 @@ START_TEST(a_config_file_may_come_from_any_system)
         "BLENDD_MAX_BODY='2M'\nBLENDD_LISTEN=[::1]:9\nassets =\nmax-body = 2M\n",
     };
     for (int i = 0; i < COUNT_OF(files); i++)
-        expect_same(WORDS("--config", file_of(files[i], strlen(files[i]))), WORDS("--max-body", "2M", "--listen", "[::1]:9"));
+        expect_same(WORDS("--config", file_of(files[i], strlen(files[i]))),
+                    WORDS("--max-body", "2M", "--listen", "[::1]:9"));
 }
 END_TEST
 
 START_TEST(a_wrong_config_file_is_told_its_line)
 {
-    expect(WORDS("--config", FILE_OF("\r\n\r\nthreds = 1\r\n")), ":3: \"threds\" is not a setting; did you mean threads?");
+    expect(WORDS("--config", FILE_OF("\r\n\r\nthreds = 1\r\n")),
+           ":3: \"threds\" is not a setting; did you mean threads?");
     expect(WORDS("--config", FILE_OF("threads = 1\nthreads = 2\n")), ":2: threads was already set to \"1\"");
     expect(WORDS("--config", FILE_OF("drain = 1\nthreads 1\n")), ":2: A line must be NAME = VALUE");
-    expect(WORDS("--config", FILE_OF("api-key = \"open\n")), ":1: api-key must have one pair of straight quotes");
+    expect(WORDS("--config", FILE_OF("api-key = \"open\n")),
+           ":1: api-key must have one pair of straight quotes");
     expect(WORDS("--config", FILE_OF("api-key = \u201Ckey\u201D\n")), "straight quotes");
     expect(WORDS("--config", FILE_OF("api-key = # later\n")), "empty key");
     expect(WORDS("--config", FILE_OF("\xff\xfe#\0\n\0")), "UTF-16");
@@ -152,10 +185,12 @@ END_TEST
 START_TEST(keys_are_taken_whole_and_never_printed)
 {
     const char *keys = FILE_OF("\uFEFFhush one\r\n\r\n# retired: hush\r\nhush-two");
-    g_autofree char *config = g_strdup_printf("signing-key = a#b;c\nsigning-key = \"d # e\"\napi-key-file = %s\n", keys);
+    g_autofree char *config =
+        g_strdup_printf("signing-key = a#b;c\nsigning-key = \"d # e\"\napi-key-file = %s\n", keys);
     const char *const *words = WORDS("--config", file_of(config, strlen(config)));
     struct settings settings;
-    ck_assert(settings_read((char *const *)words, NULL, &settings, &(struct arguments){0}, &(struct error){0}));
+    ck_assert(
+        settings_read((char *const *)words, NULL, &settings, &(struct arguments){0}, &(struct error){0}));
     ck_assert(g_strv_equal((const char *const *)settings.api_keys, WORDS("hush one", "hush-two")));
     ck_assert(g_strv_equal((const char *const *)settings.signing_keys, WORDS("a#b;c", "d # e")));
     settings_free(&settings);
@@ -167,8 +202,9 @@ END_TEST
 
 START_TEST(the_printed_config_reads_back_as_itself)
 {
-    const char *const *words = WORDS("--timeout", "1234ms", "--assets", "tests", "--allow-anonymous", "--cors-origins",
-                                     "https://a.example,https://b.example", "--memory", "99999999");
+    const char *const *words =
+        WORDS("--timeout", "1234ms", "--assets", "tests", "--allow-anonymous", "--cors-origins",
+              "https://a.example,https://b.example", "--memory", "99999999");
     char *printed = outcome(words);
     expect_same(WORDS("--config", file_of(printed, strlen(printed))), words);
     free(printed);
@@ -185,8 +221,9 @@ START_TEST(the_example_file_and_the_manual_have_the_true_defaults)
     expect_same(WORDS("--config", file_of(example, strlen(example))), WORDS(NULL));
 
     for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
-        g_autofree char *row = setting->fallback ? g_strdup_printf("| `%s` | `%s` |", setting->name, setting->fallback)
-                                                 : g_strdup_printf("`%s`", setting->name);
+        g_autofree char *row = setting->fallback
+                                   ? g_strdup_printf("| `%s` | `%s` |", setting->name, setting->fallback)
+                                   : g_strdup_printf("`%s`", setting->name);
         ck_assert_msg(strstr(manual, row), "docs/settings.md lacks %s", row);
     }
 }
