@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/codec/jpeg/scan.h"
 #include "core/codec/jpeg/source.h"
 #include "core/runtime/buffer.h"
 
@@ -94,12 +95,14 @@ static struct decode_plan plan(const struct image_header *header, double wanted_
     bool known = source_open_jpeg(&source, header, &ignored);
     bool whole = !known || has_many_scans(&source.decompressor);
     size_t samples = known ? sample_count(&source.decompressor) : (size_t)header->width * header->height * 4;
-    double seconds_per_byte = source.decompressor.arith_code ? 100e-9 : whole ? 30e-9 : 8e-9;
+    double seconds_per_byte = source.decompressor.arith_code ? 100e-9 : whole ? 25e-9 : 4e-9;
     source_close_jpeg(&source);
 
     /* Tables, and a row of the tallest blocks with its neighbours. Many scans need every coefficient. */
-    result.working_nbytes = (96 << 10) + (size_t)result.width * 192 + (whole ? samples * sizeof(JCOEF) : 0);
-    result.seconds = (double)header->nbytes * seconds_per_byte + (double)samples * (whole ? 2e-9 : 0.3e-9) +
+    result.working_nbytes =
+        (96 << 10) + (size_t)result.width * 192 + (whole ? samples * sizeof(JCOEF) : SCAN_READER_NBYTES);
+    result.seconds = (double)header->nbytes * seconds_per_byte +
+                     (double)samples * (whole ? 1.5e-9 : 0.15e-9) +
                      (double)result.width * result.height * 0.5e-9;
     return result;
 }
@@ -149,8 +152,10 @@ static bool lacks_data(const struct jpeg_source *source)
 
 static void pull_rows(j_decompress_ptr decompressor, const struct picture *picture, int top, int bottom)
 {
-    if (top == 0)
+    if (top == 0) {
         jpeg_start_decompress(decompressor);
+        scan_take_over(decompressor);
+    }
     while (top < bottom) {
         JSAMPROW rows[ROWS_PER_CALL];
         int count = MIN(bottom - top, ROWS_PER_CALL);
