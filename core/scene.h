@@ -8,7 +8,9 @@
 #include <stdint.h>
 
 #include "core/blend/modes.h"
+#include "core/blend/transfer.h"
 #include "core/codec/format.h"
+#include "core/filter/adjust.h"
 #include "core/filter/filter.h"
 #include "core/paint/fill.h"
 #include "core/paint/text.h"
@@ -134,9 +136,6 @@ struct canvas {
     struct colour background;
     bool linear, hdr;
 };
-
-enum output_alpha { OUTPUT_STRAIGHT, OUTPUT_PREMULTIPLIED, OUTPUT_IGNORE };
-enum tonemap { TONEMAP_CLIP, TONEMAP_REINHARD, TONEMAP_ACES };
 
 struct bloom {
     bool present;

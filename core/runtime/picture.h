@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "core/runtime/numbers.h"
+#include "core/runtime/rect.h"
 
 enum pixel_format {
     PIXELS_RGBA8,  /* Bytes in the order r, g, b, a. */
@@ -34,7 +34,9 @@ static inline uint8_t *picture_row(const struct picture *picture, int y)
 /* A picture with every row and, as yet, no pixels. */
 static inline struct picture picture_shaped(enum pixel_format format, int width, int height)
 {
-    size_t run_nbytes = ROUND_UP((size_t)width * (format == PIXELS_RGBA16 ? 8 : 4), 64) + ROW_SLACK_NBYTES;
+    /* Room for a whole vector of pixels after the last. */
+    size_t run_nbytes =
+        (ROUND_UP((size_t)width * 4, 64) + ROW_SLACK_NBYTES) * (format == PIXELS_RGBA16 ? 2 : 1);
     return (struct picture){format, width, height, ALL_ROWS, run_nbytes * (format == PIXELS_FLOAT ? 4 : 1),
                             NULL};
 }
@@ -43,8 +45,3 @@ static inline size_t picture_nbytes(const struct picture *picture)
 {
     return picture->stride * MIN((size_t)picture->height, (size_t)picture->row_mask + 1);
 }
-
-/* Whole pixels, from (left, top) up to but without (right, bottom). */
-struct rect {
-    int left, top, right, bottom;
-};

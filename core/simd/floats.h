@@ -88,3 +88,24 @@ INLINE ints gather(const void *base, ints index)
 #endif
     return words;
 }
+
+/* `condition` comes from a comparison. */
+INLINE bool any(ints condition)
+{
+    return any_bit((ubytes)condition);
+}
+
+INLINE floats mix(floats from, floats to, floats amount)
+{
+    return from + (to - from) * amount;
+}
+
+/* Coefficients from the highest power down. */
+INLINE floats polynomial(floats x, const float *coefficients, int count)
+{
+    floats sum = splat(coefficients[0]);
+#pragma GCC unroll 16
+    for (int i = 1; i < count; i++)
+        sum = sum * x + coefficients[i];
+    return sum;
+}

@@ -35,3 +35,29 @@ void isa_choose(enum isa isa)
 {
     chosen = isa;
 }
+
+#ifdef __x86_64__
+unsigned denormals_flush(void)
+{
+    enum { FLUSH_RESULTS = 1 << 15, FLUSH_OPERANDS = 1 << 6 };
+    unsigned before = __builtin_ia32_stmxcsr();
+    denormals_restore(before | FLUSH_RESULTS | FLUSH_OPERANDS);
+    return before;
+}
+
+void denormals_restore(unsigned flush_result)
+{
+    __builtin_ia32_ldmxcsr(flush_result);
+}
+#else
+/* Arm takes denormals at full speed. */
+unsigned denormals_flush(void)
+{
+    return 0;
+}
+
+void denormals_restore(unsigned flush_result)
+{
+    (void)flush_result;
+}
+#endif

@@ -21,6 +21,10 @@ enum isa isa_chosen(void);
 /* `isa` must be supported, and no kernel may be running. */
 void isa_choose(enum isa isa);
 
+/* Makes this thread treat denormal floats, which some processors are very slow at, as zero. */
+unsigned denormals_flush(void);
+void denormals_restore(unsigned flush_result);
+
 #define ISA_JOIN(table, isa) table##_##isa
 #define ISA_EXPAND(table, isa) ISA_JOIN(table, isa)
 #define ISA_NAMED(table) ISA_EXPAND(table, ISA)

@@ -1,0 +1,167 @@
+/*
+ * A band of LANES result rows is filtered down the source, one vector of columns at a time, and transposed.
+ * Each vector then holds one column of the band, so filtering across is the same sum of whole vectors.
+ */
+#include "core/filter/resample.h"
+
+#include <float.h>
+
+#include "core/simd/pixels.h"
+
+enum {
+    MAX_CHANNELS = 5,
+    /* Source rows converted to float at once; they must stay in the first cache. */
+    CONVERTED_ROWS = 4096 / VECTOR_NBYTES * 3 / 2,
+    PREFETCH_NBYTES = 128,
+};
+
+#define EACH_CHANNEL(c, channels) _Pragma("GCC unroll 5") for (int c = 0; (c) < (channels); (c)++)
+
+struct band {
+    const struct resampler *resampler;
+    const struct picture *from, *to;
+    int top, rows;
+    floats *columns; /* Channel by channel for each source column from the first that is read. */
+};
+
+/* Adds `count` weighted pixels to `sums`. Two chains of additions keep the multipliers busy. */
+INLINE void accumulate(int channels, floats *sums, const floats *pixels, const float *weights, int count)
+{
+    floats others[MAX_CHANNELS] = {0};
+    int tap = 0;
+    for (; tap + 1 < count; tap += 2) {
+        EACH_CHANNEL (c, channels) {
+            sums[c] += pixels[tap * channels + c] * weights[tap];
+            others[c] += pixels[(tap + 1) * channels + c] * weights[tap + 1];
+        }
+    }
+    EACH_CHANNEL (c, channels)
+        sums[c] += tap < count ? others[c] + pixels[tap * channels + c] * weights[tap] : others[c];
+}
+
+INLINE void convert_rows(enum pixel_format format, int channels, const struct band *band, int x, int top,
+                         int bottom, floats *to)
+{
+    const struct picture from = *band->from;
+    enum texels texels = band->resampler->how.texels;
+    for (int y = top; y < bottom; y++, to += channels) {
+        const uint8_t *row = picture_row(&from, y);
+        /* No processor follows this many rows by itself. */
+        __builtin_prefetch(row + (size_t)x * (format == PIXELS_RGBA16 ? 8 : 4) + PREFETCH_NBYTES);
+        struct pixels p = interpreted(row_get(format, row, from.stride, x), texels);
+        const floats values[MAX_CHANNELS] = {channels == 1 ? p.a : p.r, p.g, p.b, p.a,
+                                             max(brightest(p) - p.a, splat(0))};
+        EACH_CHANNEL (c, channels)
+            to[c] = values[c];
+    }
+}
+
+INLINE void filter_down(int channels, const struct band *band, int x, floats *columns)
+{
+    const struct weights down = band->resampler->down;
+    const int *firsts = down.firsts + band->top;
+    floats converted[CONVERTED_ROWS * MAX_CHANNELS], rows[LANES * MAX_CHANNELS];
+    for (int i = band->rows * channels; i < LANES * channels; i++)
+        rows[i] = splat(0);
+
+    for (int top = firsts[0], end = firsts[band->rows - 1] + down.reach; top < end; top += CONVERTED_ROWS) {
+        int bottom = MIN(top + CONVERTED_ROWS, end);
+        WITH_FORMAT(band->from->format, convert_rows, channels, band, x, top, bottom, converted);
+        for (int row = 0; row < band->rows && firsts[row] < bottom; row++) {
+            int first = MAX(firsts[row], top), count = MIN(firsts[row] + down.reach, bottom) - first;
+            if (count <= 0)
+                continue;
+            floats sums[MAX_CHANNELS];
+            EACH_CHANNEL (c, channels)
+                sums[c] = first == firsts[row] ? splat(0) : rows[row * channels + c];
+            accumulate(channels, sums, converted + (first - top) * channels,
+                       down.values + (size_t)(band->top + row) * down.reach + (first - firsts[row]), count);
+            EACH_CHANNEL (c, channels)
+                rows[row * channels + c] = sums[c];
+        }
+    }
+    for (int c = 0; c < channels; c++)
+        transpose(rows + c, channels, columns + c, channels);
+}
+
+/* Takes back what a filter's negative lobes overshoot, so that ringing becomes neither glow nor fringe. */
+INLINE void hold_overshoot(int channels, floats *sums, enum channels kind, float brightest_stored)
+{
+    if (channels < 4 || kind == CHANNELS_INDEPENDENT) {
+        EACH_CHANNEL (c, MIN(channels, 4))
+            sums[c] = clamp(sums[c], 0, c == 3 || channels == 1 ? 1 : brightest_stored);
+        return;
+    }
+    floats alpha = clamp(sums[3], 0, 1), excess = 1 / max(sums[3], splat(1));
+    floats limit = channels == 5 ? min(alpha + max(sums[4], splat(0)), splat(brightest_stored)) : alpha;
+    EACH_CHANNEL (c, 3)
+        sums[c] = min(max(sums[c] * excess, splat(0)), limit);
+    sums[3] = alpha;
+}
+
+INLINE void store_tile(int channels, const struct band *band, int x, const floats *tile)
+{
+    const struct picture to = *band->to;
+    floats rows[LANES];
+    for (int plane = 0; plane < 4; plane++) {
+        if (plane < channels)
+            transpose(tile + plane * LANES, 1, rows, 1);
+        bool opaque = channels == 3 && plane == 3;
+        for (int row = 0; row < band->rows; row++)
+            store_floats((float *)(picture_row(&to, band->top + row) + plane * (to.stride / 4)) + x,
+                         opaque ? splat(1) : rows[row]);
+    }
+}
+
+INLINE void filter_across(int channels, const struct band *band, int x)
+{
+    const struct weights across = band->resampler->across;
+    enum channels kind = band->resampler->how.channels;
+    float brightest_stored = band->from->format == PIXELS_FLOAT ? FLT_MAX : 1;
+    floats tile[4 * LANES];
+    for (int i = 0, count = MIN(LANES, band->to->width - x); i < LANES; i++) {
+        floats sums[MAX_CHANNELS] = {0};
+        if (i < count)
+            accumulate(channels, sums, band->columns + (across.firsts[x + i] - across.firsts[0]) * channels,
+                       across.values + (size_t)(x + i) * across.reach, across.reach);
+        hold_overshoot(channels, sums, kind, brightest_stored);
+        EACH_CHANNEL (c, MIN(channels, 4))
+            tile[c * LANES + i] = sums[c];
+    }
+    store_tile(channels, band, x, tile);
+}
+
+/* The two passes take turns, so that columns are used while they are warm. */
+INLINE void filter_band(int channels, const struct band *band)
+{
+    const struct weights *across = &band->resampler->across;
+    int left = across->firsts[0], filtered = left, width = band->to->width;
+    for (int x = 0; x < width; x += LANES) {
+        for (; filtered < across->firsts[MIN(x + LANES, width) - 1] + across->reach; filtered += LANES)
+            filter_down(channels, band, filtered, band->columns + (filtered - left) * channels);
+        filter_across(channels, band, x);
+    }
+}
+
+static void resample(const struct resampler *resampler, const struct picture *from, const struct picture *to,
+                     int top, int bottom, void *scratch)
+{
+    for (; top < bottom; top += LANES) {
+        struct band band = {resampler, from, to, top, MIN(LANES, bottom - top), scratch};
+        switch (channel_count(resampler->how.channels)) {
+        case 1:
+            filter_band(1, &band);
+            break;
+        case 3:
+            filter_band(3, &band);
+            break;
+        case 4:
+            filter_band(4, &band);
+            break;
+        default:
+            filter_band(5, &band);
+        }
+    }
+}
+
+const struct resample_kernels ISA_NAMED(resample_kernels) = {.resample = resample};
