@@ -84,7 +84,7 @@ INLINE void filter_down(int channels, const struct band *band, int x, floats *co
         transpose(rows + c, channels, columns + c, channels);
 }
 
-/* Takes back what a filter's negative lobes overshoot, so that ringing becomes neither glow nor fringe. */
+/* Takes back what a filter's negative lobes overshoot, so that ringing never becomes glow. */
 INLINE void hold_overshoot(int channels, floats *sums, enum channels kind, float brightest_stored)
 {
     if (channels < 4 || kind == CHANNELS_INDEPENDENT) {
@@ -92,10 +92,10 @@ INLINE void hold_overshoot(int channels, floats *sums, enum channels kind, float
             sums[c] = clamp(sums[c], 0, c == 3 || channels == 1 ? 1 : brightest_stored);
         return;
     }
-    floats alpha = clamp(sums[3], 0, 1), excess = 1 / max(sums[3], splat(1));
+    floats alpha = clamp(sums[3], 0, 1);
     floats limit = channels == 5 ? min(alpha + max(sums[4], splat(0)), splat(brightest_stored)) : alpha;
     EACH_CHANNEL (c, 3)
-        sums[c] = min(max(sums[c] * excess, splat(0)), limit);
+        sums[c] = min(max(sums[c], splat(0)), limit);
     sums[3] = alpha;
 }
 
