@@ -58,7 +58,8 @@ static void expect_same(const char *const *words, const char *const *others)
 
 static void clear_environment(void)
 {
-    clearenv();
+    static char *none[] = {NULL};
+    environ = none;
 }
 
 START_TEST(flags_outrank_variables_which_outrank_the_file)

@@ -1,0 +1,168 @@
+/* Mixed traffic under a tight budget: every picture is right, and memory neither passes the budget nor
+ * drifts. */
+#include <stdatomic.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "core/runtime/deadline.h"
+#include "tests/load/traffic.h"
+#include "tests/support/suite.h"
+
+enum { BUDGET_MIB = 512, ALLOWANCE_MIB = 48, DRIFT_MIB = 12, CLIENTS = 24, ROUNDS = 5, MOST_SECONDS = 3600 };
+
+#define CENTRED "\"anchor\": \"center\", \"width\": \"30%\", \"height\": \"30%\""
+#define GLOW \
+    ", {\"fill\": {\"radial\": true, \"stops\": [\"gold\", \"#0000\"]}, \"blend\": \"screen\", \"blur\": " \
+    "4, " CENTRED "}"
+#define TURNED \
+    ", {\"image\": {\"ref\": \"photo\"}, \"rotate\": 20, \"blend\": \"multiply\", \"radius\": 9, " CENTRED "}"
+#define CAPTION ", {\"text\": \"Soak\", \"size\": 18, \"anchor\": \"center\"}"
+
+static const struct {
+    int weight;
+    struct recipe recipe;
+} mix[] = {
+    {200, {200, 200, FORMAT_PNG, false, "", ""}},
+    {100, {211, 200, FORMAT_JPEG, true, CAPTION, "\"format\": \"jpeg\""}},
+    {100, {320, 240, FORMAT_WEBP, false, GLOW, ""}},
+    {150, {512, 512, FORMAT_PNG, true, TURNED, ""}},
+    {80, {640, 479, FORMAT_PNG, false, "", "\"format\": \"webp\", \"width\": 300"}},
+    {80, {1200, 630, FORMAT_JPEG, false, GLOW CAPTION, "\"format\": \"jpeg\""}},
+    {60, {1023, 777, FORMAT_PNG, false, TURNED GLOW, ""}},
+    {50, {1920, 1080, FORMAT_PNG, false, CAPTION, ""}},
+    {20, {1920, 1080, FORMAT_WEBP, true, "", "\"width\": 640"}},
+    {20, {2560, 1920, FORMAT_PNG, true, TURNED, "\"format\": \"jpeg\""}},
+    {20, {4000, 3000, FORMAT_JPEG, true, "", "\"format\": \"jpeg\", \"width\": 800"}},
+    {8, {4000, 3000, FORMAT_PNG, true, GLOW, ""}},
+    {2, {3000, 4000, FORMAT_JPEG, false, TURNED, "\"format\": \"webp\""}},
+};
+
+static const struct {
+    int status;
+    const char *scene;
+} mistakes[] = {
+    {422, "{\"layers\": [{\"fill\": \"red\", \"blend\": \"mutliply\"}]}"},
+    {422, "{\"layers\": [{\"image\": \"iVBORw0KGgoAAAANSUhEUgAAAAgAAAAI\"}]}"},
+    {415, "{\"layers\": [{\"image\": \"PHN2ZyB4bWxucz0iIj48L3N2Zz4=\"}]}"},
+    {413, "{\"canvas\": {\"width\": 16000, \"height\": 16000}, \"layers\": [{\"fill\": \"red\"}]}"},
+};
+
+static struct {
+    struct daemon daemon;
+    struct sample samples[COUNT_OF(mix)];
+    atomic_int next, right, refused, abandoned, shed;
+    int last;
+} soak;
+
+static const struct sample *pick(uint64_t *seed)
+{
+    int total = 0, index = 0;
+    for (int i = 0; i < COUNT_OF(mix); i++)
+        total += mix[i].weight;
+    for (int left = random_between(seed, 0, total - 1); (left -= mix[index].weight) >= 0;)
+        index++;
+    return &soak.samples[index];
+}
+
+/* `sample` is NULL for a request that must be refused with `status`. */
+static void judge(int *socket, int number, const struct sample *sample, int status)
+{
+    struct response response = take_response(socket);
+    if (response.status == 503 && response_header(&response, "Retry-After"))
+        soak.shed++;
+    else if (sample ? sample_matches(sample, &response) : response.status == status && response.json)
+        sample ? soak.right++ : soak.refused++;
+    else
+        ck_abort_msg("request %d: %d %s", number, response.status,
+                     response.json ? response.body : "and the wrong bytes");
+    response_free(&response);
+}
+
+static void make_request(int *socket, int number)
+{
+    uint64_t seed = (uint64_t)number;
+    const struct sample *sample = pick(&seed);
+    size_t nbytes = sample->body->len;
+    /* Half of the files are new; the rest come back often enough to fill the cache and be evicted. */
+    uint64_t mark = random_between(&seed, 0, 1) ? (uint64_t)number : (uint64_t)random_between(&seed, 0, 15);
+    int fate = random_between(&seed, 0, 99);
+    if (fate < 5) {
+        int mistake = random_between(&seed, 0, COUNT_OF(mistakes) - 1);
+        send_request(*socket, "POST", "/v1/composite", NULL, mistakes[mistake].scene,
+                     strlen(mistakes[mistake].scene));
+        judge(socket, number, NULL, mistakes[mistake].status);
+    } else if (fate < 10) {
+        sample_send(*socket, sample, mark, nbytes / 2, nbytes / 2);
+        judge(socket, number, NULL, 400);
+    } else if (fate < 13) {
+        sample_send(*socket, sample, mark, fate == 10 ? nbytes / 2 : nbytes, nbytes);
+        usleep(random_between(&seed, 0, 50000));
+        close(*socket);
+        *socket = -1;
+        soak.abandoned++;
+    } else {
+        sample_send(*socket, sample, mark, nbytes, nbytes);
+        judge(socket, number, sample, 200);
+    }
+}
+
+static void *client(void *unused)
+{
+    int socket = -1;
+    for (int number; (number = ++soak.next) <= soak.last;) {
+        socket = socket < 0 ? daemon_connect(&soak.daemon) : socket;
+        make_request(&socket, number);
+    }
+    if (socket >= 0)
+        close(socket);
+    return unused;
+}
+
+/* What stays resident besides the cache, once the daemon has given back what it will. */
+static double resting_mebibytes(void)
+{
+    daemon_await_metric(&soak.daemon, "blendd_memory_body_bytes", 0);
+    daemon_await_metric(&soak.daemon, "blendd_memory_reserved_bytes", 0);
+    sleep(4);
+    return daemon_mebibytes(&soak.daemon, "VmRSS:") -
+           daemon_metric(&soak.daemon, "blendd_cache_bytes") / (1 << 20);
+}
+
+START_TEST(mixed_traffic_gets_right_pictures_within_the_budget_and_without_drift)
+{
+    int requests = number_from_environment("SOAK_REQUESTS");
+    soak.daemon = DAEMON_START("--memory", "512M", "--timeout", "60s", "--log-level", "error");
+    for (int i = 0; i < COUNT_OF(mix); i++)
+        soak.samples[i] = sample_make(&soak.daemon, &mix[i].recipe, (uint64_t)i);
+
+    double resting[ROUNDS], peak = 0;
+    for (int round = 0; round < ROUNDS; round++) {
+        double began = seconds_now();
+        soak.next = soak.last;
+        soak.last = (int)((long)requests * (round + 1) / ROUNDS);
+        run_clients(CLIENTS, client, NULL);
+        double seconds = seconds_now() - began;
+        resting[round] = resting_mebibytes();
+        peak = daemon_mebibytes(&soak.daemon, "VmHWM:");
+        printf("%6d requests: %5.1f s, peak %3.0f MiB, at rest %3.0f MiB besides the cache\n", soak.last,
+               seconds, peak, resting[round]);
+        fflush(stdout);
+    }
+    printf("%d right pictures, %d mistakes refused, %d abandoned, %d shed with 503\n", soak.right,
+           soak.refused, soak.abandoned, soak.shed);
+    fflush(stdout);
+    daemon_stop(&soak.daemon);
+    for (int i = 0; i < COUNT_OF(mix); i++)
+        sample_free(&soak.samples[i]);
+
+    ck_assert_double_le(peak, BUDGET_MIB + ALLOWANCE_MIB);
+    ck_assert_double_le(resting[ROUNDS - 1], MAX(resting[0], resting[1]) + DRIFT_MIB);
+    ck_assert_int_le(soak.shed, requests / 20);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_set_timeout(tests, MOST_SECONDS);
+    tcase_add_test(tests, mixed_traffic_gets_right_pictures_within_the_budget_and_without_drift);
+}
