@@ -1,5 +1,6 @@
 #include "core/runtime/arena.h"
 
+#include <sanitizer/asan_interface.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,6 +18,7 @@ struct arena_block {
 
 void *arena_allocate(struct arena *arena, size_t nbytes)
 {
+    size_t wanted = nbytes;
     nbytes = ROUND_UP(nbytes, _Alignof(max_align_t));
     struct arena_block *block = arena->newest;
     if (!block || block->capacity - block->used < nbytes) {
@@ -25,11 +27,14 @@ void *arena_allocate(struct arena *arena, size_t nbytes)
         if (!block)
             return NULL;
         *block = (struct arena_block){.older = arena->newest, .capacity = capacity};
+        ASAN_POISON_MEMORY_REGION(block->bytes, capacity);
         arena->newest = block;
         arena->nbytes += capacity;
     }
+    char *memory = block->bytes + block->used;
     block->used += nbytes;
-    return memset(block->bytes + block->used - nbytes, 0, nbytes);
+    ASAN_UNPOISON_MEMORY_REGION(memory, wanted);
+    return memset(memory, 0, wanted);
 }
 
 char *arena_print(struct arena *arena, const char *format, ...)

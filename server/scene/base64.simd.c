@@ -52,11 +52,8 @@ static bool gather(struct base64 text, size_t *position, uint8_t *digits, size_t
 }
 
 /* In place. It works in whole vectors, so it spoils what follows up to the next multiple of their size. */
-static void pack(uint8_t *digits, size_t count)
+static void pack(uint8_t *digits, size_t count, ubytes order)
 {
-    ubytes order;
-    for (int i = 0; i < VECTOR_NBYTES; i++)
-        order[i] = (uint8_t)((i % 16 / 3 * 4 + 2 - i % 16 % 3) % 16);
     for (size_t at = 0; at < count; at += VECTOR_NBYTES) {
         ushorts pairs = (ushorts)load_bytes(digits + at);
         uints halves = (uints)((pairs & 63) << 6 | pairs >> 8);
@@ -71,16 +68,20 @@ static struct base64_progress decode(struct base64 text, size_t start)
 {
     _Alignas(VECTOR_NBYTES) uint8_t digits[BATCH_DIGITS + 2 * VECTOR_NBYTES];
     struct base64_progress progress = {.read_nbytes = start};
+    /* The three bytes of each lane, most significant first. */
+    ubytes order;
+    for (int i = 0; i < VECTOR_NBYTES; i++)
+        order[i] = (uint8_t)((i % 16 / 3 * 4 + 2 - i % 16 % 3) % 16);
     size_t count = 0;
     for (bool more = true; more || count > 0;) {
         more = more && gather(text, &progress.read_nbytes, digits, &count);
         memset(digits + count, 0, VECTOR_NBYTES);
         size_t taken = MIN(count, (size_t)BATCH_DIGITS);
-        pack(digits, taken);
-        memcpy(text.bytes + progress.digit_count / 4 * 3, digits, taken * 3 / 4);
+        pack(digits, taken, order);
+        memmove(text.bytes + progress.digit_count / 4 * 3, digits, taken * 3 / 4);
         progress.digit_count += taken;
         count -= taken;
-        memcpy(digits, digits + BATCH_DIGITS, count);
+        store_bytes(digits, load_bytes(digits + BATCH_DIGITS));
     }
     return progress;
 }

@@ -146,6 +146,8 @@ static bool fail_syntax(struct reader *reader, json_error_t *problem, const uint
     char *stand_in = strstr(problem->text, " near '\"" STAND_IN_START);
     if (stand_in)
         *stand_in = '\0';
+    if (stand_in && code == json_error_null_byte_in_key)
+        snprintf(problem->text, sizeof problem->text, "':' expected after a key");
     const char *where = line_and_column(reader, start, at);
     if (code == json_error_stack_overflow)
         return fail_limit(reader->error, "max-depth",

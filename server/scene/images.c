@@ -110,10 +110,17 @@ static bool read_payload(struct reader *reader, json_t *value, struct image **im
 struct named_source {
     const char *ref, *asset, *url;
     struct image *fallback;
+    const char *upload; /* Where the asset or URL is a variable that was given a file. */
 };
 
 static bool read_address(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
+    const struct variable *variable = json_is_string(value) ? whole_variable(reader, value) : NULL;
+    if (variable && variable->uploaded) {
+        struct named_source *named = (struct named_source *)((char *)field - key->offset);
+        named->upload = json_string_value(variable->value);
+        return true;
+    }
     bool url = key->offset == offsetof(struct named_source, url);
     value = json_is_string(value) ? fill_variables(reader, value, url ? FILL_AS_URL : FILL_AS_PATH) : value;
     if (value && !json_is_string(value))
@@ -173,7 +180,8 @@ static bool read_source(struct reader *reader, const struct key *key, json_t *va
     if (address && !*address && !named.fallback && enter_member(reader, value, named.url ? "url" : "asset"))
         return refuse(reader, "This is empty; give %s, or a \"fallback\".",
                       named.url ? "a URL" : "a file's path");
-    bool done = named.ref ? use_entry(reader, named.ref, field) : use_address(reader, &named, field);
+    const char *entry = named.upload ? named.upload : named.ref;
+    bool done = entry ? use_entry(reader, entry, field) : use_address(reader, &named, field);
     reader->source_depth--;
     return done;
 }

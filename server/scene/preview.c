@@ -6,6 +6,7 @@
 #include "server/scene/layer.h"
 #include "server/scene/query.h"
 #include "server/scene/scene.h"
+#include "server/scene/shaderlab.h"
 
 /* In pixels. A cell is a label above three squares side by side. */
 enum { MARGIN = 24, GAP = 20, TITLE_HEIGHT = 44, LABEL_HEIGHT = 28, SQUARE = 176, INSET = 8 };
@@ -49,7 +50,7 @@ static void add_cell(json_t *layers, const char *blend, json_t *source_alpha, in
     }
 }
 
-/* Removes one of the sheet's own parameters from those of the output, and checks it as `key` would. */
+/* Removes one of the sheet's own parameters from those of the output, and enters its place. */
 static bool take_parameter(struct reader *reader, json_t *parameters, const char *name, json_t **value)
 {
     *value = enter_member(reader, parameters, name);
@@ -61,15 +62,15 @@ static bool take_parameter(struct reader *reader, json_t *parameters, const char
     return true;
 }
 
-/* Splits at commas, but for the one before ShaderLab's alpha terms. */
+/* Splits at commas, but for those before ShaderLab's alpha factors and alpha operation. */
 static const char *next_blend(struct reader *reader, const char **list)
 {
     const char *start = *list + strspn(*list, " ");
     size_t length = strcspn(start, ",");
-    while (start[length] && strcasestr(scratch_print(reader, "%.*s", (int)length, start), "blend")) {
+    for (int commas = 0; commas < 2 && start[length]; commas++) {
         size_t longer = length + 1 + strcspn(start + length + 1, ",");
-        json_t *joined = json_stringn_nocheck(start, longer);
-        if (!blend_type.read(reader, NULL, joined, &(struct blend){0}))
+        if (!shaderlab_parse(scratch_print(reader, "%.*s", (int)longer, start), &(struct blend){0},
+                             &(struct error){0}))
             break;
         length = longer;
     }
@@ -80,6 +81,10 @@ static const char *next_blend(struct reader *reader, const char **list)
 static json_t *read_blends(struct reader *reader, json_t *parameters)
 {
     json_t *given, *blends = json_array();
+    if (enter_member(reader, parameters, "blend")) {
+        refuse(reader, "A sheet has no \"blend\"; did you mean \"blends\"?");
+        return NULL;
+    }
     if (!take_parameter(reader, parameters, "blends", &given))
         return NULL;
     for (const char *list = given ? json_string_value(given) : DEFAULT_BLENDS; list;) {

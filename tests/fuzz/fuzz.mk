@@ -26,6 +26,6 @@ fuzz/%: $(BUILD)/tests/fuzz/fuzz_%
 	@mkdir -p $(BUILD)/corpus/$* $(BUILD)/failures
 	@$< -seed=$(FUZZ_SEED) -max_total_time=$(FUZZ_SECONDS) -timeout=30 -artifact_prefix=$(BUILD)/failures/$*- \
 		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $(BUILD)/corpus/$* $(wildcard tests/fuzz/seeds/$*) \
-		>$(BUILD)/$*.log 2>&1 || { tail -n 80 $(BUILD)/$*.log; exit 1; }
+		>$(BUILD)/$*.log 2>&1 || { grep -v '^#[0-9]' $(BUILD)/$*.log; exit 1; }
 	@echo "fuzz $*: $$(grep '^Done' $(BUILD)/$*.log)"
 endif

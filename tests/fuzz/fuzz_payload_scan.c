@@ -35,7 +35,9 @@ static bool compare(struct reader *reader, const void *job)
     REQUIRE(want ? json_equal(got, want) : !got);
 
     const char *where = strstr(reader->error->detail, "at line ");
-    if (!want && where && json_error_code(&problem) != json_error_null_character && body->nbytes > 0 &&
+    /* A long key with no colon is blamed itself, where jansson blames what follows it. */
+    if (!want && where && !strstr(where, "after a key") &&
+        json_error_code(&problem) != json_error_null_character && body->nbytes > 0 &&
         long_strings_are_valid(reader)) {
         const char *wanted = scratch_print(reader, "at line %d, column %d", problem.line, problem.column);
         REQUIRE(strncmp(where, wanted, strlen(wanted)) == 0);

@@ -1,0 +1,216 @@
+/* Scenes that come from a template or a query. */
+#include "tests/scene/scenes.h"
+
+static struct parameter query[4];
+static int query_count;
+
+/* The query lasts until the next. */
+static void split(const char *text)
+{
+    static char copy[256];
+    g_strlcpy(copy, text, sizeof copy);
+    query_count = 0;
+    for (char *rest = copy; rest && *rest; query_count++) {
+        query[query_count].name = strsep(&rest, "=");
+        query[query_count].value = strsep(&rest, "&");
+    }
+}
+
+/* A body that starts with a hyphen is a form. */
+static bool fill(const char *template, const char *parameters, const char *values)
+{
+    g_autofree char *json = double_quoted(template), *body = double_quoted(values);
+    split(parameters);
+    return parse_template(
+        (const uint8_t *)json, strlen(json), query, query_count,
+        next_body(body, strlen(body), *body == '-' ? "multipart/form-data; boundary=b" : NULL), &limits,
+        &parsed, &error);
+}
+
+#define WITH(layer) "{'variables': {'a': null, 'b': 7}, 'layers': [" layer "]}"
+#define TITLE WITH("{'text': '{{a}} and {{ b }}{{}} {x}', 'size': '{{b}}'}")
+#define FIELD(name, value) "--b\r\nContent-Disposition: form-data; name=" name "\r\n\r\n" value "\r\n"
+#define END "--b--\r\n"
+
+START_TEST(values_come_from_a_query_json_or_a_form_and_else_from_defaults)
+{
+    EXPECT_PARSED(fill(TITLE, "a=x", ""));
+    ck_assert_str_eq(layer_at(0)->text.string, "x and 7{{}} {x}");
+    ck_assert_double_eq(layer_at(0)->text.size, 7);
+    EXPECT_PARSED(fill(TITLE, "", "{'a': '" LONG_BASE64 "', 'b': 1.5, 'other': null}"));
+    ck_assert_str_eq(layer_at(0)->text.string, LONG_BASE64 " and 1.5{{}} {x}");
+    EXPECT_PARSED(fill(TITLE, "b=9", FIELD("a", "é") END));
+    ck_assert_str_eq(layer_at(0)->text.string, "é and 9{{}} {x}");
+}
+END_TEST
+
+START_TEST(a_value_stays_text_and_is_filled_once)
+{
+    EXPECT_PARSED(fill(WITH("{'text': '{{a}}'}"), "a=\", \"x\": \"{{b}}\\u0041", ""));
+    ck_assert_str_eq(layer_at(0)->text.string, "\", \"x\": \"{{b}}\\u0041");
+    ck_assert_int_eq(layer_at(0)->x.unit, UNIT_ABSENT);
+    ck_assert_str_eq(parse_layer("'text': '{{a}}'")->text.string, "{{a}}");
+}
+END_TEST
+
+static const struct {
+    const char *source, *value, *want;
+} addresses[] = {
+    {"'asset': 'ui/{{a}}.png'", "rød knap", "ui/rød knap.png"},
+    {"'asset': 'ui/{{a}}.png'", "../x", NULL},
+    {"'asset': '{{a}}'", "ui/x.png", NULL},
+    {"'asset': 'ui/{{a}}/x.png'", "..", NULL},
+    {"'url': '{{a}}'", "https://example.com/a?b#c", "https://example.com/a?b#c"},
+    {"'url': 'https://example.com/{{a}}.png'", "ø ?#%@", "https://example.com/%C3%B8%20%3F%23%25%40.png"},
+    {"'url': 'https://example.com/{{a}}'", "a\\b", NULL},
+    {"'url': 'https://example.com/{{a}}/x'", "..", NULL},
+    {"'url': 'https://example.com/?q={{a}}'", "a/b=c", "https://example.com/?q=a%2Fb%3Dc"},
+};
+
+START_TEST(in_an_address_a_value_is_one_segment)
+{
+    g_autofree char *template = g_strdup_printf(WITH("{'image': {%s}}"), addresses[_i].source);
+    g_autofree char *parameter = g_strconcat("a=", addresses[_i].value, NULL);
+    bool done = fill(template, parameter, "");
+    if (addresses[_i].want) {
+        EXPECT_PARSED(done);
+        ck_assert_str_eq(parsed.references->address, addresses[_i].want);
+    } else {
+        ck_assert(!done && error.status == STATUS_BAD_SCENE && strstr(error.detail, "no slash"));
+    }
+}
+END_TEST
+
+START_TEST(a_posted_payload_serves_many_layers_and_is_not_scene)
+{
+    g_autofree char *digits = g_strnfill(4000, 'A'), *values = g_strdup_printf("{'a': '%s'}", digits);
+    limits.max_scene = 1000;
+    EXPECT_PARSED(
+        fill(WITH("{'image': '{{a}}'}, {'image': '{{a}}'}, {'image': '" LONG_BASE64 "'}"), "", values));
+    ck_assert(layer_at(0)->image == layer_at(1)->image && layer_at(0)->image->nbytes == 3000);
+    expect_bytes(layer_at(2)->image, LONG_DECODED);
+}
+END_TEST
+
+START_TEST(an_upload_is_an_entry_of_images_and_replaces_the_templates)
+{
+    EXPECT_PARSED(fill("{'images': {'p': {'asset': 'p'}}, 'layers': [{'image': {'ref': 'p'}}]}", "",
+                       FIELD("p", "\x89PNG") END));
+    expect_bytes(layer_at(0)->image, "\x89PNG");
+    ck_assert_ptr_null(parsed.references);
+    EXPECT_PARSED(fill(WITH("{'image': '{{a}}'}, {'image': {'ref': '{{a}}'}}, {'image': {'url': '{{a}}'}}, "
+                            "{'image': {'asset': '{{a}}'}}"),
+                       "", FIELD("a; filename=f", "x") FIELD("b; filename=''", "") END));
+    for (int i = 0; i < 4; i++)
+        expect_bytes(layer_at(i)->image, "x");
+}
+END_TEST
+
+static const struct {
+    const char *template, *query, *values, *place, *words;
+} wrong[] = {
+    {TITLE, "", "", "/variables/a", "needs a value for its variable \"a\""},
+    {TITLE, "A=x", "", "/variables/A", "did you mean \"a\""},
+    {TITLE, "a=x&a=y", "", "/variables/a", "twice"},
+    {TITLE, "a=x", "{'a': 'y'}", "/variables/a", "twice"},
+    {TITLE, "a=\xff", "", "/variables/a", "UTF-8"},
+    {TITLE, "", "{'a': []}", "/variables/a", "a string"},
+    {TITLE, "", "[]", "", "JSON object"},
+    {TITLE, "a=x&b=big", "", "/layers/0/size", "not \"big\""},
+    {TITLE, "a=x", FIELD("phto", "\x89PNG") END, "/images/phto", "uses no image"},
+    {WITH("{'text': '{{title}}'}"), "a=x", "", "/layers/0/text", "\"title\" is not a variable"},
+    {"{'layers': [\n}", "", "", "", "template's file is at fault"},
+};
+
+START_TEST(wrong_values_are_explained)
+{
+    expect_error(fill(wrong[_i].template, wrong[_i].query, wrong[_i].values), STATUS_BAD_SCENE,
+                 wrong[_i].place, wrong[_i].words);
+}
+END_TEST
+
+START_TEST(filled_text_counts_against_max_scene)
+{
+    limits.max_scene = 500;
+    expect_error(fill(WITH("{'text': '{{a}}{{a}}{{a}}{{a}}{{a}}'}"), "a=" LONG_BASE64, ""), STATUS_OVER_LIMIT,
+                 "/layers/0/text", "500 bytes");
+}
+END_TEST
+
+static bool ask(__typeof__(parse_asset_query) *parser, const char *parameters)
+{
+    next_body("", 0, NULL);
+    split(parameters);
+    return parser("ui/{{a}}.png", query, query_count, &limits, &parsed, &error);
+}
+
+START_TEST(an_assets_query_has_the_keys_of_output)
+{
+    const struct output *output = &parsed.scene.output;
+    EXPECT_PARSED(ask(parse_asset_query, "Width=40&height=&format=jpg&fit=contain"));
+    ck_assert_str_eq(parsed.references->address, "ui/{{a}}.png");
+    ck_assert(layer_at(0)->sizing.width.value == 40 && layer_at(0)->sizing.fit == FIT_CONTAIN);
+    ck_assert(output->file.format == FORMAT_JPEG && output->sizing.width.unit == UNIT_ABSENT);
+    EXPECT_PARSED(ask(parse_asset_query, "width=40&bloom.blur=2&bloom.threshold=0.5"));
+    ck_assert(output->sizing.width.value == 40 && output->bloom.present && output->bloom.blur == 2 &&
+              output->bloom.threshold == 0.5);
+    EXPECT_PARSED(ask(parse_asset_query, "width=50%"));
+    ck_assert(output->sizing.width.unit == UNIT_PERCENT && layer_at(0)->sizing.width.unit == UNIT_ABSENT);
+    expect_error(ask(parse_asset_query, "widht=4"), STATUS_BAD_SCENE, "/output/widht",
+                 "did you mean \"width\"");
+    expect_error(ask(parse_asset_query, "width=4&width=5"), STATUS_BAD_SCENE, "", "twice");
+}
+END_TEST
+
+/* The sheet's labels, and after each the mode of every layer that shows the asset, or P for premultiplied. */
+static void describe_sheet(struct layer_list list, GString *text)
+{
+    for (const struct layer *layer = list.layers; layer < list.layers + list.count; layer++) {
+        if (layer->kind == LAYER_TEXT)
+            g_string_append_printf(text, "|%s", layer->text.string);
+        if (layer->kind == LAYER_IMAGE && layer->image == parsed.references->source)
+            g_string_append(text, layer->premultiplied                  ? " P"
+                                  : layer->blend.mode == BLEND_EQUATION ? " E"
+                                  : layer->blend.mode == BLEND_ADDITIVE ? " A"
+                                                                        : " -");
+        describe_sheet(layer->group, text);
+    }
+}
+
+static void expect_sheet(const char *parameters, const char *want)
+{
+    EXPECT_PARSED(ask(parse_preview_query, parameters));
+    GString *text = g_string_new("");
+    describe_sheet(parsed.scene.stack, text);
+    ck_assert_str_eq(text->str, want);
+    g_string_free(text, true);
+}
+
+START_TEST(a_preview_shows_each_blend_on_three_backdrops_under_its_label)
+{
+    expect_sheet("", "|ui/{{a}}.png|alpha - - -|premultiplied P P P|additive A A A|soft-additive - - "
+                     "-|modulate - - -|modulate-2x - - -|max - - -");
+    expect_sheet("blends=Blend One One, Zero One,add,Blend One One",
+                 "|ui/{{a}}.png|Blend One One, Zero One E E E|add A A A|Blend One One E E E");
+    expect_sheet("blends=alpha&sourceAlpha=premultiplied&format=webp", "|ui/{{a}}.png|alpha P P P");
+    ck_assert_int_eq(parsed.scene.output.file.format, FORMAT_WEBP);
+    expect_error(ask(parse_preview_query, "blends=alpha,aditive"), STATUS_BAD_SCENE, "/blends",
+                 "did you mean \"additive\"");
+    expect_error(ask(parse_preview_query, "source_alpha=strait"), STATUS_BAD_SCENE, "/source_alpha",
+                 "\"straight\"");
+    expect_error(ask(parse_preview_query, "blend=alpha"), STATUS_BAD_SCENE, "/blend", "\"blends\"");
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, values_come_from_a_query_json_or_a_form_and_else_from_defaults);
+    tcase_add_test(tests, a_value_stays_text_and_is_filled_once);
+    ADD_TABLE_TEST(in_an_address_a_value_is_one_segment, addresses);
+    tcase_add_test(tests, a_posted_payload_serves_many_layers_and_is_not_scene);
+    tcase_add_test(tests, an_upload_is_an_entry_of_images_and_replaces_the_templates);
+    ADD_TABLE_TEST(wrong_values_are_explained, wrong);
+    tcase_add_test(tests, filled_text_counts_against_max_scene);
+    tcase_add_test(tests, an_assets_query_has_the_keys_of_output);
+    tcase_add_test(tests, a_preview_shows_each_blend_on_three_backdrops_under_its_label);
+}
