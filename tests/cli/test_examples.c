@@ -27,7 +27,7 @@ static void expect_image(const char *name, enum image_format format, int width, 
 static char *run_page(const char *page, const struct daemon *daemon)
 {
     g_autofree char *script =
-        g_strdup_printf("ln -s \"$PROJECT/config\" config\n"
+        g_strdup_printf("cp -R \"$PROJECT/config\" config\n"
                         "sed -n '/^```sh/,/^```/{/^```/d; s/127.0.0.1:8080/127.0.0.1:%d/g; p}' "
                         "\"$PROJECT/docs/%s\" > page.sh\n"
                         ". ./page.sh",

@@ -59,8 +59,8 @@ static const char *path_with_parents(const char *name)
 
 void scratch_write(const char *name, const void *bytes, size_t nbytes)
 {
-    ck_assert(g_file_set_contents_full(path_with_parents(name), bytes, (gssize)nbytes,
-                                       G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+    FILE *file = fopen(path_with_parents(name), "w");
+    ck_assert(file && fwrite(bytes, 1, nbytes, file) == nbytes && fclose(file) == 0);
 }
 
 void scratch_write_text(const char *name, const char *text)
