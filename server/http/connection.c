@@ -141,7 +141,8 @@ static void take_bytes(struct connection *connection, const char *bytes, size_t 
 {
     struct request *request = &connection->request;
     if (connection->state == CONNECTION_UPLOAD && !request_failed(request) &&
-        !upload_append(request, bytes, nbytes, &request->error))
+        !upload_append(request, bytes, nbytes, &request->error) &&
+        request->declared_nbytes > DROPPED_BODY_NBYTES)
         connection_refuse(connection);
 }
 
