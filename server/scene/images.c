@@ -146,10 +146,10 @@ static bool refuse_depth(struct reader *reader)
                   MAX_SOURCE_DEPTH);
 }
 
-static bool use_address(struct reader *reader, const struct named_source *named, struct image **image)
+static bool use_address(struct reader *reader, const struct named_source *named, const char *address,
+                        struct image **image)
 {
     enum reference_kind kind = named->url ? REFERENCE_URL : REFERENCE_ASSET;
-    const char *address = named->url ? named->url : named->asset;
     const char *identity = scratch_print(reader, "%d %p %s", kind, (void *)named->fallback, address);
     *image = map_get(reader->addresses, identity);
     if (*image)
@@ -180,8 +180,8 @@ static bool read_source(struct reader *reader, const struct key *key, json_t *va
     if (address && !*address && !named.fallback && enter_member(reader, value, named.url ? "url" : "asset"))
         return refuse(reader, "This is empty; give %s, or a \"fallback\".",
                       named.url ? "a URL" : "a file's path");
-    const char *entry = named.upload ? named.upload : named.ref;
-    bool done = entry ? use_entry(reader, entry, field) : use_address(reader, &named, field);
+    bool done = address ? use_address(reader, &named, address, field)
+                        : use_entry(reader, named.upload ? named.upload : named.ref, field);
     reader->source_depth--;
     return done;
 }

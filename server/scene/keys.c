@@ -113,14 +113,23 @@ bool read_item(struct reader *reader, const struct key *key, json_t *array, size
     return true;
 }
 
+static void *find_member(json_t *object, const char *name)
+{
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
+        if (same_name(json_object_iter_key(member), name) && !json_is_null(json_object_iter_value(member)))
+            return member;
+    return NULL;
+}
+
+bool has_member(json_t *object, const char *name)
+{
+    return find_member(object, name);
+}
+
 json_t *enter_member(struct reader *reader, json_t *object, const char *name)
 {
-    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
-        json_t *value = json_object_iter_value(member);
-        if (same_name(json_object_iter_key(member), name) && !json_is_null(value)) {
-            place_enter(reader, json_object_iter_key(member));
-            return value;
-        }
-    }
-    return NULL;
+    void *member = find_member(object, name);
+    if (member)
+        place_enter(reader, json_object_iter_key(member));
+    return json_object_iter_value(member);
 }

@@ -51,7 +51,10 @@ bool read_object(struct reader *reader, const struct object *object, json_t *val
 /* Reads an array's item, as its key's reader would read a whole value. */
 bool read_item(struct reader *reader, const struct key *key, json_t *array, size_t index, void *field);
 
-/* Finds a key however it is spelt, and enters its place. NULL, and enters nothing, if it is absent. */
+/* However the key is spelt. */
+bool has_member(json_t *object, const char *name);
+
+/* Finds a key in the same way, and enters its place. NULL, and enters nothing, if it is absent. */
 json_t *enter_member(struct reader *reader, json_t *object, const char *name);
 
 /* Says that the value "must be" what is expected. Returns false. */

@@ -89,9 +89,11 @@ static bool check_file_options(struct reader *reader, json_t *value, const struc
         return refuse(reader, "A \"depth\" of 16 needs the format \"png\".");
     if (file->lossless && !png && file->format != FORMAT_WEBP && enter_member(reader, value, "lossless"))
         return refuse(reader, "\"lossless\" needs the format \"webp\" or \"png\".");
-    if (png && file->quality != default_scene.output.file.quality && enter_member(reader, value, "quality"))
-        return refuse(
-            reader, "PNG has no \"quality\"; use the format \"jpeg\" or \"webp\", or \"effort\": \"small\".");
+    /* A stated PNG is lossless and so meets any quality; but one that is not stated was hardly meant. */
+    if (file->quality != default_scene.output.file.quality && !has_member(value, "format") &&
+        enter_member(reader, value, "quality"))
+        return refuse(reader,
+                      "\"quality\" needs the \"format\" \"jpeg\", \"webp\" or \"auto\"; the default is PNG.");
     return true;
 }
 
@@ -104,9 +106,7 @@ static bool read_output(struct reader *reader, const struct key *key, json_t *va
     output->automatic_format = (int)output->file.format == FORMAT_AUTOMATIC;
     if (output->automatic_format)
         output->file.format = FORMAT_PNG;
-    size_t outer = reader->place.length;
-    output->has_matte = enter_member(reader, value, "matte");
-    place_leave(reader, outer);
+    output->has_matte = has_member(value, "matte");
     return true;
 }
 static const struct type output_type = {.read = read_output};

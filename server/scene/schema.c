@@ -7,7 +7,7 @@
 #include "server/scene/layer.h"
 #include "server/scene/scene.h"
 
-json_t *quoted_json(struct reader *reader, const char *text)
+static json_t *quoted_json(struct reader *reader, const char *text)
 {
     char *copy = scratch_print(reader, "%s", text);
     for (char *quote = copy; (quote = strchr(quote, '\''));)
@@ -98,18 +98,10 @@ static void add_object(struct reader *reader, json_t *schemas, const struct obje
         json_object_set_new(schema, "oneOf", choices);
 }
 
-json_t *scene_schemas(struct reader *reader)
+void add_scene_schemas(struct reader *reader, json_t *schemas)
 {
-    json_t *schemas = quoted_json(
-        reader,
-        "{'Color':{'description':'A CSS colour, or red, green, blue and perhaps alpha, each from 0 to 1.',"
-        "'type':['string','array'],'minItems':3,'maxItems':4,'items':{'type':'number','minimum':0,'maximum':"
-        "1}},"
-        "'Image':{'anyOf':[{'type':'string','description':'Base64, or a data: URI.'}," SCHEMA_OF(
-            "Source") "]}}");
     add_object(reader, schemas, &scene_object);
     add_object(reader, schemas, &layer_object);
     add_object(reader, schemas, &source_object);
     add_object(reader, schemas, &stop_object);
-    return schemas;
 }

@@ -1,10 +1,7 @@
-/* The JSON Schema of a scene, from the tables that parse one. For use while a reader runs. */
+/* The JSON Schema of a scene, from the tables that parse one. */
 #pragma once
 
-#include "server/scene/keys.h"
+#include "server/scene/reader.h"
 
-/* Parses JSON that is written with single quotes, to be readable in C. */
-json_t *quoted_json(struct reader *reader, const char *text);
-
-/* By their titles, for an OpenAPI document's components. */
-json_t *scene_schemas(struct reader *reader);
+/* Adds each object, under its title, to an OpenAPI document's schemas, which have Color and Image already. */
+void add_scene_schemas(struct reader *reader, json_t *schemas);
