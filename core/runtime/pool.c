@@ -171,9 +171,9 @@ void pool_submit(struct pool *pool, struct job *job, enum job_length length)
     job->waiting = true;
     TAILQ_INSERT_TAIL(&pool->queues[length], job, link);
     pool->waiting_jobs++;
-    pthread_cond_t *wakes = spare_has_work(pool) ? &pool->spare_needed : &pool->work_came;
+    /* With the lock held: once the job can run, it may be the last, and the pool be freed. */
+    pthread_cond_signal(spare_has_work(pool) ? &pool->spare_needed : &pool->work_came);
     pthread_mutex_unlock(&pool->lock);
-    pthread_cond_signal(wakes);
 }
 
 bool pool_withdraw(struct pool *pool, struct job *job)

@@ -28,6 +28,11 @@ static const struct settings *settings_of(const struct connection *connection)
     return connection->loop->service->settings;
 }
 
+static double upload_seconds(const struct connection *connection)
+{
+    return connection->surplus ? SURPLUS_SECONDS : settings_of(connection)->upload_timeout;
+}
+
 static struct connection *open_connection(struct loop *loop, struct MHD_Connection *library)
 {
     int socket = MHD_get_connection_info(library, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -36,13 +41,11 @@ static struct connection *open_connection(struct loop *loop, struct MHD_Connecti
         shutdown(socket, SHUT_RDWR);
         return NULL;
     }
-    const struct settings *settings = loop->service->settings;
     connection->loop = loop;
     connection->library = library;
     connection->socket = socket;
-    connection->surplus = ++loop->service->connections > settings->max_connections;
-    connection_enter(connection, CONNECTION_IDLE,
-                     seconds_now() + (connection->surplus ? SURPLUS_SECONDS : settings->upload_timeout));
+    connection->surplus = ++loop->service->connections > settings_of(connection)->max_connections;
+    connection_enter(connection, CONNECTION_IDLE, seconds_now() + upload_seconds(connection));
     LIST_INSERT_HEAD(&loop->connections, connection, link);
     loop->load++;
     return connection;
@@ -79,10 +82,8 @@ void *connection_got_target(void *loop, const char *target, struct MHD_Connectio
     struct request *request = &connection->request;
     request_begin(request, ((struct loop *)loop)->service, library, target ? target : "");
     connection->has_request = true;
-    connection->probed = false;
-    connection_enter(connection, CONNECTION_HEADERS,
-                     connection->has_served ? request->started_at + settings_of(connection)->upload_timeout
-                                            : connection->due);
+    connection->probed = connection->abandoned = false;
+    connection_enter(connection, CONNECTION_HEADERS, request->started_at + upload_seconds(connection));
     return connection;
 }
 
@@ -217,6 +218,5 @@ void connection_request_ended(void *loop, struct MHD_Connection *library, void *
         return;
     *context = NULL;
     end_request(connection, code == MHD_REQUEST_TERMINATED_COMPLETED_OK);
-    connection->has_served = true;
     connection_enter(connection, CONNECTION_IDLE, seconds_now() + settings_of(connection)->idle_timeout);
 }

@@ -23,7 +23,7 @@ struct connection {
 
     enum connection_state state;
     double since, due; /* When the state began, and when it must end. */
-    bool has_request, has_served;
+    bool has_request;
     bool surplus;                                  /* Past max-connections: only probes are answered. */
     bool takes_interim_replies, probed, abandoned; /* See watchdog.c. */
     bool cut;                                      /* Shut down, for the library to notice and close. */

@@ -27,10 +27,15 @@ static bool has_unread_bytes(const struct connection *connection)
     return ioctl(connection->socket, FIONREAD, &nbytes) == 0 && nbytes > 0;
 }
 
-/* The library misses an end of file that arrives together with the last bytes. */
-static bool has_stopped_sending(const struct connection *connection)
+/*
+ * The library misses an end of file that arrives together with the last bytes. It must be seen twice, since
+ * those bytes may complete a request that the library has yet to pass on.
+ */
+static bool has_stopped_sending(struct connection *connection)
 {
-    return events_of(connection) && !has_unread_bytes(connection);
+    bool seen_before = connection->abandoned;
+    connection->abandoned = events_of(connection) && !has_unread_bytes(connection);
+    return seen_before && connection->abandoned;
 }
 
 static void cut(struct connection *connection)

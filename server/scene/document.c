@@ -75,6 +75,9 @@ static void lift_long_strings(struct reader *reader, struct document *document)
         if (!opening)
             return;
         uint8_t *text = opening + 1, *quote = closing_quote(text, end);
+        /* A body that was cut off inside a payload is broken JSON, not a large scene. */
+        if (!quote && (size_t)(end - text) > reader->limits->max_scene / 2)
+            document->skeleton_nbytes -= (size_t)(end - text);
         if (!quote)
             return;
         at = quote + 1;

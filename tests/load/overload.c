@@ -17,6 +17,7 @@ static const struct {
 } workloads[] = {
     {"a small JPEG enlarged to 1080p", {480, 270, FORMAT_JPEG, false, "", "\"width\": 1920"}},
     {"a 1080p JPEG to PNG", {1920, 1080, FORMAT_JPEG, true, "", ""}},
+    {"a 1080p PNG in JSON", {1920, 1080, FORMAT_PNG, false, "", ""}},
 };
 
 struct phase {
