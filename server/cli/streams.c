@@ -11,7 +11,7 @@
 
 #include <glib.h>
 
-enum { FIRST_CAPACITY = 64 << 10, MAX_LINKS = 16, PERMISSION_BITS = 0777, NEW_FILE_MODE = 0666 };
+enum { FIRST_CAPACITY = 64 << 10, MAX_LINKS = 16, NEW_FILE_MODE = 0666 };
 
 bool is_standard_stream(const char *path)
 {
@@ -77,12 +77,14 @@ static char *end_of_links(const char *path)
     return end;
 }
 
-/* Only root may give a file away, so the owner and the group are each kept where they can be. */
-static int copy_permissions(const char *path, const struct stat *old)
+/* Only root may give a file away. A group that cannot be kept must not pass its rights to another. */
+static int copy_permissions(int descriptor, const struct stat *old)
 {
-    if (chown(path, old->st_uid, old->st_gid) != 0 && chown(path, (uid_t)-1, old->st_gid) != 0)
-        return chmod(path, old->st_mode & (S_IRWXU | S_IRWXO)) ? errno : 0;
-    return chmod(path, old->st_mode & PERMISSION_BITS) ? errno : 0;
+    bool same_group =
+        fchown(descriptor, old->st_uid, old->st_gid) == 0 || fchown(descriptor, (uid_t)-1, old->st_gid) == 0;
+    mode_t mode = old->st_mode & (S_IRWXU | S_IRWXO | (same_group ? S_IRWXG : 0));
+    /* A file system without permissions refuses with EPERM. */
+    return fchmod(descriptor, mode) == 0 || errno == EPERM ? 0 : errno;
 }
 
 /* `old` is NULL if there is no file yet. */
@@ -95,9 +97,10 @@ static int replace_file(const char *path, const struct stat *old, const struct e
     int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, old ? S_IRUSR | S_IWUSR : NEW_FILE_MODE);
     if (descriptor < 0)
         return errno;
-    int cause = write_and_close(descriptor, file);
+    int cause = write_and_close(dup(descriptor), file);
     if (!cause && old)
-        cause = copy_permissions(draft, old);
+        cause = copy_permissions(descriptor, old);
+    close(descriptor);
     if (!cause && rename(draft, target) != 0)
         cause = errno;
     if (cause)
