@@ -41,8 +41,9 @@ bool service_start(struct service *service, const struct settings *settings, str
 
 void service_free(struct service *service)
 {
-    pool_free(service->renderer.pool);
+    /* The fetching thread may not yet have returned from handing its last request to the pool. */
     sources_free(service->sources);
+    pool_free(service->renderer.pool);
     budget_free(service->budget);
     cache_free(service->renderer.cache);
 }
