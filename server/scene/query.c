@@ -38,27 +38,11 @@ json_t *query_source(const struct asset_query *query)
     return json_pack("{s:o}", "asset", json_string_nocheck(query->path));
 }
 
-/* Resizing the layer gives the same picture, but can decode at a smaller scale and be cached. */
-static void resize_early(struct scene *scene)
-{
-    struct output *output = &scene->output;
-    bool relative = output->sizing.width.unit == UNIT_PERCENT || output->sizing.height.unit == UNIT_PERCENT;
-    if (relative || output->bloom.present || output->exposure != 0 || output->tonemap != TONEMAP_CLIP)
-        return;
-    struct layer *layer = (struct layer *)scene->stack.layers;
-    layer->sizing = output->sizing;
-    layer->place = "/output";
-    output->sizing = default_scene.output.sizing;
-}
-
 static bool read_asset_query(struct reader *reader, const void *job)
 {
     json_t *output = query_object(reader, job);
-    if (!output || !read_scene(reader, json_pack("{s:[{s:o}],s:o}", "layers", "image", query_source(job),
-                                                 "output", output)))
-        return false;
-    resize_early(&reader->parsed->scene);
-    return true;
+    return output && read_scene(reader, json_pack("{s:[{s:o}],s:o}", "layers", "image", query_source(job),
+                                                  "output", output));
 }
 
 bool parse_asset_query(const char *path, const struct parameter *query, int query_count,

@@ -149,13 +149,11 @@ START_TEST(an_assets_query_has_the_keys_of_output)
     const struct output *output = &parsed.scene.output;
     EXPECT_PARSED(ask(parse_asset_query, "Width=40&height=&format=jpg&fit=contain"));
     ck_assert_str_eq(parsed.references->address, "ui/{{a}}.png");
-    ck_assert(layer_at(0)->sizing.width.value == 40 && layer_at(0)->sizing.fit == FIT_CONTAIN);
-    ck_assert(output->file.format == FORMAT_JPEG && output->sizing.width.unit == UNIT_ABSENT);
+    ck_assert(output->sizing.width.value == 40 && output->sizing.fit == FIT_CONTAIN);
+    ck_assert(output->file.format == FORMAT_JPEG && output->sizing.height.unit == UNIT_ABSENT);
     EXPECT_PARSED(ask(parse_asset_query, "width=40&bloom.blur=2&bloom.threshold=0.5"));
     ck_assert(output->sizing.width.value == 40 && output->bloom.present && output->bloom.blur == 2 &&
               output->bloom.threshold == 0.5);
-    EXPECT_PARSED(ask(parse_asset_query, "width=50%"));
-    ck_assert(output->sizing.width.unit == UNIT_PERCENT && layer_at(0)->sizing.width.unit == UNIT_ABSENT);
     expect_error(ask(parse_asset_query, "widht=4"), STATUS_BAD_SCENE, "/output/widht",
                  "did you mean \"width\"");
     expect_error(ask(parse_asset_query, "width=4&width=5"), STATUS_BAD_SCENE, "", "twice");
