@@ -24,7 +24,8 @@ $(FUZZ_PROGRAMS): %: %.o $(BUILD)/tests/libsupport.a $(ARCHIVE)
 
 fuzz/%: $(BUILD)/tests/fuzz/fuzz_%
 	@mkdir -p $(BUILD)/corpus/$* $(BUILD)/failures
-	@$< -seed=$(FUZZ_SEED) -max_total_time=$(FUZZ_SECONDS) -timeout=30 -artifact_prefix=$(BUILD)/failures/$*- \
+	@$< -seed=$(FUZZ_SEED) -max_total_time=$(FUZZ_SECONDS) -timeout=30 -len_control=0 -print_funcs=0 \
+		-artifact_prefix=$(BUILD)/failures/$*- \
 		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $(BUILD)/corpus/$* $(wildcard tests/fuzz/seeds/$*) \
 		>$(BUILD)/$*.log 2>&1 || { grep -v '^#[0-9]' $(BUILD)/$*.log; exit 1; }
 	@echo "fuzz $*: $$(grep '^Done' $(BUILD)/$*.log)"

@@ -39,7 +39,7 @@ static double make_number(double min, double max)
                                    180,  270,   360,   699, 4000, 65536,  1e6};
     int style = choose(8);
     double number = max <= 1     ? choose(17) / 16.0
-                    : style < 4  ? choose(64)
+                    : style < 4  ? choose(64) ^ 32
                     : style < 6  ? choose(256) / 8.0
                     : style == 6 ? choose(256)
                                  : ONE_OF(edges);
