@@ -5,6 +5,7 @@
  */
 #include <glib.h>
 #include <png.h>
+#include <sanitizer/lsan_interface.h>
 
 #include "core/render.h"
 #include "core/simd/isa.h"
@@ -23,12 +24,20 @@ static const struct render_limits render_limits = {
 static struct renderer alone, helped;
 static GPtrArray *payloads;
 
-static const uint8_t *choices, *choices_end;
+/* Fontconfig links its configuration by offsets, which the leak checker cannot follow. */
+const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identifier)
+{
+    return "leak:libfontconfig";
+}
 
-/* 0 once the input has run out, which always ends a list. */
+static const uint8_t *choices, *choices_end;
+static unsigned choices_in_object;
+
+/* 0 once the input has run out, which ends every list. A run of equal bytes still gives varied choices. */
 static int choose(int count)
 {
-    return choices < choices_end ? *choices++ % count : 0;
+    unsigned salt = choices_in_object++ * 37 % 256 + 1;
+    return choices < choices_end ? (int)(*choices++ * salt % 257) % count : 0;
 }
 #define ONE_OF(array) ((array)[choose(COUNT_OF(array))])
 
@@ -131,6 +140,7 @@ static json_t *make_value(const struct key *key, int depth)
 static json_t *make_object(const struct object *object, int depth)
 {
     json_t *made = json_object();
+    choices_in_object = 0;
     int kind = object->choice_count > 1 ? choose(object->choice_count) : 0;
     for (int i = 0; i < object->count; i++) {
         const struct key *key = &object->keys[i];
@@ -237,6 +247,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         start();
     choices = data;
     choices_end = data + size;
+    choices_in_object = 0;
     enum isa isa = choose(ISA_COUNT);
     isa_choose(isa_supported(isa) ? isa : ISA_PORTABLE);
     json_auto_t *scene = make_object(&scene_object, 0);
