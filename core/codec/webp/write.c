@@ -15,7 +15,7 @@ static const struct method {
     double seconds_per_pixel;
 } methods[2][2] = {
     {[EFFORT_FAST] = {2, 0, 16, 40e-9}, [EFFORT_SMALL] = {5, 0, 32, 150e-9}},
-    {[EFFORT_FAST] = {1, 20, 32, 150e-9}, [EFFORT_SMALL] = {4, 75, 48, 600e-9}},
+    {[EFFORT_FAST] = {1, 30, 32, 150e-9}, [EFFORT_SMALL] = {4, 75, 48, 600e-9}},
 };
 
 struct webp_encoder {
