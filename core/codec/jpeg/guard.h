@@ -8,6 +8,8 @@
 
 /* Only after jpeglib.h, whose settings decide how the messages are numbered. */
 #include <jerror.h>
+/* The interfaces between libjpeg's own stages, by which its Huffman coding is replaced. */
+#include <jpegint.h>
 
 #include "core/runtime/deadline.h"
 

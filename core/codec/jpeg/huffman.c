@@ -2,7 +2,9 @@
 
 #include <string.h>
 
-enum { ENTRIES = 1 << LOOKUP_BITS, SIXTEEN_ZEROS = 0xf0 };
+#include "core/codec/jpeg/zigzag.h"
+
+enum { ENTRIES = 1 << LOOKUP_BITS };
 
 static const struct coefficient_pair no_pair = {.second_step = DCTSIZE2};
 

@@ -2,16 +2,11 @@
 #include <endian.h>
 
 #include "core/codec/jpeg/huffman.h"
+#include "core/codec/jpeg/zigzag.h"
 #include "core/runtime/numbers.h"
 #include "core/simd/vector.h"
 
 enum { LAST_PLACE = DCTSIZE2 - 1, BAD_CODE = -1 };
-
-static const uint8_t zigzag[DCTSIZE2] = {
-    0,  1,  8,  16, 9,  2,  3,  10, 17, 24, 32, 25, 18, 11, 4,  5,  12, 19, 26, 33, 40, 48,
-    41, 34, 27, 20, 13, 6,  7,  14, 21, 28, 35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23,
-    30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63,
-};
 
 struct bit_reader {
     const uint8_t *next;
@@ -92,7 +87,7 @@ INLINE bool read_ac(struct bit_reader *reader, const struct huffman_table *table
         int symbol = read_symbol(reader, table), zeros = symbol >> 4, size = symbol & 15;
         if (symbol == BAD_CODE)
             return false;
-        if (size == 0 && zeros < 15)
+        if (size == 0 && symbol != SIXTEEN_ZEROS)
             break;
         place += zeros + 1;
         /* libjpeg too lets a run pass the block's end. */

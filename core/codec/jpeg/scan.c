@@ -2,9 +2,6 @@
 
 #include <string.h>
 
-/* libjpeg's interfaces between its own stages, which Debian installs beside jpeglib.h. */
-#include <jpegint.h>
-
 #include "core/codec/jpeg/huffman.h"
 
 enum {

@@ -1,53 +1,66 @@
 /*
- * Each strip is compressed as a JPEG of its own with the standard Huffman tables. A restart marker resets
- * all that one strip's data would need from the last, so the first's header and everyone's data make one
- * file.
+ * libjpeg turns each strip into blocks, which are kept as tokens. At the end, codes are fitted to them all,
+ * and the strips are joined by restart markers, across which nothing is predicted.
  */
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/codec/codec.h"
-#include "core/codec/jpeg/guard.h"
+#include "core/codec/jpeg/fitting.h"
+#include "core/codec/jpeg/progressive.h"
+#include "core/codec/jpeg/sink.h"
+#include "core/runtime/buffer.h"
 
 enum {
-    BLOCK_ROWS = 16,            /* Of the tallest unit that is coded. */
-    STRIP_PIXELS = 48 << 10,    /* Enough to outweigh setting a compressor up. */
-    SUBSAMPLED_QUALITY = 90,    /* Above it, colour keeps its full resolution. */
-    PROGRESSIVE_PIXELS = 40000, /* Below it, the tables of ten scans cost more than they save. */
+    UNIT_SIDE = 16,          /* Of the largest square of blocks that is coded together. */
+    STRIP_PIXELS = 48 << 10, /* Enough to outweigh setting a compressor up. */
+    SUBSAMPLED_QUALITY = 90, /* Above it, colour keeps its full resolution. */
+    MAX_HEADER_NBYTES = 1024,
     MARKER_NBYTES = 2,
-    MARKER_FRAME = 0xc0,
-    MARKER_SCAN = 0xda,
 };
 
 struct strip {
-    uint8_t *bytes;
-    size_t nbytes;
+    uint32_t *tokens; /* In the end, their codes. */
+    size_t token_count, nbytes;
 };
 
 struct jpeg_encoder {
     struct encoder base;
     struct encoding encoding;
     const struct deadline *deadline;
+    const struct symbol_kernels *kernels;
+    pthread_mutex_t counts_lock;
+    uint64_t counts[ALL_SYMBOLS];
+    struct fitted_codes fitted;
     int strip_rows, strip_count;
     struct strip strips[];
 };
 
-struct compression {
-    struct jpeg_compress_struct compressor;
-    struct jpeg_destination_mgr destination;
-    struct guard guard;
-    struct strip *strip; /* Until the end, its `nbytes` is the capacity. */
+struct strip_job {
+    const struct jpeg_encoder *encoder;
+    const struct picture *picture;
+    int top, bottom;
+    struct token_list tokens;
 };
 
 static int strip_rows_of(const struct encoding *encoding)
 {
-    /* Tables fitted to the picture need all of it at once. */
-    if (encoding->options.effort == EFFORT_SMALL)
-        return encoding->height;
-    int rows = BLOCK_ROWS;
+    int rows = UNIT_SIDE;
     while (rows < 256 && 2 * rows * encoding->width <= STRIP_PIXELS)
         rows *= 2;
     return rows;
+}
+
+static bool is_subsampled(const struct encoding *encoding)
+{
+    return encoding->options.quality <= SUBSAMPLED_QUALITY;
+}
+
+/* Each gives at most one token. */
+static size_t samples_in(const struct encoding *encoding, int rows)
+{
+    size_t pixels = (size_t)ROUND_UP(encoding->width, UNIT_SIDE) * ROUND_UP(rows, UNIT_SIDE);
+    return is_subsampled(encoding) ? pixels * 3 / 2 : pixels * 3;
 }
 
 static bool plan(const struct encoding *encoding, struct encode_plan *result, struct error *error)
@@ -55,17 +68,16 @@ static bool plan(const struct encoding *encoding, struct encode_plan *result, st
     if (MAX(encoding->width, encoding->height) > JPEG_MAX_DIMENSION)
         return fail(error, STATUS_BAD_SCENE, "A JPEG cannot be %d x %d; its sides are at most %ld pixels.",
                     encoding->width, encoding->height, JPEG_MAX_DIMENSION);
-    bool subsampled = encoding->options.quality <= SUBSAMPLED_QUALITY;
-    bool small = encoding->options.effort == EFFORT_SMALL;
-    size_t width = ROUND_UP((size_t)encoding->width, BLOCK_ROWS);
-    size_t pixels = width * ROUND_UP(encoding->height, BLOCK_ROWS);
-    size_t noise_nbytes = (subsampled ? pixels * 5 / 4 : pixels * 5) + 1024;
-    size_t coefficient_nbytes = small ? pixels * (subsampled ? 3 : 6) : 0;
+    int strip_rows = strip_rows_of(encoding);
+    size_t samples = samples_in(encoding, encoding->height);
     *result = (struct encode_plan){
-        .strip_rows = strip_rows_of(encoding),
-        .strip_nbytes = (64 << 10) + width * 64 + coefficient_nbytes,
-        .working_nbytes = 2 * noise_nbytes, /* The strips, and the file that joins them. */
-        .seconds = (double)pixels * (small ? 12e-9 : 2e-9) * (subsampled ? 1 : 2.5),
+        .strip_rows = strip_rows,
+        .strip_nbytes =
+            (32 << 10) + (size_t)encoding->width * 64 +
+            buffer_footprint(samples_in(encoding, MIN(strip_rows, encoding->height)) * sizeof(uint32_t)),
+        /* As for noise: the tokens, and the file. The tokens are gone before it is made progressive. */
+        .working_nbytes = (64 << 10) + samples * (sizeof(uint32_t) + (is_subsampled(encoding) ? 1 : 2)),
+        .seconds = (double)samples * (encoding->options.effort == EFFORT_SMALL ? 10e-9 : 1e-9),
     };
     return true;
 }
@@ -81,86 +93,61 @@ static struct encoder *open_encoder(const struct encoding *encoding, const struc
     }
     encoder->encoding = *encoding;
     encoder->deadline = deadline;
+    encoder->kernels = ISA_CHOSEN(symbol_kernels);
+    pthread_mutex_init(&encoder->counts_lock, NULL);
     encoder->strip_rows = strip_rows;
     encoder->strip_count = strip_count;
     return &encoder->base;
 }
 
-static void resize_strip(j_compress_ptr compressor, size_t nbytes)
+static void configure(j_compress_ptr compressor, const struct encoding *encoding, int rows)
 {
-    struct strip *strip = ((struct compression *)compressor)->strip;
-    uint8_t *bytes = realloc(strip->bytes, nbytes);
-    if (!bytes) {
-        ERREXIT1(compressor, JERR_OUT_OF_MEMORY, 0);
-        return;
-    }
-    *strip = (struct strip){bytes, nbytes};
-}
-
-static boolean on_full(j_compress_ptr compressor)
-{
-    const struct strip *strip = ((struct compression *)compressor)->strip;
-    size_t used = strip->nbytes, more = MAX(used / 2, 16 << 10);
-    resize_strip(compressor, used + more);
-    compressor->dest->next_output_byte = strip->bytes + used;
-    compressor->dest->free_in_buffer = more;
-    return TRUE;
-}
-
-static void on_start(j_compress_ptr compressor)
-{
-    on_full(compressor);
-}
-
-static void on_end(j_compress_ptr compressor)
-{
-    resize_strip(compressor,
-                 ((struct compression *)compressor)->strip->nbytes - compressor->dest->free_in_buffer);
-}
-
-static void configure(j_compress_ptr compressor, const struct jpeg_encoder *encoder, int rows)
-{
-    const struct encoding *encoding = &encoder->encoding;
     compressor->image_width = (JDIMENSION)encoding->width;
     compressor->image_height = (JDIMENSION)rows;
     compressor->input_components = 4;
     compressor->in_color_space = JCS_EXT_RGBX;
     jpeg_set_defaults(compressor);
     jpeg_set_quality(compressor, encoding->options.quality, TRUE);
-    int sampling = encoding->options.quality <= SUBSAMPLED_QUALITY ? 2 : 1;
-    compressor->comp_info[0].h_samp_factor = compressor->comp_info[0].v_samp_factor = sampling;
-    compressor->optimize_coding = encoding->options.effort == EFFORT_SMALL;
-    if (compressor->optimize_coding && (double)encoding->width * encoding->height >= PROGRESSIVE_PIXELS)
-        jpeg_simple_progression(compressor);
-    if (encoder->strip_count > 1)
-        compressor->restart_in_rows = encoder->strip_rows / (DCTSIZE * sampling);
+    compressor->comp_info[0].h_samp_factor = compressor->comp_info[0].v_samp_factor =
+        is_subsampled(encoding) ? 2 : 1;
 }
 
-static void push_rows(j_compress_ptr compressor, const struct picture *picture, int top, int bottom)
+static boolean on_unit(j_compress_ptr compressor, JBLOCKROW *blocks)
 {
-    jpeg_start_compress(compressor, TRUE);
-    while (top < bottom) {
-        JSAMPROW rows[BLOCK_ROWS];
-        int count = MIN(bottom - top, BLOCK_ROWS);
+    struct strip_job *job = compressor->client_data;
+    job->encoder->kernels->add_blocks(&job->tokens, blocks, compressor->MCU_membership,
+                                      compressor->blocks_in_MCU);
+    return TRUE;
+}
+
+static void tokenise(j_compress_ptr compressor)
+{
+    const struct strip_job *job = compressor->client_data;
+    configure(compressor, &job->encoder->encoding, job->bottom - job->top);
+    jpeg_start_compress(compressor, FALSE);
+    compressor->entropy->encode_mcu = on_unit;
+    for (int y = job->top; y < job->bottom;) {
+        JSAMPROW rows[UNIT_SIDE];
+        int count = MIN(job->bottom - y, UNIT_SIDE);
         for (int i = 0; i < count; i++)
-            rows[i] = picture_row(picture, top + i);
-        top += (int)jpeg_write_scanlines(compressor, rows, (JDIMENSION)count);
+            rows[i] = picture_row(job->picture, y + i);
+        y += (int)jpeg_write_scanlines(compressor, rows, (JDIMENSION)count);
     }
-    jpeg_finish_compress(compressor);
 }
 
-static bool compress_strip(struct compression *compression, const struct jpeg_encoder *encoder,
-                           const struct picture *picture, int top, int bottom)
+static bool keep_tokens(struct jpeg_encoder *encoder, const struct strip_job *job, const uint32_t *tokens,
+                        struct error *error)
 {
-    j_compress_ptr compressor = &compression->compressor;
-    compressor->err = guard_errors(&compression->guard);
-    if (setjmp(compression->guard.escape))
-        return false;
-    jpeg_create_compress(compressor);
-    compressor->progress = guard_progress(&compression->guard, encoder->deadline);
-    compressor->dest = &compression->destination;
-    configure(compressor, encoder, bottom - top);
-    push_rows(compressor, picture, top, bottom);
+    struct strip *strip = &encoder->strips[job->top / encoder->strip_rows];
+    strip->token_count = (size_t)(job->tokens.end - tokens);
+    strip->tokens = buffer_acquire((strip->token_count + 2) * sizeof *tokens);
+    if (!strip->tokens)
+        return fail_memory(error);
+    memcpy(strip->tokens, tokens, strip->token_count * sizeof *tokens);
+    pthread_mutex_lock(&encoder->counts_lock);
+    for (int i = 0; i < ALL_SYMBOLS; i++)
+        encoder->counts[i] += job->tokens.counts[i];
+    pthread_mutex_unlock(&encoder->counts_lock);
     return true;
 }
 
@@ -168,67 +155,101 @@ static bool write_strip(struct encoder *base, const struct picture *picture, int
                         struct error *error)
 {
     struct jpeg_encoder *encoder = (struct jpeg_encoder *)base;
-    struct compression compression = {
-        .destination = {.init_destination = on_start,
-                        .empty_output_buffer = on_full,
-                        .term_destination = on_end},
-        .guard.error = error,
-        .strip = &encoder->strips[top / encoder->strip_rows],
-    };
-    bool ok = compress_strip(&compression, encoder, picture, top, bottom);
-    jpeg_destroy_compress(&compression.compressor);
+    uint32_t *tokens = buffer_acquire(samples_in(&encoder->encoding, bottom - top) * sizeof *tokens);
+    if (!tokens)
+        return fail_memory(error);
+    struct strip_job job = {encoder, picture, top, bottom, {.end = tokens}};
+    uint8_t unwanted_header[MAX_HEADER_NBYTES];
+    struct jpeg_sink sink = {.bytes = unwanted_header, .capacity = sizeof unwanted_header};
+    bool ok = sink_run(&sink, tokenise, &job, encoder->deadline, error) &&
+              keep_tokens(encoder, &job, tokens, error);
+    buffer_release(tokens);
     return ok;
 }
 
-static uint8_t *after_segment(uint8_t *segment)
+static void write_header(j_compress_ptr compressor)
 {
-    return segment + MARKER_NBYTES + (segment[2] << 8 | segment[3]);
+    const struct jpeg_encoder *encoder = compressor->client_data;
+    configure(compressor, &encoder->encoding, encoder->encoding.height);
+    for (int i = 0; i < TABLE_COUNT; i++)
+        *(i % 2 ? compressor->ac_huff_tbl_ptrs : compressor->dc_huff_tbl_ptrs)[i / 2] =
+            encoder->fitted.tables[i];
+    if (encoder->strip_count > 1)
+        compressor->restart_in_rows =
+            encoder->strip_rows / (DCTSIZE * compressor->comp_info[0].v_samp_factor);
+    jpeg_start_compress(compressor, TRUE);
+    /* libjpeg holds the rest of the header back until it is given rows, even none. */
+    jpeg_write_scanlines(compressor, NULL, 0);
 }
 
-/* The strip has the marker, since libjpeg wrote it. */
-static uint8_t *find_segment(const struct strip *strip, int marker)
+/* In the file, a zero follows each 0xff that is no marker. */
+static size_t stuffed_nbytes(const struct strip *strip)
 {
-    uint8_t *segment = strip->bytes + MARKER_NBYTES;
-    while (segment[1] != marker)
-        segment = after_segment(segment);
-    return segment;
+    const uint8_t *at = (const uint8_t *)strip->tokens, *end = at + strip->nbytes;
+    size_t nbytes = strip->nbytes;
+    for (; (at = memchr(at, 0xff, (size_t)(end - at))); at++)
+        nbytes++;
+    return nbytes;
 }
 
-/* What a strip gives to the file: the first its header too, and each its end marker. */
-static struct iovec share_of(const struct jpeg_encoder *encoder, int index)
+static uint8_t *copy_stuffed(uint8_t *to, const struct strip *strip)
 {
-    const struct strip *strip = &encoder->strips[index];
-    uint8_t *start = index == 0 ? strip->bytes : after_segment(find_segment(strip, MARKER_SCAN));
-    return (struct iovec){start, (size_t)(strip->bytes + strip->nbytes - start)};
+    const uint8_t *at = (const uint8_t *)strip->tokens, *end = at + strip->nbytes;
+    for (const uint8_t *escape; (escape = memchr(at, 0xff, (size_t)(end - at))); at = escape + 1) {
+        to = mempcpy(to, at, (size_t)(escape + 1 - at));
+        *to++ = 0;
+    }
+    return mempcpy(to, at, (size_t)(end - at));
+}
+
+static bool join_strips(struct jpeg_encoder *encoder, const struct jpeg_sink *header, struct encoded *file,
+                        struct error *error)
+{
+    size_t nbytes = header->nbytes;
+    for (int i = 0; i < encoder->strip_count; i++) {
+        struct strip *strip = &encoder->strips[i];
+        strip->nbytes = encoder->kernels->encode(strip->tokens, strip->token_count, encoder->fitted.codes);
+        nbytes += stuffed_nbytes(strip) + MARKER_NBYTES;
+    }
+    uint8_t *to = encoded_allocate(file, FORMAT_JPEG, nbytes);
+    if (!to)
+        return fail_memory(error);
+    to = mempcpy(to, header->bytes, header->nbytes);
+    for (int i = 0; i < encoder->strip_count; i++) {
+        to = copy_stuffed(to, &encoder->strips[i]);
+        *to++ = 0xff;
+        *to++ = i + 1 < encoder->strip_count ? JPEG_RST0 + i % 8 : JPEG_EOI;
+    }
+    return true;
+}
+
+static void release_strips(struct jpeg_encoder *encoder)
+{
+    while (encoder->strip_count > 0)
+        buffer_release(encoder->strips[--encoder->strip_count].tokens);
 }
 
 static bool finish(struct encoder *base, struct encoded *file, struct error *error)
 {
-    const struct jpeg_encoder *encoder = (struct jpeg_encoder *)base;
-    if (encoder->strip_count > 1) {
-        uint8_t *height = find_segment(&encoder->strips[0], MARKER_FRAME) + 5;
-        height[0] = (uint8_t)(encoder->encoding.height >> 8);
-        height[1] = (uint8_t)encoder->encoding.height;
-    }
-    size_t nbytes = 0;
-    for (int i = 0; i < encoder->strip_count; i++)
-        nbytes += share_of(encoder, i).iov_len;
-    uint8_t *to = encoded_allocate(file, FORMAT_JPEG, nbytes);
-    if (!to)
-        return fail_memory(error);
-    for (int i = 0; i < encoder->strip_count; i++) {
-        struct iovec share = share_of(encoder, i);
-        to = mempcpy(to, share.iov_base, share.iov_len);
-        to[-1] = i + 1 < encoder->strip_count ? JPEG_RST0 + i % 8 : JPEG_EOI;
-    }
-    return true;
+    struct jpeg_encoder *encoder = (struct jpeg_encoder *)base;
+    fit_codes(encoder->counts, &encoder->fitted);
+    uint8_t header_bytes[MAX_HEADER_NBYTES];
+    struct jpeg_sink header = {.bytes = header_bytes, .capacity = sizeof header_bytes};
+    if (!sink_run(&header, write_header, encoder, encoder->deadline, error) ||
+        !join_strips(encoder, &header, file, error))
+        return false;
+    release_strips(encoder);
+    if (encoder->encoding.options.effort == EFFORT_FAST || make_progressive(file, encoder->deadline, error))
+        return true;
+    encoded_free(file);
+    return false;
 }
 
 static void close_encoder(struct encoder *base)
 {
     struct jpeg_encoder *encoder = (struct jpeg_encoder *)base;
-    for (int i = 0; i < encoder->strip_count; i++)
-        free(encoder->strips[i].bytes);
+    release_strips(encoder);
+    pthread_mutex_destroy(&encoder->counts_lock);
     free(encoder);
 }
 

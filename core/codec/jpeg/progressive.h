@@ -1,0 +1,6 @@
+#pragma once
+
+#include "core/codec/encode.h"
+
+/* Rewrites a JPEG of one piece as a progressive one with the same pixels, if that is smaller. */
+bool make_progressive(struct encoded *file, const struct deadline *deadline, struct error *error);
