@@ -77,7 +77,7 @@ static bool plan(const struct encoding *encoding, struct encode_plan *result, st
             buffer_footprint(samples_in(encoding, MIN(strip_rows, encoding->height)) * sizeof(uint32_t)),
         /* As for noise: the tokens, and the file. The tokens are gone before it is made progressive. */
         .working_nbytes = (64 << 10) + samples * (sizeof(uint32_t) + (is_subsampled(encoding) ? 1 : 2)),
-        .seconds = (double)samples * (encoding->options.effort == EFFORT_SMALL ? 10e-9 : 1e-9),
+        .seconds = (double)samples * (encoding->options.effort == EFFORT_SMALL ? 10e-9 : 1.3e-9),
     };
     return true;
 }
