@@ -222,11 +222,11 @@ START_TEST(bytes_and_urls_are_counted_over_the_whole_request)
                    "max-body");
     expect_failure(or_blue(url("/claim")), STATUS_OVER_LIMIT, "max-body");
 
-    struct reference *many = NULL;
-    for (int i = 0; i <= options.max_fetches; i++)
-        many = both(url("/red"), many);
-    expect_failure(many, STATUS_OVER_LIMIT, "max-fetches");
-    expect_bytes(many->next, red);
+    struct reference *allowed = NULL;
+    for (int i = 0; i < options.max_fetches; i++)
+        allowed = both(url("/red"), allowed);
+    expect_failure(both(url("/red"), allowed), STATUS_OVER_LIMIT, "max-fetches");
+    expect_bytes(allowed, red);
 }
 END_TEST
 
