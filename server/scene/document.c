@@ -156,6 +156,8 @@ static bool fail_syntax(struct reader *reader, json_error_t *problem, const uint
         return fail_limit(reader->error, "max-depth",
                           "The JSON nests too deeply at %s; groups may nest %d deep.", where,
                           reader->limits->max_depth);
+    if (code == json_error_numeric_overflow)
+        return refuse(reader, "The number at %s is past the range of every key.", where);
     if (code == json_error_duplicate_key)
         return refuse(reader, "A key is repeated at %s (%s); give each key once.", where, problem->text);
     return fail(reader->error, STATUS_MALFORMED, "This is not valid JSON at %s: %s%s.", where, problem->text,

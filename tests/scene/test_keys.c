@@ -274,6 +274,7 @@ static const struct {
 } wrong_scenes[] = {
     {"[]", "", "JSON object"},
     {"{}", "", "needs \"layers\""},
+    {"{'layers': [{'x': 1e999}]}", "", "number at line 1, column 23"},
     {"{'layers': {}}", "/layers", "array"},
     {"{'layers': [null]}", "/layers/0", "a layer"},
     {"{'layers': [],\n'layers': []}", "", "repeated at line 2"},
