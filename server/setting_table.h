@@ -57,7 +57,7 @@ char *setting_text(const struct setting *setting, const struct settings *setting
 /* Whether a word is true, false, yes, no, on, off, 1 or 0; and if so, which. */
 bool setting_parse_switch(const char *text, bool *value);
 
-/* Reads a text file as any system saves it, without its byte order mark and with "\n" for line ends. */
+/* Reads a text file without its byte order mark, with plain spaces and with "\n" for line ends. */
 char *setting_read_file(const char *path, struct error *error);
 
 /* Overwrites *settings with the defaults. */

@@ -173,7 +173,10 @@ char *setting_read_file(const char *path, struct error *error)
     }
     for (char *end = text; (end = strchr(end, '\r')); end++)
         *end = end[1] == '\n' ? ' ' : '\n';
-    return g_strdup(text + (g_str_has_prefix(text, "\uFEFF") ? strlen("\uFEFF") : 0));
+    GString *plain = g_string_new(text);
+    g_string_replace(plain, "\uFEFF", "", 0);
+    g_string_replace(plain, "\u00A0", " ", 0);
+    return g_string_free(plain, false);
 }
 
 bool setting_set(const struct setting *setting, const char *text, struct settings *settings,

@@ -109,16 +109,15 @@ static bool examine(struct connection *connection, struct error *error)
     struct request *request = &connection->request;
     struct error unrouted;
     bool routed = route_find(request, &unrouted);
-    if (connection->surplus && !(routed && request->route->answer)) {
-        fail(error, STATUS_OVERLOADED, "The server has as many connections as it may; try again shortly.");
-        error->limit = "max-connections";
-        return false;
-    }
+    if (connection->surplus && !(routed && request->route->answer))
+        return fail_overloaded(error, "max-connections", "The server has as many connections as it may");
     if (!access_check(request, error))
         return false;
     if (!routed && !request->reply.status)
         *error = unrouted;
-    return routed && upload_check(request, error) && steps_have_room(request, error);
+    /* A large body queues before it comes, so that under overload none is received only to be refused. */
+    return routed && upload_check(request, error) &&
+           (request->declared_nbytes <= QUICK_BODY_NBYTES || request_take_place(request, error));
 }
 
 static enum MHD_Result take_headers(struct connection *connection, const char *method, const char *version)
@@ -165,7 +164,7 @@ static enum MHD_Result take_end_of_upload(struct connection *connection)
         return send_reply(connection);
     }
     bool loop_has_time = request->phase_since - connection->loop->turn_began < TURN_SECONDS;
-    if ((loop_has_time && steps_try_at_once(request)) || !steps_admit(request, &request->error))
+    if ((loop_has_time && steps_try_at_once(request)) || !request_take_place(request, &request->error))
         return send_reply(connection);
 
     connection_enter(connection, CONNECTION_LENT, request->deadline.at);

@@ -33,6 +33,13 @@ const char *problem_code(enum status status)
     return problem_kinds[status].code;
 }
 
+bool fail_overloaded(struct error *error, const char *limit, const char *reason)
+{
+    fail(error, STATUS_OVERLOADED, "%s; try again shortly.", reason);
+    error->limit = limit;
+    return false;
+}
+
 void reply_header(struct reply *reply, const char *name, const char *format, ...)
 {
     char *value = reply->values + reply->values_nbytes;

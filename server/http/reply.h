@@ -42,6 +42,9 @@ bool reply_json(struct reply *reply, json_t *value, struct error *error);
 /* Replaces the reply with a problem, which needs no memory but the reply's own. */
 void reply_problem(struct reply *reply, const struct error *error);
 
+/* A 503 that names the setting behind it; `reason` begins the sentence. Returns false. */
+bool fail_overloaded(struct error *error, const char *limit, const char *reason);
+
 /* The stable name of a failure. */
 const char *problem_code(enum status status);
 

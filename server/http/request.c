@@ -82,6 +82,25 @@ void request_enter(struct request *request, enum phase phase)
     request->phase_since = now;
 }
 
+bool request_take_place(struct request *request, struct error *error)
+{
+    struct service *service = request->service;
+    if (request->has_place)
+        return true;
+    request->has_place = true;
+    if (service->admitted++ < service->settings->threads + service->settings->max_queue)
+        return true;
+    request_give_up_place(request);
+    return fail_overloaded(error, "max-queue", "The server's queue is full");
+}
+
+void request_give_up_place(struct request *request)
+{
+    if (request->has_place)
+        request->service->admitted--;
+    request->has_place = false;
+}
+
 void request_drop_work(struct request *request)
 {
     struct budget *budget = request->service->budget;
@@ -95,6 +114,7 @@ void request_drop_work(struct request *request)
     request->body_capacity = 0;
     budget_hold_body(budget, &request->body_held_nbytes, 0, false);
     budget_keep(budget, &request->reservation, request->reply.file.held_nbytes);
+    request_give_up_place(request);
 }
 
 static void log_request(const struct request *request, int status, bool delivered)

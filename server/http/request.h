@@ -53,6 +53,7 @@ struct request {
     char id[65], method_name[16];
     size_t declared_nbytes; /* SIZE_MAX for a body in chunks. */
     size_t body_capacity, body_held_nbytes;
+    bool has_place; /* In the queue. */
     int next_step;
     void (*returned)(struct request *request); /* Called by the worker that is last to have it. */
     struct job job;
@@ -73,7 +74,11 @@ bool request_read_headers(struct request *request, const char *method);
 /* Counts the time since the last call towards the phase that it began. */
 void request_enter(struct request *request, enum phase phase);
 
-/* Frees all but what the reply needs. */
+/* Takes a place in the queue, unless it has one; fails while max-queue others wait. */
+bool request_take_place(struct request *request, struct error *error);
+void request_give_up_place(struct request *request);
+
+/* Gives up its place, and frees all but what the reply needs. */
 void request_drop_work(struct request *request);
 
 /* Counts and logs the request, and frees what it holds. */

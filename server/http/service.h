@@ -10,7 +10,7 @@ struct service {
     struct budget *budget;
     uint64_t instance; /* Random; starts the ids of requests. */
 
-    atomic_int admitted; /* Requests that wait for a worker, memory or a URL, or have a worker. */
+    atomic_int admitted; /* Requests with a place in the queue, which they keep while they work. */
     atomic_int running;  /* Those of them that have a worker. */
     atomic_ulong next_id;
     atomic_bool has_worked; /* Since the daemon last looked for memory to give back. */

@@ -9,7 +9,6 @@
 static const double QUICK_SECONDS = 0.001, BRIEF_SECONDS = 0.02;
 /* When an HTTP thread stops believing the estimate. */
 static const double PATIENCE_SECONDS = 0.005;
-enum { QUICK_BODY_NBYTES = 64 << 10 };
 
 #define REQUEST_OF(pointer, member) ((struct request *)((char *)(pointer)-offsetof(struct request, member)))
 
@@ -34,10 +33,7 @@ static void queue(void *context)
 
 static bool fail_waiting(struct error *error)
 {
-    fail(error, STATUS_OVERLOADED,
-         "The server was too busy to start on the request in time; try again shortly.");
-    error->limit = "timeout";
-    return false;
+    return fail_overloaded(error, "timeout", "The server was too busy to start on the request in time");
 }
 
 /* The steps, in their order. */
@@ -171,12 +167,6 @@ static enum outcome take_step(struct request *request, int step)
 
 /* On a worker. */
 
-static void leave_queue(struct request *request)
-{
-    request_drop_work(request);
-    request->service->admitted--;
-}
-
 static void run_job(struct job *job)
 {
     struct request *request = REQUEST_OF(job, job);
@@ -192,7 +182,7 @@ static void run_job(struct job *job)
     service->has_worked = true;
     if (outcome == STEP_LEFT)
         return;
-    leave_queue(request);
+    request_drop_work(request);
     request->returned(request);
 }
 
@@ -247,29 +237,6 @@ bool steps_try_at_once(struct request *request)
     return request->reply.status || request_failed(request);
 }
 
-static bool has_room(const struct settings *settings, int admitted, struct error *error)
-{
-    if (admitted < settings->threads + settings->max_queue)
-        return true;
-    fail(error, STATUS_OVERLOADED, "The server's queue is full; try again shortly.");
-    error->limit = "max-queue";
-    return false;
-}
-
-bool steps_have_room(const struct request *request, struct error *error)
-{
-    return request->declared_nbytes <= QUICK_BODY_NBYTES ||
-           has_room(request->service->settings, request->service->admitted, error);
-}
-
-bool steps_admit(struct request *request, struct error *error)
-{
-    if (has_room(request->service->settings, request->service->admitted++, error))
-        return true;
-    request->service->admitted--;
-    return false;
-}
-
 void steps_submit(struct request *request)
 {
     request_enter(request, PHASE_WAIT);
@@ -284,6 +251,6 @@ bool steps_withdraw(struct request *request)
         return false;
     if (deadline_check(&request->deadline, &request->error) || request->error.status == STATUS_TIMEOUT)
         fail_waiting(&request->error);
-    leave_queue(request);
+    request_drop_work(request);
     return true;
 }

@@ -6,8 +6,8 @@
 
 #include "server/http/request.h"
 
-/* Before the upload: fails if that is large and the queue is full, so that it need not be received. */
-bool steps_have_room(const struct request *request, struct error *error);
+/* No larger body is parsed at once. */
+enum { QUICK_BODY_NBYTES = 64 << 10 };
 
 /* Starts the request's clock. */
 void steps_begin(struct request *request);
@@ -18,10 +18,8 @@ void steps_begin(struct request *request);
  */
 bool steps_try_at_once(struct request *request);
 
-/* Gives the request a place in the queue, after which it must be submitted. */
-bool steps_admit(struct request *request, struct error *error);
-
-/* Lends the request to the workers, until one of them calls request->returned. */
+/* Lends a request that has its place in the queue to the workers, until one of them calls request->returned.
+ */
 void steps_submit(struct request *request);
 
 /* True if a lent request was still waiting. Its work has then ended, and `returned` is not called. */

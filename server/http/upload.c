@@ -14,9 +14,7 @@ static bool refuse(const struct request *request, enum grant grant, struct error
         return fail_limit(error, "memory",
                           "The request and its files need more than the %.1f MiB that memory gives one.",
                           (double)budget_largest_body(request->service->budget) / (1 << 20));
-    fail(error, STATUS_OVERLOADED, "The server holds as many uploads as it can; try again shortly.");
-    error->limit = "memory";
-    return false;
+    return fail_overloaded(error, "memory", "The server holds as many uploads as it can");
 }
 
 static bool check_size(const struct request *request, size_t nbytes, struct error *error)

@@ -11,6 +11,9 @@
 
 /* In a drain, a connection that was in use this lately may have its next request on the way. */
 static const double RECENT_SECONDS = 0.5;
+/* An upload that keeps us waiting after this long queues again at its end: slow clients cannot fill the
+ * queue. */
+static const double PLACE_KEPT_SECONDS = 1;
 /* After a drain, for telling the clients whose work was stopped. */
 static const double FAREWELL_SECONDS = 0.25;
 
@@ -72,6 +75,9 @@ static void check_work(struct connection *connection, double now, bool drained)
 static void check_upload(struct connection *connection, double now, bool drained)
 {
     struct error *error = &connection->request.error;
+    if (connection->request.has_place && now > connection->since + PLACE_KEPT_SECONDS &&
+        !has_unread_bytes(connection))
+        request_give_up_place(&connection->request);
     if (has_stopped_sending(connection)) {
         cut(connection);
     } else if (drained) {

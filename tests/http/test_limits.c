@@ -142,13 +142,16 @@ END_TEST
 
 START_TEST(promises_of_large_bodies_do_not_keep_others_out)
 {
-    struct daemon daemon = DAEMON_START("--memory", "48M");
+    struct daemon daemon = DAEMON_START("--memory", "48M", "--threads", "1", "--max-queue", "20");
     g_autofree char *large = PADDED(900000);
     int idlers[20];
     for (int i = 0; i < COUNT_OF(idlers); i++) {
         idlers[i] = daemon_connect(&daemon);
         send_request(idlers[i], "POST", COMPOSITE, "Content-Length: 2000000\r\n", "{", 1);
     }
+    while (daemon_metric(&daemon, "blendd_memory_body_bytes") < 7e6)
+        usleep(2000);
+    daemon_await_metric(&daemon, "blendd_queue_length", 0);
     expect_tiny(daemon_post(&daemon, COMPOSITE, large));
     for (int i = 0; i < COUNT_OF(idlers); i++)
         close(idlers[i]);

@@ -2,13 +2,14 @@
 #include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "core/runtime/deadline.h"
 #include "tests/load/traffic.h"
 #include "tests/support/suite.h"
 
-enum { OVERLOAD = 10, MOST_SECONDS = 900 };
+enum { OVERLOAD = 10, SEND_BUFFER_NBYTES = 128 << 10, MOST_SECONDS = 900 };
 static const double LEAST_SHARE_OF_PEAK = 0.8, WARM_UP_SHARE = 0.2;
 
 static const struct {
@@ -29,6 +30,14 @@ struct phase {
     atomic_long next, served, shed;
 };
 
+/* Else the system takes megabytes from every client at once, and the shared cores are spent on that. */
+static int connect_modestly(const struct daemon *daemon)
+{
+    int socket = daemon_connect(daemon);
+    setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_NBYTES}, sizeof(int));
+    return socket;
+}
+
 static void *client(void *context)
 {
     struct phase *phase = context;
@@ -40,7 +49,7 @@ static void *client(void *context)
         if (due > phase->ends)
             break;
         g_usleep((gulong)((due - now) * 1e6));
-        socket = socket < 0 ? daemon_connect(phase->daemon) : socket;
+        socket = socket < 0 ? connect_modestly(phase->daemon) : socket;
         sample_send(socket, phase->sample, (uint64_t)(phase->began * 1e6) + (uint64_t)number, nbytes, nbytes);
         struct response response = take_response(&socket);
         if (response.status != 503 && !sample_matches(phase->sample, &response))

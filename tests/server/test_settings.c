@@ -159,7 +159,7 @@ START_TEST(a_config_file_may_come_from_any_system)
 {
     static const char *const files[] = {
         "\uFEFFmax-body = 2M\r\nlisten = [::1]:9\r\n",
-        "max-body=2M\rlisten=[::1]:9",
+        "max-body\u00A0=\u00A02M\rlisten=[::1]:9",
         "# caf\xe9\n[blendd]\n  Max_Body\t=\t2M  # two\n\n  listen: \"[::1]:9\" ; here\n; done\n",
         "BLENDD_MAX_BODY='2M'\nBLENDD_LISTEN=[::1]:9\nassets =\nmax-body = 2M\n",
     };
