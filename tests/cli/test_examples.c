@@ -60,6 +60,22 @@ START_TEST(the_examples_of_the_command_line_work)
 }
 END_TEST
 
+START_TEST(the_examples_of_the_api_work)
+{
+    struct daemon daemon = DAEMON_START(NULL), signing = DAEMON_START("--signing-key", SIGNING_KEY);
+    setenv("SIGNING_KEY", SIGNING_KEY, 1);
+    g_autofree char *script = g_strdup_printf("sed -n '/^```sh/,/^```/{/^```/d; s/8080$target/%d$target/; "
+                                              "s/:8080/:%d/; p}' \"$PROJECT/docs/api.md\" > page.sh\n"
+                                              ". ./page.sh",
+                                              signing.port, daemon.port);
+    shell_expect(script, "\"threads\"");
+    expect_image("square.png", FORMAT_PNG, 64, 64);
+    expect_image("small.webp", FORMAT_WEBP, 32, 32);
+    daemon_stop(&daemon);
+    daemon_stop(&signing);
+}
+END_TEST
+
 static const char *const clients[] = {"client.sh", "client.py", "client.mjs"};
 
 START_TEST(a_client_posts_a_scene_signs_a_link_and_shows_a_problem)
@@ -85,5 +101,6 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, scratch_create, scratch_remove);
     tcase_add_test(tests, the_examples_about_assets_work);
     tcase_add_test(tests, the_examples_of_the_command_line_work);
+    tcase_add_test(tests, the_examples_of_the_api_work);
     tcase_add_loop_test(tests, a_client_posts_a_scene_signs_a_link_and_shows_a_problem, 0, COUNT_OF(clients));
 }

@@ -1,4 +1,4 @@
-TEST_PACKAGES += prometheus
+TEST_PACKAGES += prometheus openssl
 
 # The daemon again, linked so that test_allocation can make its allocations fail.
 WRAPPED := malloc calloc realloc aligned_alloc strdup buffer_acquire buffer_release
