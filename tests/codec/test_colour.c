@@ -68,7 +68,7 @@ static struct colour_tables *tables_of(const GString *profile, enum colour_model
 {
     struct colour_source source = {
         {.icc = (uint8_t *)profile->str, .icc_nbytes = profile->len}, model, format};
-    return colour_tables_build(&source, &(size_t){0});
+    return colour_tables_build(&source);
 }
 
 static double sample_of(const struct picture *row, int index)
@@ -155,7 +155,7 @@ static struct colour_tables *cicp_tables(int primaries, int transfer, bool full_
         {(uint8_t *)profile->str, profile->len, true, {primaries, transfer, 0, full_range}, false},
         MODEL_RGB,
         PIXELS_RGBA8};
-    return colour_tables_build(&source, &(size_t){0});
+    return colour_tables_build(&source);
 }
 
 START_TEST(cicp_outranks_a_profile_unless_it_is_unknown)

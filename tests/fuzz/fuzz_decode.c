@@ -1,13 +1,10 @@
 /* Any file, through its header, its decoder and its colour profile. */
-#include <stdlib.h>
-
 #include "core/codec/colour.h"
 #include "core/codec/inspect.h"
 #include "core/simd/isa.h"
+#include "tests/fuzz/require.h"
 
 enum { MAX_PIXELS = 1 << 17, BLOCK_ROWS = 16 };
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t nbytes);
 
 static const struct deadline never;
 
@@ -32,8 +29,7 @@ static bool decode(const struct image_header *header, double wanted_scale, struc
     picture.row_mask = plan.streams ? 2 * BLOCK_ROWS - 1 : ALL_ROWS;
     picture.pixels = aligned_alloc(64, picture_nbytes(&picture));
     struct colour_transform *transform;
-    if (!colour_transform_acquire(header, plan.format, &transform, error))
-        abort();
+    REQUIRE(colour_transform_acquire(header, plan.format, &transform, error));
     struct decoder *decoder = decoder_open(header, &plan, &never, error);
     bool ok =
         decoder && read_rows(decoder, transform, &picture, plan.streams ? BLOCK_ROWS : plan.height, error);
@@ -48,21 +44,19 @@ static bool use_file(const uint8_t *bytes, size_t nbytes, struct error *error)
     struct image_header header;
     if (!image_read_header(bytes, nbytes, &header, error))
         return false;
-    if (header.width < 1 || header.height < 1 || header.orientation < 1 || header.orientation > 8)
-        abort();
+    REQUIRE(header.width >= 1 && header.height >= 1 && header.orientation >= 1 && header.orientation <= 8);
     if ((double)header.width * header.height > MAX_PIXELS)
         return true;
     return decode(&header, 0.6 / (1 << nbytes % 4), error) &&
            image_inspect(&header, &never, &(struct inspection){0}, error);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t nbytes)
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    enum isa isa = nbytes % ISA_COUNT;
+    enum isa isa = size % ISA_COUNT;
     isa_choose(isa_supported(isa) ? isa : ISA_PORTABLE);
     struct error error = {0};
-    if (!use_file(bytes, nbytes, &error) && error.status != STATUS_BAD_IMAGE &&
-        error.status != STATUS_UNSUPPORTED_FORMAT)
-        abort();
+    REQUIRE(use_file(data, size, &error) || error.status == STATUS_BAD_IMAGE ||
+            error.status == STATUS_UNSUPPORTED_FORMAT);
     return 0;
 }

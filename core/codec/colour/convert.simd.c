@@ -1,5 +1,6 @@
 #include "core/codec/colour/tables.h"
-#include "core/simd/floats.h"
+#include "core/simd/shuffles.h"
+#include "core/simd/srgb.h"
 
 /* Samples as the picture has them. */
 struct samples {
@@ -12,7 +13,8 @@ INLINE struct samples load_samples(const uint8_t *from, bool wide)
         ints pixels = (ints)load_bytes(from);
         return (struct samples){{pixels & 255, pixels >> 8 & 255, pixels >> 16 & 255, pixels >> 24 & 255}};
     }
-    ints red_green = gather(from, lane_numbers() * 2), blue_alpha = gather(from + 4, lane_numbers() * 2);
+    ints low = (ints)load_bytes(from), high = (ints)load_bytes(from + VECTOR_NBYTES);
+    ints red_green = SHUFFLE(low, high, EVENS), blue_alpha = SHUFFLE(low, high, ODDS);
     return (struct samples){
         {red_green & 65535, red_green >> 16 & 65535, blue_alpha & 65535, blue_alpha >> 16 & 65535}};
 }
@@ -27,20 +29,8 @@ INLINE void store_pixels(uint8_t *to, const floats colour[3], ints alpha, bool w
         return;
     }
     uints red_green = red | green << 16, blue_alpha = blue | (uints)alpha << 16;
-    for (int i = 0; i < LANES; i++)
-        memcpy(to + 8 * i, (uint32_t[]){red_green[i], blue_alpha[i]}, 8);
-}
-
-INLINE floats encode_srgb(floats light)
-{
-    static const float terms[] = {0.06487666f, -0.30605213f, 0.63879654f, -0.83898978f,
-                                  1.36023733f, 0.14077394f,  -0.05964148f};
-    light = clamp(light, 0, 1);
-    floats root = square_root(square_root(light)), curved = splat(terms[0]);
-#pragma GCC unroll 8
-    for (int i = 1; i < COUNT_OF(terms); i++)
-        curved = curved * root + terms[i];
-    return choose(light < 0.0031308f, light * 12.92f, curved);
+    store_bytes(to, (ubytes)SHUFFLE(red_green, blue_alpha, ZIP_LOW));
+    store_bytes(to + VECTOR_NBYTES, (ubytes)SHUFFLE(red_green, blue_alpha, ZIP_HIGH));
 }
 
 INLINE floats along_curve(const float *curve, ints sample, bool wide)
@@ -49,8 +39,9 @@ INLINE floats along_curve(const float *curve, ints sample, bool wide)
         return (floats)gather(curve, sample);
     floats position = to_floats(sample) * (CURVE_STEPS_16 / 65535.0f);
     ints step = __builtin_convertvector(position, ints);
-    floats low = (floats)gather(curve, step), high = (floats)gather(curve + 1, step);
-    return low + (high - low) * (position - to_floats(step));
+    ints low, high;
+    gather_pairs((const uint8_t *)curve, step, &low, &high);
+    return mix((floats)low, (floats)high, position - to_floats(step));
 }
 
 INLINE void by_matrix(const struct colour_tables *tables, const uint8_t *from, uint8_t *to, bool wide)
@@ -63,7 +54,7 @@ INLINE void by_matrix(const struct colour_tables *tables, const uint8_t *from, u
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         const float *row = tables->matrix[i];
-        colour[i] = encode_srgb(red * row[0] + green * row[1] + blue * row[2]);
+        colour[i] = linear_to_srgb(clamp(red * row[0] + green * row[1] + blue * row[2], 0, 1));
     }
     store_pixels(to, colour, samples.channels[3], wide);
 }

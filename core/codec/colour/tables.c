@@ -132,16 +132,15 @@ static bool from_grey_profile(cmsHPROFILE profile, struct colour_tables *tables)
     return true;
 }
 
-static int grid_points(enum colour_model model)
+static enum conversion grid_for(const struct colour_source *source)
 {
-    return model == MODEL_CMYK ? CMYK_GRID_POINTS : RGB_GRID_POINTS;
+    return source->model == MODEL_CMYK ? CONVERT_CMYK_BY_GRID : CONVERT_RGB_BY_GRID;
 }
 
-static int node_count(enum colour_model model)
-{
-    int points = grid_points(model);
-    return points * points * points * (model == MODEL_CMYK ? points : 1);
-}
+static const int node_counts[CONVERSION_COUNT] = {
+    [CONVERT_RGB_BY_GRID] = RGB_GRID_POINTS * RGB_GRID_POINTS * RGB_GRID_POINTS,
+    [CONVERT_CMYK_BY_GRID] = CMYK_GRID_POINTS * CMYK_GRID_POINTS * CMYK_GRID_POINTS * CMYK_GRID_POINTS,
+};
 
 static uint32_t pack_node(const uint16_t rgb[3])
 {
@@ -154,8 +153,9 @@ static uint32_t pack_node(const uint16_t rgb[3])
 static void fill_grid(cmsHTRANSFORM transform, const struct colour_source *source,
                       struct colour_tables *tables)
 {
-    int points = grid_points(source->model);
-    for (int node = 0, count = node_count(source->model); node < count; node++) {
+    tables->conversion = grid_for(source);
+    int points = source->model == MODEL_CMYK ? CMYK_GRID_POINTS : RGB_GRID_POINTS;
+    for (int node = 0; node < node_counts[tables->conversion]; node++) {
         uint16_t samples[4], rgb[3];
         for (int channel = 0, rest = node; channel < 4; channel++, rest /= points) {
             int point = source->description.inverted_inks ? points - 1 - rest % points : rest % points;
@@ -167,7 +167,6 @@ static void fill_grid(cmsHTRANSFORM transform, const struct colour_source *sourc
             cmsDoTransform(transform, samples, rgb, 1);
         tables->nodes[node] = pack_node(rgb);
     }
-    tables->conversion = source->model == MODEL_CMYK ? CONVERT_CMYK_BY_GRID : CONVERT_RGB_BY_GRID;
 }
 
 static void from_table_profile(cmsHPROFILE profile, const struct colour_source *source,
@@ -257,22 +256,24 @@ static void fill_tables(cmsContext context, const struct colour_source *source, 
         fill_grid(NULL, source, tables);
 }
 
-size_t colour_tables_nbytes(enum colour_model model)
+size_t colour_tables_nbytes(enum conversion conversion)
 {
-    return sizeof(struct colour_tables) + node_count(model) * sizeof(uint32_t);
+    return sizeof(struct colour_tables) + node_counts[conversion] * sizeof(uint32_t);
 }
 
-struct colour_tables *colour_tables_build(const struct colour_source *source, size_t *nbytes)
+struct colour_tables *colour_tables_build(const struct colour_source *source)
 {
-    *nbytes = colour_tables_nbytes(source->model);
-    struct colour_tables *tables = buffer_acquire(*nbytes);
-    cmsContext context = tables ? create_context() : NULL;
-    if (!context) {
-        buffer_release(tables);
-        return NULL;
+    /* Most profiles turn out to need no grid, and are kept without the room for one. */
+    struct colour_tables *draft = buffer_acquire(colour_tables_nbytes(grid_for(source))), *tables = NULL;
+    cmsContext context = draft ? create_context() : NULL;
+    if (context) {
+        *draft = (struct colour_tables){.conversion = CONVERT_NOTHING, .format = source->format};
+        fill_tables(context, source, draft);
+        cmsDeleteContext(context);
+        tables = buffer_acquire(colour_tables_nbytes(draft->conversion));
     }
-    *tables = (struct colour_tables){.conversion = CONVERT_NOTHING, .format = source->format};
-    fill_tables(context, source, tables);
-    cmsDeleteContext(context);
+    if (tables)
+        memcpy(tables, draft, colour_tables_nbytes(draft->conversion));
+    buffer_release(draft);
     return tables;
 }

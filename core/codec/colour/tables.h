@@ -36,10 +36,9 @@ struct colour_source {
 };
 
 /* From buffer_acquire; NULL when memory runs out. */
-struct colour_tables *colour_tables_build(const struct colour_source *source, size_t *nbytes);
+struct colour_tables *colour_tables_build(const struct colour_source *source);
 
-/* The most that the tables take. */
-size_t colour_tables_nbytes(enum colour_model model);
+size_t colour_tables_nbytes(enum conversion conversion);
 
 struct colour_kernels {
     void (*convert[CONVERSION_COUNT])(const struct colour_tables *tables, const uint8_t *from, uint8_t *to,

@@ -16,7 +16,9 @@ struct colour_transform {
 
 static void *build_tables(const void *source, size_t *nbytes)
 {
-    return colour_tables_build(source, nbytes);
+    struct colour_tables *tables = colour_tables_build(source);
+    *nbytes = tables ? colour_tables_nbytes(tables->conversion) : 0;
+    return tables;
 }
 
 static struct memo_hold tables_for(const struct colour_source *source)
@@ -66,7 +68,7 @@ void colour_transform_row(const struct colour_transform *transform, const uint8_
 double colour_transform_seconds_per_pixel(const struct colour_transform *transform)
 {
     static const double seconds[CONVERSION_COUNT] = {
-        [CONVERT_BY_MATRIX] = 2e-9, [CONVERT_RGB_BY_GRID] = 3e-9, [CONVERT_CMYK_BY_GRID] = 5e-9};
+        [CONVERT_BY_MATRIX] = 1.5e-9, [CONVERT_RGB_BY_GRID] = 2e-9, [CONVERT_CMYK_BY_GRID] = 3e-9};
     const struct colour_tables *tables = transform->tables.value;
     return seconds[tables->conversion] * (tables->format == PIXELS_RGBA16 ? 2 : 1);
 }
@@ -74,7 +76,7 @@ double colour_transform_seconds_per_pixel(const struct colour_transform *transfo
 size_t colour_transform_nbytes(const struct colour_transform *transform)
 {
     const struct colour_tables *tables = transform->tables.value;
-    return colour_tables_nbytes(tables->conversion == CONVERT_CMYK_BY_GRID ? MODEL_CMYK : MODEL_RGB);
+    return colour_tables_nbytes(tables->conversion);
 }
 
 void colour_transform_release(struct colour_transform *transform)

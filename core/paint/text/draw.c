@@ -54,7 +54,7 @@ static void paint_coverage(cairo_t *context, const struct sprite_order *order)
 static void *make_sprite(const void *sprite_order, size_t *nbytes)
 {
     const struct sprite_order *order = sprite_order;
-    int width = order->window.right - order->window.left, height = order->window.bottom - order->window.top;
+    int width = rect_width(order->window), height = rect_height(order->window);
     *nbytes = (size_t)width * height * 4 + ROW_SLACK_NBYTES;
     uint8_t *pixels = buffer_acquire(*nbytes);
     if (!pixels)
@@ -79,20 +79,13 @@ static void *make_sprite(const void *sprite_order, size_t *nbytes)
     return NULL;
 }
 
-static struct rect overlap(struct rect a, struct rect b)
-{
-    return (struct rect){MAX(a.left, b.left), MAX(a.top, b.top), MIN(a.right, b.right),
-                         MIN(a.bottom, b.bottom)};
-}
-
 static struct memo_hold sprite_for(const struct text_layout *layout, const struct placed_glyph *glyph,
                                    struct rect window)
 {
     struct sprite_order order = {glyph->face,    layout->size, layout->text->stroke_width,
                                  window,         glyph->id,    (uint16_t)glyph->phase,
                                  glyph->coloured};
-    double area = (double)(glyph->ink.right - glyph->ink.left) * (glyph->ink.bottom - glyph->ink.top);
-    if (area > MAX_KEPT_SPRITE_PIXELS)
+    if (rect_pixels(glyph->ink) > MAX_KEPT_SPRITE_PIXELS)
         return (struct memo_hold){make_sprite(&order, &(size_t){0}), NULL};
     return memo_get(&sprites, &(struct cache_key){.label = &order, .label_nbytes = sizeof order}, make_sprite,
                     &order);
@@ -108,16 +101,16 @@ static bool draw_tile(const struct drawing *drawing, const struct placed_glyph *
     if (!sprite.value)
         return fail_memory(drawing->error);
     const struct ink_kernels *kernels = ISA_CHOSEN(ink_kernels);
-    struct rect part = overlap(tile, visible);
+    struct rect part = rect_overlap(tile, visible);
     for (int y = part.top; y < part.bottom; y++) {
         uint32_t *to =
             (uint32_t *)picture_row(drawing->picture, y - visible.top) + (part.left - visible.left);
-        const uint32_t *from = (const uint32_t *)sprite.value + (y - tile.top) * (tile.right - tile.left) +
-                               (part.left - tile.left);
+        const uint32_t *from =
+            (const uint32_t *)sprite.value + (y - tile.top) * rect_width(tile) + (part.left - tile.left);
         if (glyph->coloured)
-            kernels->lay_over(to, from, part.right - part.left, drawing->layout->text->colour.a);
+            kernels->lay_over(to, from, rect_width(part), drawing->layout->text->colour.a);
         else
-            kernels->add_coverage(to, from, part.right - part.left);
+            kernels->add_coverage(to, from, rect_width(part));
     }
     memo_let_go(sprite);
     return true;
@@ -126,15 +119,14 @@ static bool draw_tile(const struct drawing *drawing, const struct placed_glyph *
 /* Tiles are counted from the glyph's own corner, so its pixels do not depend on how much of it shows. */
 static bool draw_glyph(const struct drawing *drawing, const struct placed_glyph *glyph)
 {
-    int left = drawing->left - glyph->x, top = drawing->top - glyph->y;
-    struct rect visible = {left, top, left + drawing->picture->width, top + drawing->picture->height};
-    struct rect ink = glyph->ink, part = overlap(ink, visible);
-    if (part.right <= part.left || part.bottom <= part.top)
+    struct rect visible = rect_at(drawing->left - glyph->x, drawing->top - glyph->y, drawing->picture->width,
+                                  drawing->picture->height);
+    struct rect ink = glyph->ink, part = rect_overlap(ink, visible);
+    if (rect_is_empty(part))
         return true;
     for (int y = part.top - (part.top - ink.top) % TILE_SIDE; y < part.bottom; y += TILE_SIDE) {
         for (int x = part.left - (part.left - ink.left) % TILE_SIDE; x < part.right; x += TILE_SIDE) {
-            if (!draw_tile(drawing, glyph, overlap(ink, (struct rect){x, y, x + TILE_SIDE, y + TILE_SIDE}),
-                           visible))
+            if (!draw_tile(drawing, glyph, rect_overlap(ink, rect_at(x, y, TILE_SIDE, TILE_SIDE)), visible))
                 return false;
         }
     }

@@ -56,16 +56,10 @@ static struct wrapping wrap_to_fit(const struct placing *placing, GArray *lines)
 
 static void count_ink(struct text_extent *extent, const struct placed_glyph *glyph, bool stroked)
 {
-    struct rect ink = {glyph->x + glyph->ink.left, glyph->y + glyph->ink.top, glyph->x + glyph->ink.right,
-                       glyph->y + glyph->ink.bottom};
-    /* As if no glyph were cached. Only what a picture can hold is ever drawn. */
-    double area = (double)MIN(ink.right - ink.left, UINT16_MAX) * MIN(ink.bottom - ink.top, UINT16_MAX);
-    extent->seconds += glyph->coloured ? 20e-6 + area * 10e-9 : (2e-6 + area * 1e-9) * (stroked ? 3 : 1);
-    struct rect *all = &extent->ink;
-    if (all->right > all->left)
-        ink = (struct rect){MIN(all->left, ink.left), MIN(all->top, ink.top), MAX(all->right, ink.right),
-                            MAX(all->bottom, ink.bottom)};
-    *all = ink;
+    /* A small glyph is nearly always cached. */
+    double area = rect_pixels(glyph->ink);
+    extent->seconds += 0.2e-6 + area * (glyph->coloured ? 5e-9 : stroked ? 2e-9 : 1e-9);
+    extent->ink = rect_around(extent->ink, rect_moved(glyph->ink, glyph->x, glyph->y));
 }
 
 static void place_glyph(const struct placing *placing, const struct shaped_glyph *glyph, double x,
@@ -175,7 +169,7 @@ static void place_text(struct placing *placing)
 
 static void count_costs(const struct text_layout *layout, struct text_extent *extent)
 {
-    double width = extent->ink.right - extent->ink.left, height = extent->ink.bottom - extent->ink.top;
+    double width = rect_width(extent->ink), height = rect_height(extent->ink);
     extent->seconds += MIN(width, UINT16_MAX) * MIN(height, UINT16_MAX) * 0.5e-9;
     /* The array's spare room, a tile, and what Cairo holds while drawing one. */
     extent->working_nbytes = 2 * sizeof(struct placed_glyph) * layout->glyphs->len +
