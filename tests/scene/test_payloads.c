@@ -159,6 +159,7 @@ START_TEST(max_scene_counts_text_and_not_payloads)
                  "1000 bytes");
     expect_error(parse("{'layers': [%2000s]}", ""), STATUS_OVER_LIMIT, "", "1000 bytes");
     ck_assert_str_eq(error.limit, "max-scene");
+    expect_error(parse("{'layers': [{'image': '%s", digits), STATUS_MALFORMED, "", "premature end");
     expect_error(parse("{'layers': [{'name': 'a, 'image': '%s'}]}", digits), STATUS_MALFORMED, "", "line 1");
 }
 END_TEST
