@@ -1,5 +1,6 @@
 #include "core/codec/colour.h"
 
+#include <gnutls/crypto.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,8 +8,7 @@
 #include "core/runtime/buffer.h"
 #include "core/runtime/memo.h"
 
-/* Large enough to keep the largest profile. */
-static struct memo known_tables = {.capacity_nbytes = 5 * MAX_ICC_NBYTES};
+static struct memo known_tables = {.capacity_nbytes = 4 << 20};
 
 struct colour_transform {
     struct memo_hold tables;
@@ -24,10 +24,15 @@ static void *build_tables(const void *source, size_t *nbytes)
 static struct memo_hold tables_for(const struct colour_source *source)
 {
     const struct colour_description *description = &source->description;
-    uint8_t label[8] = {source->model, source->format, description->inverted_inks, description->has_cicp};
-    memcpy(label + 4, description->cicp, sizeof description->cicp);
-    struct cache_key key = {label, description->icc, sizeof label,
-                            description->icc ? description->icc_nbytes : 0};
+    /* A digest, since a profile can be ten times the size of its tables. */
+    struct {
+        uint8_t model, format, inverted_inks, has_cicp, cicp[4], digest[32];
+    } label = {source->model, source->format, description->inverted_inks, description->has_cicp, {0}, {0}};
+    memcpy(label.cicp, description->cicp, sizeof label.cicp);
+    if (description->icc &&
+        gnutls_hash_fast(GNUTLS_DIG_SHA256, description->icc, description->icc_nbytes, label.digest) < 0)
+        return (struct memo_hold){0};
+    struct cache_key key = {.label = &label, .label_nbytes = sizeof label};
     return memo_get(&known_tables, &key, build_tables, source);
 }
 
