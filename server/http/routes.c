@@ -6,6 +6,7 @@
 #include "server/http/folder_routes.h"
 #include "server/http/inspect_routes.h"
 #include "server/http/metrics.h"
+#include "server/http/playground_route.h"
 
 static bool prepare_composite(struct request *request, struct error *error)
 {
@@ -26,6 +27,8 @@ const struct route routes[] = {
     {METHOD_GET, "/readyz", .open = true, .answer = about_readiness},
     {METHOD_GET, "/metrics", .answer = metrics_answer},
     {METHOD_GET, "/openapi.json", .open = true, .prepare = about_api},
+    {METHOD_GET, "/", .open = true, .answer = playground_answer},
+    {METHOD_GET, "/playground/*", .open = true, .answer = playground_answer},
 };
 const int route_count = COUNT_OF(routes);
 _Static_assert(COUNT_OF(routes) <= MAX_ROUTES, "raise MAX_ROUTES");
