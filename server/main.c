@@ -7,14 +7,14 @@
 
 /* The first is run when none is named. */
 static const struct command *const commands[] = {&serve_command, &render_command, &sign_command,
-                                                 &health_command};
+                                                 &health_command, NULL};
 
 /* Takes the command's name out of `words`. Flags may come before it. */
 static const struct command *take_command(char **words)
 {
     for (char **word = words; *word; word++) {
         bool may_be_value = word > words && word[-1][0] == '-' && !strchr(word[-1], '=');
-        for (int i = 0; i < COUNT_OF(commands) && !may_be_value; i++) {
+        for (int i = 0; commands[i] && !may_be_value; i++) {
             if (strcmp(*word, commands[i]->name) != 0)
                 continue;
             for (; *word; word++)
@@ -28,7 +28,7 @@ static const struct command *take_command(char **words)
 static void print_help(void)
 {
     puts("blendd composites stacks of layers into images.\n\nUsage: blendd [COMMAND] [FLAGS]\n");
-    for (int i = 0; i < COUNT_OF(commands); i++) {
+    for (int i = 0; commands[i]; i++) {
         char usage[128];
         snprintf(usage, sizeof usage, "%s %s", commands[i]->name, commands[i]->usage);
         printf("  %-28s %s\n", usage, commands[i]->summary);

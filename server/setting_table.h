@@ -20,7 +20,7 @@ enum setting_kind {
     SETTING_KEY_FILE,    /* char ** */
 };
 
-struct setting {
+struct setting { // NOLINT(clang-analyzer-optin.performance.Padding): in the order that rows are read
     const char *name;
     enum setting_kind kind;
     size_t offset;

@@ -57,9 +57,9 @@ bool listener_open(struct listener *listener, const struct settings *settings, s
 
     /* For a name such as localhost, IPv4 is what every client tries. */
     const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET)
+    while (chosen->ai_family != AF_INET && chosen->ai_next)
         chosen = chosen->ai_next;
-    bool listening = listen_at(listener, chosen ? chosen : found, settings, error);
+    bool listening = listen_at(listener, chosen, settings, error);
     freeaddrinfo(found);
     return listening;
 }

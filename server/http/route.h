@@ -15,7 +15,7 @@
 /* Returns false, with `error` filled, to answer with a problem. */
 typedef bool route_handler(struct request *request, struct error *error);
 
-struct route {
+struct route { // NOLINT(clang-analyzer-optin.performance.Padding): in the order that rows are read
     enum method method;
     /* A last `*` stands for the rest of the path, which is not empty and becomes request->subpath. */
     const char *path;

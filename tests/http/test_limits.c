@@ -92,6 +92,9 @@ START_TEST(a_full_queue_says_when_to_come_back)
         ck_assert_pstr_eq(response_header(&response, "Retry-After"), "1");
         expect_problem(response, 503, "max-queue");
     }
+    int unsent = daemon_connect(&daemon);
+    send_request(unsent, "POST", COMPOSITE, "Content-Length: 900000\r\n", NULL, 0);
+    expect_problem(finish_post(unsent), 503, "max-queue");
     close(waiting);
     close(running);
     await_rest(&daemon);

@@ -154,11 +154,12 @@ struct response take_response(int *socket)
 
 void run_clients(int count, void *(*client)(void *), void *context)
 {
-    g_autofree GThread **threads = g_new(GThread *, count);
+    GThread **threads = g_new(GThread *, count);
     for (int i = 0; i < count; i++)
         threads[i] = g_thread_new("client", client, context);
     for (int i = 0; i < count; i++)
         g_thread_join(threads[i]);
+    g_free(threads);
 }
 
 double daemon_mebibytes(const struct daemon *daemon, const char *name)
