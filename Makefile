@@ -34,6 +34,7 @@ LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lgif -lm
 
 # A *.simd.c file is compiled once for each instruction set; see core/simd/isa.h.
 ISAS := portable $(if $(filter x86_64,$(MACHINE)),avx2 avx512)
+KERNEL_FLAGS := $(if $(SANITIZE),,-O3) -ffp-contract=fast -fno-trapping-math
 ISA_FLAGS_avx2 := -mavx2 -mfma -mbmi -mbmi2 -mlzcnt -mmovbe
 ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2
 
@@ -62,7 +63,7 @@ $(BUILD)/%.o: %.c
 define isa_rule
 $$(BUILD)/%.$1.o: %.simd.c
 	@mkdir -p $$(@D) && echo "compile $$< for $1"
-	@$$(COMPILE) -DISA=$1 $$(ISA_FLAGS_$1) -ffp-contract=fast -c -o $$@ $$<
+	@$$(COMPILE) -DISA=$1 $$(ISA_FLAGS_$1) $$(KERNEL_FLAGS) -c -o $$@ $$<
 endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 

@@ -5,8 +5,10 @@
 INLINE void load_as(enum pixel_format format, struct span *span, struct run run, const uint8_t *row,
                     size_t stride, int offset, enum texels texels)
 {
-    EACH_VECTOR (x, run)
+    EACH_VECTOR (x, run) {
+        prefetch_next_span(format, row, offset + x);
         span_set(span, x, interpreted(row_get(format, row, stride, offset + x), texels));
+    }
 }
 
 static void load(struct span *span, struct run run, const struct picture *picture, int y, int offset,
@@ -40,6 +42,7 @@ INLINE bool pack_codes(enum pixel_format format, const struct span *span, struct
         uints a = (uints)to_nearest(p.a);
         missing_alpha |= ((ints)a ^ largest) & (x + LANES > run.end ? lanes_in_run(run, x) : ~(ints){0});
 
+        prefetch_next_span(format, to, x);
         if (format == PIXELS_RGBA8) {
             store_bytes(to + 4 * x, (ubytes)(r | g << 8 | b << 16 | a << 24));
         } else {

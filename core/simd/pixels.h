@@ -140,6 +140,13 @@ INLINE struct pixels row_get(enum pixel_format format, const uint8_t *row, size_
                            load_floats(red + 3 * plane)};
 }
 
+/* Many layers take turns a span at a time, which is more than the processor can foresee. */
+INLINE void prefetch_next_span(enum pixel_format format, const uint8_t *row, ptrdiff_t x)
+{
+    if (format != PIXELS_FLOAT)
+        __builtin_prefetch(row + (x + SPAN_PIXELS) * (format == PIXELS_RGBA16 ? 8 : 4));
+}
+
 INLINE struct pixels interpreted(struct pixels stored, enum texels texels)
 {
     if (texels & TEXELS_LINEARISED)

@@ -1,0 +1,137 @@
+#include <semaphore.h>
+#include <string.h>
+
+#include "core/runtime/buffer.h"
+#include "core/runtime/cache.h"
+#include "core/runtime/pool.h"
+#include "tests/support/suite.h"
+
+START_TEST(a_released_buffer_is_used_again_until_it_is_trimmed)
+{
+    void *first = buffer_acquire(1 << 20);
+    buffer_release(first);
+    void *second = buffer_acquire((1 << 20) - 100);
+    ck_assert_ptr_eq(second, first);
+    buffer_release(second);
+    ck_assert_uint_eq(buffers_usage().idle_nbytes, buffer_footprint(1 << 20));
+    buffers_trim(0);
+    ck_assert_uint_eq(buffers_usage().idle_nbytes + buffers_usage().in_use_nbytes, 0);
+}
+END_TEST
+
+START_TEST(idle_buffers_make_way_under_the_limit)
+{
+    buffers_set_limit(5 << 20);
+    buffer_release(buffer_acquire(4 << 20));
+    void *other = buffer_acquire(2 << 20);
+    ck_assert_uint_eq(buffers_usage().idle_nbytes, 0);
+    buffer_release(other);
+}
+END_TEST
+
+static struct cache_key key_of(const char *label, const void *content, size_t nbytes)
+{
+    return (struct cache_key){label, content, strlen(label), nbytes};
+}
+
+static void put(struct cache *cache, struct cache_key key, size_t nbytes)
+{
+    struct cache_entry *entry;
+    ck_assert_int_eq(cache_look_up(cache, &key, &entry), CACHE_CLAIMED);
+    cache_fill(entry, buffer_acquire(nbytes), nbytes);
+    cache_let_go(entry, true);
+}
+
+static bool has(struct cache *cache, struct cache_key key)
+{
+    struct cache_entry *entry = cache_find(cache, &key);
+    cache_let_go(entry, false);
+    return entry != NULL;
+}
+
+START_TEST(equal_hashes_do_not_make_a_hit)
+{
+    static uint8_t first[50000], second[50000];
+    second[25000] = 1;
+    struct cache_key a = key_of("x", first, sizeof first), b = key_of("x", second, sizeof second);
+    ck_assert_uint_eq(cache_key_hash(&a), cache_key_hash(&b));
+    struct cache *cache = cache_create(1 << 20);
+    put(cache, a, 100);
+    ck_assert(has(cache, a));
+    ck_assert(!has(cache, b));
+    cache_free(cache);
+}
+END_TEST
+
+START_TEST(the_least_recently_used_entry_goes_first)
+{
+    static const char *const labels[] = {"0", "1", "2", "3", "4", "5", "6", "7"};
+    struct cache *cache = cache_create(1 << 20);
+    for (int i = 0; i < COUNT_OF(labels); i++) {
+        put(cache, key_of(labels[i], NULL, 0), 200 << 10);
+        ck_assert(has(cache, key_of("0", NULL, 0)));
+        ck_assert_uint_le(cache_usage(cache).nbytes, 1 << 20);
+    }
+    ck_assert(!has(cache, key_of("1", NULL, 0)));
+    ck_assert(has(cache, key_of("7", NULL, 0)));
+    cache_free(cache);
+}
+END_TEST
+
+START_TEST(a_second_miss_waits_for_the_first)
+{
+    struct cache *cache = cache_create(1 << 20);
+    struct cache_key key = key_of("x", NULL, 0);
+    struct cache_entry *maker, *waiter;
+    struct error error;
+    ck_assert_int_eq(cache_look_up(cache, &key, &maker), CACHE_CLAIMED);
+    ck_assert_int_eq(cache_look_up(cache, &key, &waiter), CACHE_BUSY);
+    ck_assert(!cache_wait(waiter, &(struct deadline){.cancelled = true}, &error));
+    cache_let_go(maker, true);
+    ck_assert(cache_wait(waiter, &(struct deadline){0}, &error));
+    cache_let_go(waiter, false);
+    ck_assert(!has(cache, key));
+    cache_free(cache);
+}
+END_TEST
+
+struct gated_job {
+    struct job job;
+    sem_t started, gate;
+};
+
+static void run_gated(struct job *job)
+{
+    sem_post(&((struct gated_job *)job)->started);
+    sem_wait(&((struct gated_job *)job)->gate);
+}
+
+START_TEST(a_brief_job_runs_while_long_ones_hold_every_worker)
+{
+    struct pool *pool = pool_create(1);
+    struct gated_job jobs[3];
+    for (int i = 0; i < 3; i++) {
+        jobs[i] = (struct gated_job){.job.run = run_gated};
+        sem_init(&jobs[i].started, 0, 0);
+        sem_init(&jobs[i].gate, 0, i == 2);
+        pool_submit(pool, &jobs[i].job, i < 2 ? JOB_LONG : JOB_BRIEF);
+    }
+    sem_wait(&jobs[0].started);
+    sem_wait(&jobs[2].started);
+    ck_assert(!pool_withdraw(pool, &jobs[0].job));
+    ck_assert(pool_withdraw(pool, &jobs[1].job));
+    sem_post(&jobs[0].gate);
+    pool_free(pool);
+    ck_assert_int_ne(sem_trywait(&jobs[1].started), 0);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_released_buffer_is_used_again_until_it_is_trimmed);
+    tcase_add_test(tests, idle_buffers_make_way_under_the_limit);
+    tcase_add_test(tests, equal_hashes_do_not_make_a_hit);
+    tcase_add_test(tests, the_least_recently_used_entry_goes_first);
+    tcase_add_test(tests, a_second_miss_waits_for_the_first);
+    tcase_add_test(tests, a_brief_job_runs_while_long_ones_hold_every_worker);
+}
