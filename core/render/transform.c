@@ -31,7 +31,8 @@ static void set_edges(struct warp *warp, const struct point corners[4])
     for (int i = 0; i < 4; i++) {
         struct point from = corners[i], to = corners[(i + 1) % 4];
         double a = from.y - to.y, b = to.x - from.x;
-        double length = copysign(hypot(a, b), a * (middle.x - from.x) + b * (middle.y - from.y));
+        /* Measured along the nearer axis, so that the coverage of a row or column adds up exactly. */
+        double length = copysign(fmax(fabs(a), fabs(b)), a * (middle.x - from.x) + b * (middle.y - from.y));
         warp->edges[i][0] = a / length;
         warp->edges[i][1] = b / length;
         warp->edges[i][2] = -(a * from.x + b * from.y) / length;
