@@ -1,0 +1,35 @@
+# make bench        the blend core beside pixman, then whole requests beside sharp and Skia
+#   PICTURES=folder     use these pictures instead of generated ones
+#   BENCH='...'         flags for tests/bench/bench.py, such as 'blur --sizes large --milliseconds'
+# make bench-core, make bench-requests        either half alone
+
+BENCH_PACKAGES := libpixman-1-dev python3-pil python3-numpy libjemalloc2 colord-data libgs-common \
+	$(if $(shell command -v npm),,nodejs npm)
+BENCH_PEERS := build/peers
+
+.PHONY: bench bench-core bench-requests bench-packages
+
+bench:
+	@$(MAKE) bench-core
+	@$(MAKE) bench-requests
+
+bench-packages:
+	@config/install-packages $(BUILD_PACKAGES) $(FONT_PACKAGES) $(BENCH_PACKAGES)
+
+bench-core: bench-packages
+	@$(MAKE) $(BUILD)/tests/bench/core
+	@$(BUILD)/tests/bench/core
+
+bench-requests: bench-packages
+	@$(MAKE) all $(BENCH_PEERS)/node_modules
+	@BLENDD=$(BUILD)/blendd NODE_PATH=$(abspath $(BENCH_PEERS))/node_modules \
+		/usr/bin/python3 -B tests/bench/bench.py $(if $(PICTURES),--pictures '$(PICTURES)') $(BENCH)
+
+$(BENCH_PEERS)/node_modules:
+	npm install --silent --prefix $(BENCH_PEERS) sharp @napi-rs/canvas
+
+$(BUILD)/tests/bench/core.o tidy/tests/bench/core.c: CPPFLAGS += \
+	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags pixman-1))
+
+$(BUILD)/tests/bench/core: $(BUILD)/tests/bench/core.o $(ARCHIVE)
+	@$(LINK) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs pixman-1)

@@ -1,0 +1,244 @@
+"""What is timed: the everyday workloads, and one row for each feature.
+
+A feature's row is JPEG in and out unless it is about a format, so that the PNG encoder's lead does not hide it.
+"""
+import random
+import struct
+import zlib
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any, Callable
+
+import numpy as np
+from PIL import Image, ImageCms
+
+from pictures import Pictures, Size, save
+
+Json = dict[str, Any]
+BOTH, SHARP, SKIA = ("sharp", "skia"), ("sharp",), ("skia",)
+JPEG = {"format": "jpeg"}
+SIZES = {"small": (64, 64), "usual": (1003, 668), "large": (3172, 2112)}
+PROFILES = Path("/usr/share/color/icc")
+ADAM7 = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)]
+
+
+@dataclass
+class Job:
+    """A scene whose `ref`s name `images`. Those in `stored` are assets even when the rest are uploaded."""
+    images: dict[str, bytes]
+    scene: Json
+    stored: tuple[str, ...] = field(default=())
+
+
+@dataclass
+class Row:
+    build: Callable[[Pictures, Size], Job]
+    peers: tuple[str, ...] = BOTH
+    stand_in: str = ""  # What the peers do instead, if neither has the feature.
+
+
+def image(name: str, **keys: object) -> Json:
+    return {"image": {"ref": name}, **keys}
+
+
+def box(size: Size, scale: float = 1) -> Json:
+    return {"width": round(size[0] * scale), "height": round(size[1] * scale)}
+
+
+def inset(size: Size) -> Json:
+    """Where a layer of half the size is centred."""
+    return {"x": size[0] // 4, "y": size[1] // 4}
+
+
+def half(size: Size) -> Size:
+    return size[0] // 2, size[1] // 2
+
+
+def badge(pictures: Pictures) -> Job:
+    return Job({"face": pictures.sprite_png((128, 128), 1), "mark": pictures.sprite_png((48, 48), 2)},
+               {"layers": [image("face"), image("mark", x=80, y=80)]})
+
+
+def traits(pictures: Pictures) -> Job:
+    images = {f"trait{index}": pictures.sprite_png((512, 512), index) for index in range(7)}
+    return Job(images, {"layers": [image(name) for name in images]})
+
+
+def overlay(pictures: Pictures) -> Job:
+    return Job({"photo": pictures.photo_png((1920, 1080)), "logo": pictures.sprite_png((1000, 250), 1),
+                "left": pictures.sprite_png((512, 512), 2), "right": pictures.sprite_png((400, 400), 3)},
+               {"layers": [image("photo"), image("logo", x=880, y=800, opacity=0.6), image("left", x=60, y=60),
+                           image("right", x=1500, y=40)]})
+
+
+def scatter(pictures: Pictures, size: Size, count: int, side: int, looks: list[Json]) -> Job:
+    choose = random.Random(1)
+    images = {f"sprite{index}": pictures.sprite_png((side, side), index) for index in range(6)}
+    layers = [image(choose.choice(list(images)), x=choose.randrange(size[0] - side), y=choose.randrange(size[1] - side),
+                    **choose.choice(looks)) for _ in range(count)]
+    return Job(images, {"canvas": {**box(size), "background": "#182038"}, "layers": layers})
+
+
+def particles(pictures: Pictures) -> Job:
+    return scatter(pictures, (1280, 720), 300, 256, [{"opacity": 0.25, "blend": name} for name in ("normal", "additive", "screen")])
+
+
+def mockup(pictures: Pictures) -> Job:
+    images = {f"part{index}": pictures.sprite_png((1690, 2890), index) for index in range(3)}
+    screen = save(pictures.sprite((1080, 1920), 3).convert("RGB"))
+    return Job({**images, "screen": screen},
+               {"layers": [image("part0"), image("part1"), image("screen", x=305, y=485), image("part2")]})
+
+
+def png_thumbnail(pictures: Pictures) -> Job:
+    return Job({"photo": pictures.photo_png((1507, 2048))}, {"layers": [image("photo", width=360, height=480)]})
+
+
+def jpeg_thumbnail(pictures: Pictures) -> Job:
+    return Job({"photo": pictures.photo_jpeg((2268, 1512)), "logo": pictures.sprite_png((240, 60), 1)},
+               {"layers": [image("photo", width=720, height=480), image("logo", x=460, y=400, opacity=0.6)], "output": JPEG})
+
+
+def card(pictures: Pictures) -> Job:
+    return Job({"photo": pictures.photo_png((1200, 630)), "logo": pictures.sprite_png((1000, 250), 1),
+                "avatar": pictures.sprite_png((512, 512), 2)},
+               {"layers": [image("photo"), image("logo", x=560, y=450, width=600, height=150),
+                           image("avatar", x=60, y=60, width=240, height=240)], "output": JPEG}, ("photo", "logo"))
+
+
+def on_photo(pictures: Pictures, size: Size, images: dict[str, bytes], *layers: Json) -> Job:
+    return Job({"photo": pictures.photo_jpeg(size), **images}, {"layers": [image("photo"), *layers], "output": JPEG})
+
+
+def blended(pictures: Pictures, size: Size, **keys: object) -> Job:
+    return on_photo(pictures, size, {"sprite": pictures.sprite_png(size, 1)}, image("sprite", **keys))
+
+
+def centred(pictures: Pictures, size: Size, **keys: object) -> Job:
+    return on_photo(pictures, size, {"sprite": pictures.sprite_png(half(size), 1)}, image("sprite", **inset(size), **keys))
+
+
+def alone(file: bytes, output: Json = JPEG, **keys: object) -> Job:
+    return Job({"photo": file}, {"layers": [image("photo", **keys)], "output": output})
+
+
+def shrunk(pictures: Pictures, size: Size, **keys: object) -> Job:
+    return alone(pictures.photo_jpeg(size), **box(size, 0.61), **keys)
+
+
+def enlarged(pictures: Pictures, size: Size, **keys: object) -> Job:
+    return alone(pictures.photo_jpeg(half(size)), **box(half(size), 2.3), **keys)
+
+
+def linear_light(pictures: Pictures, size: Size) -> Job:
+    job = shrunk(pictures, size)
+    job.scene["canvas"] = {"blending": "linear"}
+    return job
+
+
+def hdr(pictures: Pictures, size: Size) -> Job:
+    job = blended(pictures, size, blend="additive", intensity=4)
+    job.scene |= {"canvas": {"blending": "linear", "range": "hdr"}, "output": {**JPEG, "tonemap": "aces"}}
+    return job
+
+
+def rgb_png(samples: np.ndarray, interlaced: bool) -> bytes:
+    """Pillow writes neither 16-bit colour nor Adam7. Every row has the Sub filter."""
+    def chunk(kind: bytes, data: bytes) -> bytes:
+        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+    rows = b""
+    for x, y, across, down in ADAM7 if interlaced else [(0, 0, 1, 1)]:
+        part = np.ascontiguousarray(samples[y::down, x::across]).view(np.uint8)
+        differences = np.diff(part, axis=1, prepend=np.uint8(0)).reshape(len(part), -1)
+        rows += np.insert(differences, 0, 1, axis=1).tobytes()
+    header = struct.pack(">IIBBBBB", samples.shape[1], samples.shape[0], 8 * samples.itemsize, 2, 0, 0, interlaced)
+    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows, 3)) + chunk(b"IEND", b"")
+
+
+def png_16_bit(pictures: Pictures, size: Size) -> Job:
+    coarse = np.asarray(pictures.photo(size)).astype(np.uint16) << 8
+    return alone(rgb_png((coarse | np.random.default_rng(1).integers(96, 160, coarse.shape, np.uint16)).astype(">u2"), False))
+
+
+def profiled(pictures: Pictures, size: Size, profile: str, mode: str) -> Job:
+    converted = ImageCms.profileToProfile(pictures.photo(size), ImageCms.createProfile("sRGB"), str(PROFILES / profile), outputMode=mode)
+    return alone(save(converted, "JPEG", quality=85, icc_profile=(PROFILES / profile).read_bytes()))
+
+
+def perspective(pictures: Pictures, size: Size) -> Job:
+    corners = [[round(x * size[0]), round(y * size[1])] for x, y in [(0.15, 0.1), (0.9, 0.2), (0.85, 0.8), (0.1, 0.95)]]
+    return blended(pictures, size, corners=corners)
+
+
+def masked(pictures: Pictures, size: Size) -> Job:
+    images = {"inner": pictures.photo_jpeg(half(size)), "mask": pictures.sprite_png(half(size), 1)}
+    return on_photo(pictures, size, images, image("inner", **inset(size), mask=image("mask")))
+
+
+def tiled(pictures: Pictures, size: Size) -> Job:
+    return on_photo(pictures, size, {"sprite": pictures.sprite_png((48, 48), 1)}, image("sprite", tile=True, opacity=0.5))
+
+
+def gradient(pictures: Pictures, size: Size, **shape: object) -> Job:
+    return on_photo(pictures, size, {}, {"fill": {**shape, "stops": ["#ff004080", "#ffc00080", "#0040ff80"]}})
+
+
+def text(pictures: Pictures, size: Size) -> Job:
+    words = "Pack my box with five dozen liquor jugs, then judge my vow, sphinx of black quartz."
+    return on_photo(pictures, size, {}, {"text": words, "font": "Noto Sans", "size": size[0] // 16, "color": "white",
+                                         "x": size[0] // 16, "y": size[1] // 8, "width": size[0] * 7 // 8})
+
+
+def groups(pictures: Pictures, size: Size) -> Job:
+    nest: list[Json] = []
+    for depth in range(4):
+        nest = [{"opacity": 0.85, "layers": [image("sprite", x=depth * size[0] // 7, y=depth * size[1] // 7), *nest]}]
+    return on_photo(pictures, size, {"sprite": pictures.sprite_png(half(size), 1)}, *nest)
+
+
+def many_layers(pictures: Pictures, size: Size) -> Job:
+    job = scatter(pictures, size, 2000, max(8, size[0] // 32), [{}])
+    job.scene["output"] = JPEG
+    return job
+
+
+EVERYDAY = {build.__name__.replace("_", "-"): build
+            for build in (badge, traits, overlay, particles, mockup, png_thumbnail, jpeg_thumbnail, card)}
+
+# sharp always enlarges with a cubic unless asked for linear or nearest, and has no box filter.
+FEATURES = {
+    "blend-normal": Row(blended),
+    "blend-porter-duff": Row(partial(blended, blend="source-atop")),
+    "blend-multiply": Row(partial(blended, blend="multiply")),
+    "blend-soft-light": Row(partial(blended, blend="soft-light")),
+    "blend-hue": Row(partial(blended, blend="hue"), SKIA),
+    "blend-additive": Row(partial(blended, blend="additive")),
+    "blend-equation": Row(partial(blended, blend="Blend SrcAlpha One")),
+    "linear-light": Row(linear_light, SHARP),
+    "hdr": Row(hdr, stand_in="adds in 8 bits, with no tone map"),
+    "png": Row(lambda pictures, size: alone(pictures.sprite_png(size, 1), {"format": "png"})),
+    "png-16-bit": Row(png_16_bit),
+    "png-palette": Row(lambda pictures, size: alone(save(pictures.photo(size).quantize(method=Image.FASTOCTREE)))),
+    "png-interlaced": Row(lambda pictures, size: alone(rgb_png(np.asarray(pictures.photo(size)), True))),
+    **{f"{direction}-{name}": Row(partial(build, filter=name), peers)
+       for direction, build in (("down", shrunk), ("up", enlarged))
+       for name, peers in (("lanczos", BOTH), ("cubic", BOTH), ("linear", BOTH), ("box", SKIA), ("nearest", BOTH))},
+    "rotate": Row(partial(centred, rotate=17)),
+    "perspective": Row(perspective, SKIA),
+    "blur": Row(lambda pictures, size: centred(pictures, size, blur=max(2, size[0] // 125))),
+    "shadow": Row(lambda pictures, size: centred(pictures, size, shadow={"x": 3, "y": 6, "blur": max(2, size[0] // 125)}), SKIA),
+    "mask": Row(masked),
+    "tile": Row(tiled),
+    "gradient-linear": Row(partial(gradient, linear=90), SKIA),
+    "gradient-radial": Row(partial(gradient, radial=True), SKIA),
+    "text": Row(text),
+    "icc": Row(partial(profiled, profile="colord/AdobeRGB1998.icc", mode="RGB")),
+    "cmyk": Row(partial(profiled, profile="ghostscript/default_cmyk.icc", mode="CMYK")),
+    "jpeg-progressive": Row(lambda pictures, size: alone(save(pictures.photo(size), "JPEG", quality=85, progressive=True))),
+    "webp-in": Row(lambda pictures, size: alone(save(pictures.photo(size), "WEBP", method=1))),
+    "webp-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"format": "webp"})),
+    "groups": Row(groups, SKIA),
+    "2000-layers": Row(many_layers, SKIA),
+}
