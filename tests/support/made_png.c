@@ -111,7 +111,7 @@ GByteArray *random_png(struct recipe recipe, uint64_t *state)
     g_autoptr(GByteArray) rows = random_rows(recipe, state);
     int level = random_between(state, 0, 3), strategy = random_between(state, Z_DEFAULT_STRATEGY, Z_FIXED);
     g_autoptr(GByteArray) stream = zlib_stream_of(rows->data, rows->len, level, strategy);
-    end_png(file, stream, MAX(stream->len >> random_between(state, 0, 8), 1));
+    end_png(file, stream, 1 + (stream->len >> random_between(state, 0, 8)));
     return file;
 }
 
