@@ -1,7 +1,7 @@
 #include "core/codec/png/block.h"
 
 enum {
-    SAMPLED_LITERALS = 4096,
+    SAMPLED_LITERALS = 8192,
     SAMPLE_PIECE_NBYTES = 12, /* Whole pixels, with or without alpha. */
     MOST_HEADER_NBYTES = 768, /* With what a bit writer scribbles on. */
     MOST_STORED_NBYTES = 65535,
@@ -26,7 +26,7 @@ static void count_literals(const uint8_t *literals, size_t count, uint32_t *coun
     for (int value = 0; value < 256; value++)
         counts[value] =
             (parts[0][value] + parts[1][value] + parts[2][value] + parts[3][value]) * (uint32_t)weight +
-            (weight > 1);
+            (uint32_t)weight / 2;
 }
 
 static void count_ranged(struct census *census, uint32_t *counts, struct ranged_symbol ranged, unsigned times)

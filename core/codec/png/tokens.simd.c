@@ -148,6 +148,17 @@ INLINE long reach_back(const uint8_t *at, long distance, long most)
     return MIN(__builtin_clz(differences | 1) / 8, most);
 }
 
+/* A long match pays for its distance every LONGEST_MATCH bytes, so a far one should hand a run over to a near
+ * one. */
+INLINE const uint8_t *useful_end(const struct scanlines *lines, const uint8_t *at, long distance)
+{
+    const uint8_t *end = lines->bytes + lines->nbytes;
+    if (distance <= lines->pixel_nbytes || end - at <= LONGEST_MATCH)
+        return end;
+    const uint8_t *cut = at + LONGEST_MATCH;
+    return equal_bits(load_bytes(cut), load_bytes(cut - lines->pixel_nbytes)) == ALL_EQUAL ? cut : end;
+}
+
 /* Only the starts of pixels are tried, `step` bytes apart. */
 INLINE void match_pixels(struct scanlines lines, int step, struct tokens *tokens)
 {
@@ -167,7 +178,7 @@ INLINE void match_pixels(struct scanlines lines, int step, struct tokens *tokens
                 continue;
             }
             if (length == COMPARED_NBYTES)
-                length = common_length(at, at - distance, end);
+                length = common_length(at, at - distance, useful_end(&lines, at, distance));
             long back = position - distance >= 4 ? reach_back(at, distance, at - collector.pending) : 0;
             take_match(&collector, at - back, length + back, distance);
             /* Of the pixels within, the second and the last two are the ones worth finding again. */
