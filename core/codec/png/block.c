@@ -1,7 +1,7 @@
 #include "core/codec/png/block.h"
 
 enum {
-    SAMPLED_LITERALS = 8192,
+
     SAMPLE_PIECE_NBYTES = 12, /* Whole pixels, with or without alpha. */
     MOST_HEADER_NBYTES = 768, /* With what a bit writer scribbles on. */
     MOST_STORED_NBYTES = 65535,
@@ -12,11 +12,11 @@ enum {
 /* The code in which a header gives the lengths of the other two. */
 enum { REPEAT_LENGTH = 16, FEW_ZEROS = 17, MANY_ZEROS = 18, HEADER_SYMBOLS = 19, MOST_HEADER_WORD_BITS = 7 };
 
-static void count_literals(const uint8_t *literals, size_t count, uint32_t *counts)
+static void count_literals(const uint8_t *literals, size_t count, size_t enough, uint32_t *counts)
 {
     /* Apart, so that a run of one value does not wait on one counter. */
     uint16_t parts[4][256] = {0};
-    size_t weight = count / SAMPLED_LITERALS | 1, i = 0;
+    size_t weight = count / enough | 1, i = 0;
     for (; i + SAMPLE_PIECE_NBYTES <= count; i += SAMPLE_PIECE_NBYTES * weight)
 #pragma GCC unroll 12
         for (int j = 0; j < SAMPLE_PIECE_NBYTES; j++)
@@ -35,10 +35,10 @@ static void count_ranged(struct census *census, uint32_t *counts, struct ranged_
     census->extra_bits += ranged.extra_count * times;
 }
 
-void census_take(const struct tokens *tokens, struct census *census)
+void census_take(const struct tokens *tokens, size_t enough_literals, struct census *census)
 {
     *census = (struct census){.symbols[END_OF_BLOCK] = 1};
-    count_literals(tokens->literals, tokens->literal_count, census->symbols);
+    count_literals(tokens->literals, tokens->literal_count, enough_literals, census->symbols);
     for (size_t i = 0; i < tokens->match_count; i++) {
         struct match match = tokens->matches[i];
         struct match_parts parts = {.rest = match.length};
@@ -81,6 +81,12 @@ float census_bits(const struct census *census)
 {
     return entropy_bits(census->symbols, MOST_SYMBOLS) + entropy_bits(census->distances, DISTANCE_SYMBOLS) +
            (float)census->extra_bits;
+}
+
+void block_codes_for(const struct census *census, struct block_codes *codes)
+{
+    huffman_build(census->symbols, MOST_SYMBOLS, MOST_WORD_BITS, &codes->symbols);
+    huffman_build(census->distances, DISTANCE_SYMBOLS, MOST_WORD_BITS, &codes->distances);
 }
 
 static int used_count(const uint8_t *lengths, int count)
@@ -160,7 +166,8 @@ static uint8_t *put_stored_head(struct bit_writer *writer, bool last, uint16_t n
     return writer->next;
 }
 
-uint8_t *block_align(struct bit_writer *writer)
+/* A block that is not the last reaches the end of a byte by way of an empty one. */
+static uint8_t *align_for_next(struct bit_writer *writer)
 {
     return writer->pending_count == 0 ? writer->next : put_stored_head(writer, false, 0);
 }
@@ -168,15 +175,14 @@ uint8_t *block_align(struct bit_writer *writer)
 uint8_t *block_write(const struct tokens *tokens, const struct census *census, bool last, uint8_t *to)
 {
     struct block_codes codes;
-    huffman_build(census->symbols, MOST_SYMBOLS, MOST_WORD_BITS, &codes.symbols);
-    huffman_build(census->distances, DISTANCE_SYMBOLS, MOST_WORD_BITS, &codes.distances);
+    block_codes_for(census, &codes);
 
     struct bit_writer writer = {.next = to};
     put_bits(&writer, last | DYNAMIC_BLOCK << 1, 3);
     put_header(&writer, &codes);
     ISA_CHOSEN(bit_kernels)->put_tokens(&writer, tokens, &codes);
     put_bits(&writer, codes.symbols.words[END_OF_BLOCK], codes.symbols.lengths[END_OF_BLOCK]);
-    return last ? finish_byte(&writer) : block_align(&writer);
+    return last ? finish_byte(&writer) : align_for_next(&writer);
 }
 
 size_t block_stored_nbytes(size_t nbytes)

@@ -5,7 +5,7 @@
 #include "core/codec/png/block.h"
 #include "core/codec/png/strip.h"
 
-enum { SAMPLED_SHARE = 8, FEWEST_SAMPLED_ROWS = 2, FEWEST_SAMPLED_PIXELS = 4096 };
+enum { SAMPLED_SHARE = 8, FEWEST_SAMPLED_ROWS = 2, FEWEST_SAMPLED_PIXELS = 4096, ENOUGH_LITERALS = 8192 };
 
 /* Some rows, coded in one way as far as their census. */
 struct attempt {
@@ -43,8 +43,6 @@ static size_t scratch_nbytes(const struct scanlines *lines)
 static void filter_lines(const struct attempt *attempt, enum row_filter filter)
 {
     ISA_CHOSEN(row_filter_kernels)->filter(attempt->picture, attempt->top, filter, &attempt->lines);
-    /* Searches read on into this, and the file must not depend on what was there. */
-    memset(attempt->lines.bytes + attempt->lines.nbytes, 0, SCANLINES_SLACK_NBYTES);
 }
 
 /* Paeth goes with runs, and the other filters with matches. */
@@ -58,7 +56,7 @@ static void tokenise(struct attempt *attempt, enum row_filter filter)
 static float bits_with(struct attempt *attempt, enum row_filter filter)
 {
     tokenise(attempt, filter);
-    census_take(&attempt->tokens, &attempt->census);
+    census_take(&attempt->tokens, ENOUGH_LITERALS, &attempt->census);
     return census_bits(&attempt->census);
 }
 
@@ -98,7 +96,7 @@ static enum row_filter choose_filter(struct attempt *sample)
     return run_bits <= MIN(plain_bits, up_bits) ? ROW_PAETH : plain_bits <= up_bits ? ROW_NONE : ROW_UP;
 }
 
-static bool compress_strip(struct strip *strip)
+static void compress_strip(struct strip *strip)
 {
     struct attempt whole = {strip->picture, strip->top, strip->lines,
                             .tokens = tokens_in(strip->scratch, strip->lines.nbytes)};
@@ -107,10 +105,9 @@ static bool compress_strip(struct strip *strip)
     enum row_filter filter = choose_filter(&sample);
     if (filter != ROW_PAETH)
         tokenise(&whole, filter);
-    census_take(&whole.tokens, &whole.census);
+    census_take(&whole.tokens, ENOUGH_LITERALS, &whole.census);
     strip->deflated_nbytes =
         block_write(&whole.tokens, &whole.census, strip->last, strip->deflated) - strip->deflated;
-    return true;
 }
 
-const struct strip_coder fast_strip_coder = {256 << 10, 0.4e-9, 0, scratch_nbytes, compress_strip};
+const struct strip_coder fast_strip_coder = {256 << 10, 0.4e-9, scratch_nbytes, compress_strip};

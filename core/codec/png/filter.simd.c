@@ -78,6 +78,8 @@ static void filter_rows(const struct picture *picture, int top, enum row_filter 
         else
             filter_row(line[0], row, above, picture->width, to->pixel_nbytes, line + 1);
     }
+    /* Searches read on into this, and the file must not depend on what was there. */
+    memset(to->bytes + to->nbytes, 0, SCANLINES_SLACK_NBYTES);
 }
 
 static uint64_t roughness(const uint8_t *bytes, size_t nbytes)

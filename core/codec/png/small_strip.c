@@ -1,10 +1,15 @@
-/* Effort "small": libdeflate, on whichever way of filtering does best in a trial. */
-#include <zlib.h>
-
+/* Effort "small": a thorough search, on whichever way of filtering does best in a trial. */
 #include "core/codec/png/block.h"
+#include "core/codec/png/search.h"
 #include "core/codec/png/strip.h"
 
-enum { TRIAL_LEVEL = 2, LEVEL = 7 };
+enum { TRIAL_NBYTES = 96 << 10, TRIAL_DEPTH = 4, DEPTH = 96 };
+
+struct workspace {
+    struct search search;
+    struct match matches[MOST_BLOCK_TOKENS];
+    uint8_t literals[MOST_BLOCK_TOKENS + SCANLINES_SLACK_NBYTES];
+};
 
 /* Each row with the filter that leaves it smoothest, as libpng does. */
 static const enum row_filter EACH_ROW_ITS_OWN = ROW_PAETH + 1;
@@ -32,64 +37,83 @@ static void filter_rows(const struct picture *picture, int top, enum row_filter 
     }
 }
 
-static bool deflate_lines(struct strip *strip, enum row_filter choice, int level)
+/* What a block has used is the best guess at what the next will. */
+static void set_prices(struct block_codes *prices, struct census census)
 {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(level);
-    if (!compressor)
-        return false;
-    filter_rows(strip->picture, strip->top, choice, &strip->lines);
-    strip->deflated_nbytes = libdeflate_deflate_compress(compressor, strip->lines.bytes, strip->lines.nbytes,
-                                                         strip->deflated, block_room(strip->lines.nbytes));
-    libdeflate_free_compressor(compressor);
-    return true;
+    for (int i = 0; i < MOST_SYMBOLS; i++)
+        census.symbols[i]++;
+    for (int i = 0; i < DISTANCE_SYMBOLS; i++)
+        census.distances[i]++;
+    block_codes_for(&census, prices);
 }
 
-/* libdeflate only writes whole streams. zlib finds where the last block starts and ends, so that another can
- * follow. */
-static bool reopen_stream(struct strip *strip)
+/* Before any block: literals as the lines have them, though runs will take most zeros, and matches rather
+ * cheap. */
+static void guess_prices(struct block_codes *prices, const struct scanlines *lines)
 {
-    enum { UNUSED_BITS = 7, IN_LAST_BLOCK = 64, BETWEEN_BLOCKS = 128 };
-    z_stream stream = {.next_in = strip->deflated,
-                       .avail_in = strip->deflated_nbytes,
-                       .next_out = strip->lines.bytes,
-                       .avail_out = strip->lines.nbytes + 1};
-    size_t block_start = 0, position = 0;
-    int result = inflateInit2(&stream, -MAX_WBITS);
-    for (bool ended = false; result == Z_OK && !ended;) {
-        result = inflate(&stream, Z_BLOCK);
-        block_start = position;
-        position = stream.total_in * 8 - (stream.data_type & UNUSED_BITS);
-        ended = (stream.data_type & IN_LAST_BLOCK) && (stream.data_type & BETWEEN_BLOCKS);
-    }
-    inflateEnd(&stream);
-    if (result != Z_OK)
-        return false;
-
-    strip->deflated[block_start / 8] &= ~(1U << block_start % 8);
-    uint8_t *end = strip->deflated + position / 8;
-    struct bit_writer writer = {end, *end & ((1U << position % 8) - 1), position % 8};
-    strip->deflated_nbytes = block_align(&writer) - strip->deflated;
-    return true;
+    enum { ENOUGH_LITERALS = 4096, LITERALS_PER_LENGTH = 100 };
+    struct census census;
+    census_take(&(struct tokens){.literals = lines->bytes, .literal_count = lines->nbytes}, ENOUGH_LITERALS,
+                &census);
+    uint32_t others = lines->nbytes - MIN(census.symbols[0], lines->nbytes);
+    census.symbols[0] = MIN(census.symbols[0], others / 2);
+    for (int i = END_OF_BLOCK + 1; i < MOST_SYMBOLS; i++)
+        census.symbols[i] = others / LITERALS_PER_LENGTH;
+    set_prices(prices, census);
 }
 
-static bool compress_strip(struct strip *strip)
+/* Starts from the workspace's prices, and leaves those of the last block there. */
+static size_t deflate_lines(const struct strip *strip, int depth)
 {
-    const enum row_filter choices[] = {EACH_ROW_ITS_OWN, ROW_NONE};
-    enum row_filter best = choices[0];
-    size_t least_nbytes = SIZE_MAX;
-    for (int i = 0; i < COUNT_OF(choices); i++) {
-        if (!deflate_lines(strip, choices[i], TRIAL_LEVEL))
-            return false;
-        best = strip->deflated_nbytes < least_nbytes ? choices[i] : best;
-        least_nbytes = MIN(least_nbytes, strip->deflated_nbytes);
+    struct workspace *workspace = strip->scratch;
+    struct search *search = &workspace->search;
+    memset(search->latest, 0, sizeof search->latest);
+    search->position = 0;
+    search->depth = depth;
+    uint8_t *to = strip->deflated;
+    while (search->position < strip->lines.nbytes) {
+        struct tokens tokens = {.literals = workspace->literals, .matches = workspace->matches};
+        struct census census;
+        ISA_CHOSEN(search_kernels)->find(search, &strip->lines, &tokens);
+        census_take(&tokens, MOST_BLOCK_TOKENS, &census);
+        to = block_write(&tokens, &census, strip->last && search->position == strip->lines.nbytes, to);
+        set_prices(&search->prices, census);
     }
-    return deflate_lines(strip, best, LEVEL) && (strip->last || reopen_stream(strip));
+    return to - strip->deflated;
+}
+
+struct trial {
+    enum row_filter choice;
+    size_t nbytes;
+    struct block_codes prices;
+};
+
+static struct trial try_on_middle(struct strip strip, enum row_filter choice)
+{
+    struct search *search = &((struct workspace *)strip.scratch)->search;
+    int rows = strip.bottom - strip.top,
+        tried_rows = MIN(rows, (int)(TRIAL_NBYTES / strip.lines.row_nbytes) + 2);
+    strip.lines.nbytes = tried_rows * strip.lines.row_nbytes;
+    filter_rows(strip.picture, strip.top + (rows - tried_rows) / 2, choice, &strip.lines);
+    guess_prices(&search->prices, &strip.lines);
+    size_t nbytes = deflate_lines(&strip, TRIAL_DEPTH);
+    return (struct trial){choice, nbytes, search->prices};
+}
+
+static void compress_strip(struct strip *strip)
+{
+    struct trial filtered = try_on_middle(*strip, EACH_ROW_ITS_OWN), plain = try_on_middle(*strip, ROW_NONE);
+    /* Filtering is the safer bet for the rows that were not tried. */
+    const struct trial *best = plain.nbytes < filtered.nbytes * 9 / 10 ? &plain : &filtered;
+    filter_rows(strip->picture, strip->top, best->choice, &strip->lines);
+    ((struct workspace *)strip->scratch)->search.prices = best->prices;
+    strip->deflated_nbytes = deflate_lines(strip, DEPTH);
 }
 
 static size_t scratch_nbytes(const struct scanlines *lines)
 {
     (void)lines;
-    return 0;
+    return sizeof(struct workspace);
 }
 
-const struct strip_coder small_strip_coder = {1 << 20, 20e-9, 1 << 20, scratch_nbytes, compress_strip};
+const struct strip_coder small_strip_coder = {1 << 20, 15e-9, scratch_nbytes, compress_strip};

@@ -20,9 +20,9 @@ struct strip {
 struct strip_coder {
     size_t strip_nbytes; /* Of pixels; what it works best on. */
     double seconds_per_byte;
-    size_t library_nbytes; /* What it allocates by itself. */
+
     size_t (*scratch_nbytes)(const struct scanlines *lines);
-    bool (*compress)(struct strip *strip); /* Fails only for lack of memory. */
+    void (*compress)(struct strip *strip);
 };
 
 extern const struct strip_coder fast_strip_coder, small_strip_coder;

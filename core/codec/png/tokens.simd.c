@@ -1,53 +1,4 @@
-#include "core/codec/png/tokens.h"
-
-#include "core/simd/bytes.h"
-
-enum { MOST_LENGTH = UINT16_MAX / LONGEST_MATCH * LONGEST_MATCH };
-
-static const uint64_t ALL_EQUAL = UINT64_MAX >> (64 - VECTOR_NBYTES);
-
-/* Fills in tokens from the start. */
-struct collector {
-    const uint8_t *pending; /* The first byte that is in no token yet. */
-    uint8_t *literal;
-    struct match *match;
-};
-
-INLINE void take_literals(struct collector *collector, const uint8_t *end)
-{
-    long count = end - collector->pending, i = 0;
-    do
-        store_bytes(collector->literal + i, load_bytes(collector->pending + i));
-    while ((i += VECTOR_NBYTES) < count);
-    collector->literal += count;
-}
-
-INLINE void take_match(struct collector *collector, const uint8_t *start, long length, long distance)
-{
-    take_literals(collector, start);
-    *collector->match++ = (struct match){start - collector->pending, length, distance};
-    collector->pending = start + length;
-}
-
-INLINE void take_rest(struct collector *collector, const uint8_t *end, struct tokens *tokens)
-{
-    take_literals(collector, end);
-    tokens->literal_count = collector->literal - tokens->literals;
-    tokens->match_count = collector->match - tokens->matches;
-}
-
-/* How many bytes at `at` repeat those at `earlier`, or with NULL are zero. */
-INLINE long common_length(const uint8_t *at, const uint8_t *earlier, const uint8_t *end)
-{
-    long most = MIN(end - at, MOST_LENGTH), length = 0;
-    for (; length < most; length += VECTOR_NBYTES) {
-        uint64_t equal =
-            equal_bits(load_bytes(at + length), earlier ? load_bytes(earlier + length) : (ubytes){0});
-        if (equal != ALL_EQUAL)
-            return MIN(length + __builtin_ctzll(~equal), most);
-    }
-    return most;
-}
+#include "core/codec/png/collector.h"
 
 INLINE uint64_t zero_bits(const uint8_t *bytes)
 {
@@ -82,23 +33,11 @@ static void find_runs(const struct scanlines *lines, struct tokens *tokens)
     take_rest(&collector, end, tokens);
 }
 
-INLINE uint64_t load_word(const uint8_t *from)
-{
-    uint64_t word;
-    memcpy(&word, from, sizeof word);
-    return word;
-}
-
 enum { HASH_BITS = 12 };
 
 INLINE unsigned hash(uint64_t key)
 {
-    return key * 0x9e3779b97f4a7c15 >> (64 - HASH_BITS);
-}
-
-INLINE uint64_t short_key(const uint8_t *at, int step)
-{
-    return load_word(at) << (64 - 8 * step);
+    return hash_to(HASH_BITS, key);
 }
 
 INLINE uint64_t long_key(const uint8_t *at, int step)
@@ -113,7 +52,7 @@ struct history {
 
 INLINE void remember(struct history *history, const uint8_t *start, long position, int step)
 {
-    history->of_short[hash(short_key(start + position, step))] = position;
+    history->of_short[hash(first_bytes(start + position, step))] = position;
     history->of_long[hash(long_key(start + position, step))] = position;
 }
 
@@ -135,7 +74,7 @@ INLINE unsigned long best_score(const struct history *history, const struct scan
     const uint8_t *start = lines->bytes;
     unsigned long left = score(start, position, MAX(position - lines->pixel_nbytes, 0));
     unsigned long above = score(start, position, MAX(position - (long)lines->row_nbytes, 0));
-    unsigned long one = score(start, position, history->of_short[hash(short_key(start + position, step))]);
+    unsigned long one = score(start, position, history->of_short[hash(first_bytes(start + position, step))]);
     unsigned long four = score(start, position, history->of_long[hash(long_key(start + position, step))]);
     unsigned long near = MAX(left, above), far = MAX(one, four);
     return MAX(near, far);
@@ -204,7 +143,7 @@ static void find_matches(const struct scanlines *lines, struct tokens *tokens)
 
 INLINE bool is_new(uint16_t *seen, uint64_t key)
 {
-    uint16_t check = key * 0x9e3779b97f4a7c15 >> 32, *slot = seen + hash(key);
+    uint16_t check = hash_to(32, key), *slot = seen + hash(key);
     bool unseen = *slot != check;
     *slot = check;
     return unseen;
@@ -222,7 +161,7 @@ INLINE float guess_for_step(const struct scanlines *lines, int step)
                 continue;
 #pragma GCC unroll 4
             for (long i = 0; i < PIXELS * step; i += step) {
-                new_short += is_new(seen_short, short_key(at + i, step));
+                new_short += is_new(seen_short, first_bytes(at + i, step));
                 new_long += is_new(seen_long, long_key(at + i, step));
             }
         }

@@ -85,11 +85,11 @@ static bool plan_encoding(const struct encoding *encoding, struct encode_plan *p
     struct encoding with_alpha = *encoding;
     with_alpha.opaque = false;
     const struct strip_coder *coder = coder_for(encoding);
-    *plan = (struct encode_plan){
-        .strip_rows = strip_rows(encoding),
-        .strip_nbytes = buffer_footprint(strip_room(&with_alpha)) + coder->library_nbytes,
-        .working_nbytes = buffer_footprint(file_room(&with_alpha)),
-        .seconds = (double)lines_for(&with_alpha, encoding->height).nbytes * coder->seconds_per_byte};
+    *plan = (struct encode_plan){.strip_rows = strip_rows(encoding),
+                                 .strip_nbytes = buffer_footprint(strip_room(&with_alpha)),
+                                 .working_nbytes = buffer_footprint(file_room(&with_alpha)),
+                                 .seconds = (double)lines_for(&with_alpha, encoding->height).nbytes *
+                                            coder->seconds_per_byte};
     return true;
 }
 
@@ -173,11 +173,10 @@ static bool write_strip(struct encoder *base, const struct picture *picture, int
     strip.deflated = strip.lines.bytes + scanlines_room(strip.lines.nbytes);
     strip.scratch = strip.deflated + ROUND_UP(block_room(strip.lines.nbytes), 64);
 
-    bool compressed = coder_for(encoding)->compress(&strip);
-    if (compressed)
-        keep_strip(encoder, &strip);
+    coder_for(encoding)->compress(&strip);
+    keep_strip(encoder, &strip);
     buffer_release(strip.lines.bytes);
-    return compressed || fail_memory(error);
+    return true;
 }
 
 static void append_piece(struct encoded *file, struct iovec piece)
