@@ -8,6 +8,8 @@ enum {
     /* Of a run, only the end is worth finding again. */
     LONGEST_PERIOD = 8,
     ENTERED_OF_RUN = 16,
+    /* With a match in hand already, the search is this many times shallower. */
+    SHALLOWER = 8,
 };
 
 struct offer {
@@ -47,7 +49,7 @@ INLINE void consider(const struct block_codes *prices, const uint8_t *at, const 
         *best = offer;
 }
 
-INLINE struct offer best_offer(struct search *search, const struct scanlines *lines, long position)
+INLINE struct offer best_offer(struct search *search, const struct scanlines *lines, long position, int depth)
 {
     const uint8_t *at = lines->bytes + position,
                   *end = at + MIN((long)lines->nbytes - position, LONGEST_MATCH);
@@ -58,7 +60,8 @@ INLINE struct offer best_offer(struct search *search, const struct scanlines *li
             consider(&search->prices, at, end, period, &best);
     }
     long earlier = enter(search, lines->bytes, position), earliest = MAX(position - FARTHEST_MATCH, 0);
-    for (int tries = search->depth; tries > 0 && earlier > earliest && at + best.length < end; tries--) {
+    for (int tries = best.length >= HASHED_NBYTES ? search->depth / SHALLOWER : depth;
+         tries > 0 && earlier > earliest && at + best.length < end; tries--) {
         /* To be longer, it must agree where the best so far ends. */
         long probe = MAX(best.length - 3, 0);
         if (load_lane(at + probe) == load_lane(lines->bytes + earlier + probe))
@@ -74,12 +77,12 @@ static void find(struct search *search, const struct scanlines *lines, struct to
     long position = (long)search->position;
     struct collector collector = {start + position, tokens->literals, tokens->matches};
     for (int count = 1; count <= MOST_BLOCK_TOKENS && position < (long)lines->nbytes; count++) {
-        struct offer offer = best_offer(search, lines, position);
+        struct offer offer = best_offer(search, lines, position, search->depth);
         long entered = position + 1;
         /* A literal first may lead to a better match. */
         for (; offer.length > 0 && offer.length < LONGEST_MATCH && count < MOST_BLOCK_TOKENS;
              count++, position++) {
-            struct offer next = best_offer(search, lines, entered++);
+            struct offer next = best_offer(search, lines, entered++, search->depth / SHALLOWER);
             if (next.saved_bits <= offer.saved_bits)
                 break;
             offer = next;

@@ -3,7 +3,7 @@
 #include "core/codec/png/search.h"
 #include "core/codec/png/strip.h"
 
-enum { TRIAL_NBYTES = 96 << 10, TRIAL_DEPTH = 4, DEPTH = 96 };
+enum { TRIAL_NBYTES = 96 << 10, TRIAL_DEPTH = 8, DEPTH = 64 };
 
 struct workspace {
     struct search search;

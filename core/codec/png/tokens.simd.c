@@ -98,39 +98,54 @@ INLINE const uint8_t *useful_end(const struct scanlines *lines, const uint8_t *a
     return equal_bits(load_bytes(cut), load_bytes(cut - lines->pixel_nbytes)) == ALL_EQUAL ? cut : end;
 }
 
-/* Only the starts of pixels are tried, `step` bytes apart. */
+/* Takes a match that is known for `length` bytes as far as it goes, and returns its length from `at`. */
+INLINE long take_in_full(struct collector *collector, const struct scanlines *lines, const uint8_t *at,
+                         long length, long distance)
+{
+    const uint8_t *end = lines->bytes + lines->nbytes;
+    if (length == COMPARED_NBYTES)
+        length = common_length(at, at - distance, useful_end(lines, at, distance));
+    long back = at - lines->bytes - distance >= 4 ? reach_back(at, distance, at - collector->pending) : 0;
+    take_match(collector, at - back, length + back, distance);
+    /* Its source is too far back by now to be found again. */
+    while (length == MOST_LENGTH &&
+           (length = common_length(collector->pending, collector->pending - distance, end)) >= SHORTEST_MATCH)
+        take_match(collector, collector->pending, length, distance);
+    return collector->pending - at;
+}
+
+/* Returns the bytes of whole pixels that are now in a match, or the one pixel that is not. */
+INLINE long match_at(struct collector *collector, struct history *history, const struct scanlines *lines,
+                     long position, int step)
+{
+    unsigned long best = best_score(history, lines, position, step);
+    remember(history, lines->bytes, position, step);
+    long length = MIN((long)(best >> 16), (long)lines->nbytes - position);
+    if (length < step)
+        return step;
+    length = take_in_full(collector, lines, lines->bytes + position, length,
+                          UINT16_MAX - (long)(best & UINT16_MAX));
+
+    /* Of the pixels within, the second and the last two are the ones worth finding again. */
+    long last = position + (long)ROUND_UP((unsigned)length, step) - step;
+    remember(history, lines->bytes, MIN(position + step, last), step);
+    remember(history, lines->bytes, MAX(last - step, position), step);
+    remember(history, lines->bytes, last, step);
+    return last + step - position;
+}
+
+/* Only the starts of pixels are tried, `step` bytes apart; each row's filter byte shifts where those are. */
 INLINE void match_pixels(struct scanlines lines, int step, struct tokens *tokens)
 {
     struct history history = {0};
-    const uint8_t *start = lines.bytes, *end = start + lines.nbytes;
-    struct collector collector = {start, tokens->literals, tokens->matches};
-    for (long row = 1, position = 1; row < (long)lines.nbytes; row += (long)lines.row_nbytes) {
-        position = row + ROUND_UP((unsigned)MAX(position - row, 0), step);
-        while (position < row + (long)lines.row_nbytes - 1) {
-            const uint8_t *at = start + position;
-            unsigned long best = best_score(&history, &lines, position, step);
-            remember(&history, start, position, step);
-            long length = MIN((long)(best >> 16), end - at),
-                 distance = UINT16_MAX - (long)(best & UINT16_MAX);
-            if (length < step) {
-                position += step;
-                continue;
-            }
-            if (length == COMPARED_NBYTES)
-                length = common_length(at, at - distance, useful_end(&lines, at, distance));
-            long back = position - distance >= 4 ? reach_back(at, distance, at - collector.pending) : 0;
-            take_match(&collector, at - back, length + back, distance);
-            /* Of the pixels within, the second and the last two are the ones worth finding again. */
-            long first = position, last = position + (long)ROUND_UP((unsigned)length, step) - step;
-            remember(&history, start, MIN(first + step, last), step);
-            remember(&history, start, MAX(last - step, first), step);
-            remember(&history, start, last, step);
-            position = last + step;
-            if (position >= row + (long)lines.row_nbytes)
-                position = collector.pending - start;
-        }
+    struct collector collector = {lines.bytes, tokens->literals, tokens->matches};
+    for (long row = 1; row < (long)lines.nbytes; row += (long)lines.row_nbytes) {
+        long covered = MAX(collector.pending - lines.bytes - row, 0),
+             row_end = row + (long)lines.row_nbytes - 1;
+        for (long position = row + ROUND_UP(covered, step); position < row_end;)
+            position += match_at(&collector, &history, &lines, position, step);
     }
-    take_rest(&collector, end, tokens);
+    take_rest(&collector, lines.bytes + lines.nbytes, tokens);
 }
 
 static void find_matches(const struct scanlines *lines, struct tokens *tokens)
