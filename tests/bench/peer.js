@@ -44,8 +44,8 @@ function parseMultipart(body, boundary) {
     const content = body.indexOf('\r\n\r\n', start) + 4;
     parts[body.toString('latin1', start, content).split('"')[1]] = body.subarray(content, end);
   }
-  const scene = JSON.parse(parts.scene.toString());
-  return { ...scene, images: { ...scene.images, ...parts } };
+  const { scene: text, ...images } = parts, scene = JSON.parse(text.toString());
+  return { ...scene, images: { ...scene.images, ...images } };
 }
 
 /** @type {(request: import('http').IncomingMessage, body: Buffer) => Json} */
