@@ -99,23 +99,23 @@ struct layer_list {
 
 /* Start from default_layer. */
 struct layer {
-    enum layer_kind kind;
     const char *place; /* Goes into errors, followed by "/" and a key where one is to blame. */
     const char *name;  /* Or NULL. */
+    enum layer_kind kind;
     bool visible;
+    bool premultiplied; /* Of an image. */
+    /* Of a group. Without it, only its box, opacity, radius and mask may differ from the defaults. */
+    bool isolate;
 
     const struct source *image;
-    bool premultiplied; /* Of the image. */
-    struct crop crop;   /* Of the image. */
+    struct crop crop; /* Of the image. */
     struct fill fill;
     struct text text;
     struct layer_list group;
-    /* Of the group. Without it, only its box, opacity, radius and mask may differ from the defaults. */
-    bool isolate;
 
     struct length x, y;
-    enum anchor anchor;
     struct sizing sizing;
+    enum anchor anchor;
     enum flip flip;
     struct length radius; /* From 0; a percentage is of the box's own width and height. */
     struct mask mask;

@@ -15,6 +15,7 @@ enum {
     PREFETCH_NBYTES = 128,
 };
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `c` is declared, not evaluated. */
 #define EACH_CHANNEL(c, channels) _Pragma("GCC unroll 5") for (int c = 0; (c) < (channels); (c)++)
 
 struct band {

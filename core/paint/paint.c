@@ -13,17 +13,14 @@ static struct paint *new_paint(struct arena *arena, enum paint_kind kind, struct
     return paint;
 }
 
-static void set_stops(struct paint *paint, const struct stop *stops, bool linear)
+static void set_stop(struct paint *paint, int i, struct stop given, bool linear)
 {
-    paint->opaque = true;
-    for (int i = 0; i < paint->stop_count; i++) {
-        struct painted_stop *stop = &paint->stops[i];
-        stop->at = paint->kind == PAINT_CHECKER ? i : stops[i].at;
-        if (i > 0)
-            stop[-1].steepness = 1 / MAX(stop->at - stop[-1].at, SHORTEST_GRADIENT);
-        colour_premultiply(colour_for_blending(stops[i].colour, linear), stop->rgba);
-        paint->opaque &= stops[i].colour.a == 1;
-    }
+    struct painted_stop *stop = &paint->stops[i];
+    stop->at = paint->kind == PAINT_CHECKER ? i : given.at;
+    if (i > 0)
+        stop[-1].steepness = 1 / MAX(stop->at - stop[-1].at, SHORTEST_GRADIENT);
+    colour_premultiply(colour_for_blending(given.colour, linear), stop->rgba);
+    paint->opaque = (i == 0 || paint->opaque) && given.colour.a == 1;
 }
 
 /* As in CSS, the gradient's line is just long enough for two corners to get its ends. */
@@ -45,7 +42,8 @@ const struct paint *paint_of_fill(struct arena *arena, const struct fill *fill, 
     struct paint *paint = new_paint(arena, kinds[fill->kind], box, plain ? 1 : fill->stop_count);
     if (!paint)
         return NULL;
-    set_stops(paint, plain ? &(struct stop){0, fill->colour} : fill->stops, linear);
+    for (int i = 0; i < paint->stop_count; i++)
+        set_stop(paint, i, plain ? (struct stop){0, fill->colour} : fill->stops[i], linear);
     if (fill->kind == FILL_LINEAR) {
         set_direction(paint, fill->degrees);
     } else {

@@ -62,7 +62,7 @@ struct node *encoder_node(struct planner *planner, struct op op)
     static const struct node_type type = {.stage = STAGE_ENCODE, .begin = open_encoder, .make = write_strip};
     const struct output *output = &planner->scene->output;
     bool surely_opaque = op.opaque || output->alpha == OUTPUT_IGNORE;
-    struct candidate if_opaque, if_translucent;
+    struct candidate if_opaque = {0}, if_translucent = {0};
     if (planner->failed ||
         !planner_check(planner,
                        choose_format(output, op.area, true, &if_opaque, planner->error) &&

@@ -47,8 +47,8 @@ struct node {
     const struct node_type *type;
     struct picture picture; /* A stride of 0: it has rows to go through, but stores none. */
     int block_rows;
-    struct input *inputs;
     bool awaits_opacity; /* Begins only when its input is finished, or has turned out translucent. */
+    struct input *inputs;
     size_t scratch_nbytes;
     size_t working_nbytes; /* Held from `begin` to `end`. */
     double seconds;
@@ -62,16 +62,16 @@ struct node {
     const struct node *reader; /* If there is just one. */
     const struct input *reading;
     uint32_t ring_mask; /* Enough rows for that reader. */
-    struct cache_entry *entry;
     bool claimed;
+    struct cache_entry *entry;
     void *own_buffer;
 
     /* The scheduler's, under its lock. */
     enum node_state state;
     int claimed_rows, done_rows;
+    bool translucent;
     uint64_t done_ahead;         /* Bit i: the block that is i after `done_rows` is finished. */
     const struct input *awaited; /* The next block has all the inputs before this one. */
-    bool translucent;
     struct node *next_in_line;
 };
 

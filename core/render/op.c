@@ -22,7 +22,9 @@ struct op op_of_node(struct node *node, int left, int top, enum texels texels, b
 
 struct op op_of_paint(struct planner *planner, const struct paint *paint, struct rect area)
 {
-    if (planner->failed || !planner_check(planner, paint || fail_memory(planner->error)))
+    if (!paint && !planner->failed)
+        planner_check(planner, fail_memory(planner->error));
+    if (!paint || planner->failed)
         return (struct op){0};
     struct op op = plain_op(OP_PAINT, area, paint->opaque);
     op.paint = paint;

@@ -50,8 +50,9 @@ static const struct node_type resample_type = {STAGE_FILTER, false, compute_weig
 
 static double estimate_seconds(const struct resampling *how)
 {
-    double between = (double)ROUND_UP(resample_source_width(how), RESAMPLE_ROWS) * how->down.count;
-    double result = (double)how->across.count * ROUND_UP(how->down.count, RESAMPLE_ROWS);
+    int columns = ROUND_UP(resample_source_width(how), RESAMPLE_ROWS),
+        rows = ROUND_UP(how->down.count, RESAMPLE_ROWS);
+    double between = (double)columns * how->down.count, result = (double)how->across.count * rows;
     int reach_down = axis_sweep(&how->down).reach, reach_across = axis_sweep(&how->across).reach;
     double taps = between * reach_down + result * reach_across;
     double moved = between * (1 + how->down.step) + result;

@@ -11,6 +11,7 @@ struct pixels {
 };
 
 /* `x` goes over the first pixel of each vector that the run touches. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `x` is declared, not evaluated. */
 #define EACH_VECTOR(x, run) for (int x = (run).first & -LANES; (x) < (run).end; (x) += LANES)
 
 INLINE struct pixels span_get(const struct span *span, int x)
