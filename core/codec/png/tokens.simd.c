@@ -183,7 +183,7 @@ INLINE float guess_for_step(const struct scanlines *lines, int step)
     }
     /* Fitted to photographs, screenshots and flat art: a new pixel is literals, and a new neighbourhood a
      * match. */
-    return 4.0f * (float)step * (float)new_short + 10.7f * (float)new_long;
+    return (float)(6 * step * new_short + 9 * new_long);
 }
 
 static float guess_match_bits(const struct scanlines *lines)
