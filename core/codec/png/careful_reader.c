@@ -5,12 +5,15 @@
 
 #include <png.h>
 
+/* libpng inflates whatever follows the last row, though a little data can hold a thousand times as much. */
+enum { MOST_SURPLUS_NBYTES = 32 << 10 };
+
 struct careful_reader {
     const struct image_header *header;
     const struct deadline *deadline;
     png_structp png;
     png_infop info;
-    size_t offset;
+    size_t offset, surplus_nbytes;
     int passes; /* 0 until the chunks before the pixels are read. */
     int next_row;
     bool lacked_memory;
@@ -47,11 +50,20 @@ static void keep_deadline(struct careful_reader *reader)
         png_longjmp(reader->png, 1);
 }
 
-/* Surplus data is inflated to its end within the last row, so the deadline is kept here too. */
+static bool has_every_row(const struct careful_reader *reader)
+{
+    if (reader->passes > 1)
+        return png_get_current_pass_number(reader->png) == reader->passes;
+    return png_get_current_row_number(reader->png) == (png_uint_32)reader->header->height;
+}
+
 static void supply_bytes(png_structp png, png_bytep to, size_t nbytes)
 {
     struct careful_reader *reader = png_get_io_ptr(png);
     keep_deadline(reader);
+    reader->surplus_nbytes += has_every_row(reader) ? nbytes : 0;
+    if (reader->surplus_nbytes > MOST_SURPLUS_NBYTES)
+        png_longjmp(png, 1);
     if (nbytes > reader->header->nbytes - reader->offset)
         png_error(png, "it ends before its pixels do");
     memcpy(to, reader->header->bytes + reader->offset, nbytes);
@@ -117,7 +129,7 @@ bool careful_reader_read(struct careful_reader *reader, const struct picture *pi
 {
     reader->error = error;
     if (setjmp(png_jmpbuf(reader->png)))
-        return false;
+        return reader->surplus_nbytes > MOST_SURPLUS_NBYTES;
     read_rows(reader, picture, top, bottom);
     return true;
 }

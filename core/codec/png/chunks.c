@@ -212,7 +212,7 @@ bool contents_colours(const struct contents *contents, struct colour_description
     /* A name, its terminator, and the compression method 0. */
     struct chunk profile = contents->profile;
     size_t skipped = strnlen((const char *)profile.data, profile.nbytes) + 2;
-    if (skipped >= profile.nbytes || profile.data[skipped - 1] != 0)
+    if (skipped >= profile.nbytes || profile.nbytes > MAX_ICC_NBYTES || profile.data[skipped - 1] != 0)
         return true;
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     bool had_memory = decompressor && inflate_profile(decompressor, profile.data + skipped,

@@ -5,12 +5,12 @@ static const uint64_t OPAQUE_16 = 0xffffULL << 48;
 
 static void prepare_palette(struct expansion *expansion, const struct contents *contents)
 {
+    struct chunk palette = contents->palette, alphas = contents->transparency;
     /* An index past the palette is opaque black. */
-    for (uint32_t i = 0; i < 1U << contents->depth; i++) {
-        uint8_t colour[4] = {0, 0, 0,
-                             i < contents->transparency.nbytes ? contents->transparency.data[i] : 0xff};
-        if (i < contents->palette.nbytes / 3)
-            memcpy(colour, contents->palette.data + 3 * i, 3);
+    for (size_t i = 0; i < 1U << contents->depth; i++) {
+        uint8_t colour[4] = {0, 0, 0, alphas.data && i < alphas.nbytes ? alphas.data[i] : 0xff};
+        if (i < palette.nbytes / 3)
+            memcpy(colour, palette.data + 3 * i, 3);
         memcpy(&expansion->colours[i], colour, sizeof colour);
     }
 }

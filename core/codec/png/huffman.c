@@ -45,7 +45,7 @@ static int sort_symbols(const uint32_t *counts, int symbol_count, uint16_t *sort
  * queues. */
 static void merge_nodes(const uint32_t *counts, const uint16_t *sorted, int leaf_count, uint16_t *parents)
 {
-    uint32_t weights[MOST_SYMBOLS];
+    uint32_t weights[MOST_SYMBOLS] = {0};
     int next_leaf = 0, next_node = 0;
     for (int node = 0; node < leaf_count - 1; node++) {
         uint32_t weight = 0;

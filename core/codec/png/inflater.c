@@ -11,9 +11,12 @@
 #ifdef __x86_64__
 enum { CAN_STREAM = true, MOST_WHOLE_NBYTES = 2 << 20 };
 #else
-enum { CAN_STREAM = false, MOST_WHOLE_NBYTES = 128 << 20 };
+enum { CAN_STREAM = false, MOST_WHOLE_NBYTES = 64 << 20 };
 #endif
 enum { SMALL_NBYTES = 128 << 10, FLAT_RATIO = 6 };
+
+/* A flood of empty blocks takes time and yields nothing, and the deadline is kept only between calls. */
+enum { MOST_FED_NBYTES = 256 << 10 };
 
 struct inflater {
     const struct contents *contents;
@@ -23,6 +26,7 @@ struct inflater {
 
     struct chunk chunk;  /* The latest to be taken. */
     size_t taken_nbytes; /* Of the stream, that chunk included. */
+    size_t fed_nbytes;   /* Of those, what ISA-L has been given or need not see. */
 
     uint8_t *inflated;
     struct inflate_state *stream; /* NULL when inflating all at once. */
@@ -33,7 +37,8 @@ static bool inflates_whole(const struct contents *contents, struct inflater_shap
 {
     bool gains =
         shape.total_nbytes <= SMALL_NBYTES || shape.total_nbytes / FLAT_RATIO >= contents->stream_nbytes;
-    return shape.total_nbytes <= MOST_WHOLE_NBYTES && (gains || !CAN_STREAM);
+    bool padded = contents->stream_nbytes > 2 * shape.total_nbytes + MOST_FED_NBYTES;
+    return shape.total_nbytes <= MOST_WHOLE_NBYTES && !padded && (gains || !CAN_STREAM);
 }
 
 static bool is_split(const struct contents *contents)
@@ -76,6 +81,7 @@ struct inflater *inflater_open(const struct contents *contents, struct inflater_
                                   .deadline = deadline,
                                   .total_nbytes = shape.total_nbytes,
                                   .adler = 1,
+                                  .fed_nbytes = ZLIB_HEAD_NBYTES,
                                   .inflated = (uint8_t *)inflater + ROUND_UP(sizeof *inflater, 64)};
     void *input_room = inflater->inflated + inflated_room(contents, shape);
     if (inflates_whole(contents, shape)) {
@@ -87,12 +93,10 @@ struct inflater *inflater_open(const struct contents *contents, struct inflater_
     return inflater;
 }
 
+/* While the stream has bytes left to take. */
 static bool take_chunk(struct inflater *inflater)
 {
-    struct error ignored;
-    if (inflater->taken_nbytes == inflater->contents->stream_nbytes ||
-        !deadline_check(inflater->deadline, &ignored))
-        return false;
+
     inflater->chunk = inflater->chunk.data ? chunk_after(inflater->chunk) : inflater->contents->first_data;
     inflater->taken_nbytes += inflater->chunk.nbytes;
     return chunk_is_intact(inflater->chunk);
@@ -127,30 +131,30 @@ static bool inflate_whole(struct inflater *inflater)
 
 static bool feed_stream(struct inflater *inflater)
 {
-    size_t head_left = ZLIB_HEAD_NBYTES - MIN(inflater->taken_nbytes, ZLIB_HEAD_NBYTES);
-    if (!take_chunk(inflater))
-        return false;
-    size_t skipped = MIN(head_left, inflater->chunk.nbytes);
-    inflater->stream->next_in = (uint8_t *)inflater->chunk.data + skipped;
-    inflater->stream->avail_in = inflater->chunk.nbytes - skipped;
-    return true;
+    while (inflater->taken_nbytes <= inflater->fed_nbytes)
+        if (!take_chunk(inflater))
+            return false;
+    size_t unfed_nbytes = inflater->taken_nbytes - inflater->fed_nbytes;
+    inflater->stream->next_in = (uint8_t *)inflater->chunk.data + inflater->chunk.nbytes - unfed_nbytes;
+    inflater->stream->avail_in = MIN(unfed_nbytes, MOST_FED_NBYTES);
+    inflater->fed_nbytes += inflater->stream->avail_in;
+    return deadline_check(inflater->deadline, &(struct error){0});
 }
 
-/* Goes on until the room is full or the stream has ended. */
+/* Goes on until the room is full, the stream has ended, or nothing more comes of it. */
 static bool run_stream(struct inflater *inflater, uint8_t *to, size_t nbytes)
 {
     struct inflate_state *stream = inflater->stream;
     stream->next_out = to;
     stream->avail_out = nbytes;
     while (stream->avail_out > 0 && stream->block_state != ISAL_BLOCK_FINISH) {
-        if (stream->avail_in == 0 && inflater->taken_nbytes < inflater->contents->stream_nbytes &&
+        if (stream->avail_in == 0 && inflater->fed_nbytes < inflater->contents->stream_nbytes &&
             !feed_stream(inflater))
             return false;
         uint32_t in_before = stream->avail_in, out_before = stream->avail_out;
         if (isal_inflate(stream) != ISAL_DECOMP_OK)
             return false;
-        bool stuck = stream->avail_in == in_before && stream->avail_out == out_before;
-        if (stuck && (in_before > 0 || inflater->taken_nbytes == inflater->contents->stream_nbytes))
+        if (stream->avail_in == in_before && stream->avail_out == out_before)
             break;
     }
     return true;
@@ -175,7 +179,7 @@ static bool stream_ends(struct inflater *inflater)
     if (!run_stream(inflater, inflater->inflated, 1) || stream->avail_out == 0 ||
         stream->block_state != ISAL_BLOCK_FINISH)
         return false;
-    size_t unread = inflater->contents->stream_nbytes - inflater->taken_nbytes + stream->avail_in +
+    size_t unread = inflater->contents->stream_nbytes - inflater->fed_nbytes + stream->avail_in +
                     stream->read_in_length / 8;
     while (inflater->taken_nbytes < inflater->contents->stream_nbytes)
         if (!take_chunk(inflater))

@@ -151,6 +151,19 @@ START_TEST(an_untidy_file_gives_the_pixels_of_a_clean_one)
 }
 END_TEST
 
+START_TEST(a_long_surplus_is_not_read_to_its_end)
+{
+    struct recipe recipe = {1 + _i / 2 * 8, 1 + _i / 2 * 8, TYPE_RGBA, 8, .interlaced = _i % 2};
+    g_autoptr(GByteArray) file = begin_png(recipe, &(uint64_t){0});
+    g_autofree uint8_t *zeros = g_malloc0(1 << 20);
+    g_autoptr(GByteArray) stream = zlib_stream_of(zeros, 1 << 20, 0, Z_DEFAULT_STRATEGY);
+    end_png(file, stream, stream->len);
+    /* Reading on would meet the wrong CRC. */
+    file->data[file->len - CHUNK_FRAME_NBYTES - 1] ^= 1;
+    expect_pixels(file, zeros, (size_t)recipe.width * recipe.height * 4);
+}
+END_TEST
+
 static struct error refusal_of(const uint8_t *bytes, size_t nbytes)
 {
     struct image_header header;
@@ -253,6 +266,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, sixteen_bits_come_in_native_order_and_only_the_exact_colour_is_clear);
     tcase_add_loop_test(tests, an_untidy_file_gives_the_pixels_of_a_clean_one, 0, UNTIDINESS_COUNT);
     tcase_add_test(tests, a_file_cut_anywhere_before_its_pixels_end_is_called_truncated);
+    tcase_add_loop_test(tests, a_long_surplus_is_not_read_to_its_end, 0, 4);
     tcase_add_test(tests, apples_variant_is_named);
     tcase_add_test(tests, a_cancelled_request_stops_the_reading);
     tcase_add_loop_test(tests, orientation_is_found_before_or_after_the_pixels, 0, 2);
