@@ -9,6 +9,10 @@
     X(icon, svg) \
     X(example, json) \
     X(theme, css) \
+    X(result, css) \
+    X(panels, css) \
+    X(source, css) \
+    X(overlays, css) \
     X(layout, css) \
     X(adding, js) \
     X(assets, js) \

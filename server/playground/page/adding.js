@@ -8,7 +8,12 @@ import { keepUpload } from "./uploads.js";
 const SHARE = 0.8;
 
 /** @param {import("./scene.js").Layer} layer */
-const addLayer = (layer) => edit((scene) => (scene.layers.push(layer), layer));
+function addLayer(layer) {
+  edit((scene) => {
+    scene.layers.push(layer);
+    return layer;
+  });
+}
 
 /**
  * The first image on an empty canvas gives the canvas its size.
@@ -18,10 +23,13 @@ const addLayer = (layer) => edit((scene) => (scene.layers.push(layer), layer));
  */
 export function addImage(name, image, { width, height, alpha }) {
   const layer = { name, image, anchor: "center", ...(alpha === "premultiplied" && { alpha }) };
+  const scale = SHARE * Math.min(state.canvas.width / width, state.canvas.height / height);
   edit((scene) => {
-    const scale = SHARE * Math.min(state.canvas.width / width, state.canvas.height / height);
-    if (scene.layers.length === 0) scene.canvas = { ...scene.canvas, ...(state.canvas = { width, height }) };
-    else if (scale < 1) Object.assign(layer, { width: Math.ceil(width * scale) });
+    if (scene.layers.length === 0) {
+      /* The next of several files may come before the next preview. */
+      state.canvas = { width, height };
+      scene.canvas = { ...scene.canvas, width, height };
+    } else if (scale < 1) Object.assign(layer, { width: Math.ceil(width * scale) });
     scene.layers.push(layer);
     return layer;
   });
@@ -66,9 +74,16 @@ export function startAdding() {
     addFiles([...picker.files]);
     picker.value = "";
   };
-  byId("add-fill").onclick = () => addLayer({ name: "Fill", fill: "#ffb020", anchor: "center", width: "40%", height: "40%" });
+  byId("add-fill").onclick = () =>
+    addLayer({ name: "Fill", fill: "#ffb020", anchor: "center", width: "40%", height: "40%" });
   byId("add-text").onclick = () =>
-    addLayer({ text: "Your text", anchor: "center", size: Math.ceil(state.canvas.width / 16), weight: 700, color: "#ffb020" });
+    addLayer({
+      text: "Your text",
+      anchor: "center",
+      size: Math.ceil(state.canvas.width / 16),
+      weight: 700,
+      color: "#ffb020",
+    });
   Object.assign(document, { ondragover: onDrag, ondragleave: onDrag, ondrop: onDrag });
   document.addEventListener("paste", onPaste);
 }

@@ -8,7 +8,9 @@ import { within } from "./scene.js";
 /** @typedef {{path: string, type: "file" | "folder"}} Listed */
 
 const PAGE_ENTRIES = 60;
-const THUMBNAIL_QUERY = new URLSearchParams(Object.entries(within(280)).map(([key, value]) => [key, String(value)]));
+const THUMBNAIL_QUERY = new URLSearchParams(
+  Object.entries(within(280)).map(([key, value]) => [key, String(value)]),
+);
 
 let visit = new AbortController();
 
@@ -22,7 +24,11 @@ const note = (text) => (byId("asset-note").textContent = text);
 async function choose(path) {
   const { signal } = visit;
   try {
-    addImage(lastName(path), { asset: path }, await callForJson(`v1/inspect/${escapePath(path)}`, { signal }));
+    addImage(
+      lastName(path),
+      { asset: path },
+      await callForJson(`v1/inspect/${escapePath(path)}`, { signal }),
+    );
     visit.abort();
     byId("asset-dialog").close();
   } catch (problem) {
@@ -44,14 +50,20 @@ function showEntries(entries, signal) {
   });
   byId("entries").append(...tiles.map(({ button }) => button));
   tiles[0]?.button.focus();
-  inBackground(tiles.filter(({ type }) => type === "file"), signal, async ({ path, art }) => {
-    const fetched = call(`v1/assets/${escapePath(path)}?${THUMBNAIL_QUERY}`, { signal });
-    /* A file that is no picture keeps its icon, and says why if it is chosen. */
-    const image = await fetched.then(async (response) => decodeImage(await response.blob())).catch(() => undefined);
-    if (!image) return;
-    art.replaceChildren(image);
-    art.classList.add("checker");
-  });
+  inBackground(
+    tiles.filter(({ type }) => type === "file"),
+    signal,
+    async ({ path, art }) => {
+      const fetched = call(`v1/assets/${escapePath(path)}?${THUMBNAIL_QUERY}`, { signal });
+      /* A file that is no picture keeps its icon, and says why if it is chosen. */
+      const image = await fetched
+        .then(async (response) => decodeImage(await response.blob()))
+        .catch(() => undefined);
+      if (!image) return;
+      art.replaceChildren(image);
+      art.classList.add("checker");
+    },
+  );
 }
 
 /**
@@ -60,7 +72,11 @@ function showEntries(entries, signal) {
  */
 async function showPage(folder, after) {
   const { signal } = visit;
-  const query = new URLSearchParams({ limit: String(PAGE_ENTRIES), ...(folder && { folder }), ...(after && { after }) });
+  const query = new URLSearchParams({
+    limit: String(PAGE_ENTRIES),
+    ...(folder && { folder }),
+    ...(after && { after }),
+  });
   byId("more-assets").hidden = true;
   try {
     const { entries, next } = await callForJson(`v1/assets?${query}`, { signal });
@@ -76,9 +92,16 @@ async function showPage(folder, after) {
 function openFolder(folder) {
   visit.abort();
   visit = new AbortController();
-  const trail = ["", ...(folder ? folder.split("/") : []).map((_, index, names) => names.slice(0, index + 1).join("/"))];
+  const trail = [
+    "",
+    ...(folder ? folder.split("/") : []).map((_, index, names) => names.slice(0, index + 1).join("/")),
+  ];
   const crumb = (/** @type {string} */ path) =>
-    element("button", { ariaCurrent: path === folder ? "location" : null, onclick: () => openFolder(path) }, lastName(path) || "All assets");
+    element(
+      "button",
+      { ariaCurrent: path === folder ? "location" : null, onclick: () => openFolder(path) },
+      lastName(path) || "All assets",
+    );
   byId("crumbs").replaceChildren(...trail.map(crumb));
   byId("entries").replaceChildren();
   showPage(folder);

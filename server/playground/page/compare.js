@@ -21,7 +21,11 @@ let drawing = new AbortController();
 function requestFor(entry, blend) {
   const { scene } = state;
   const layer = { ...entry.layer, blend, fragment: undefined, visible: undefined };
-  return JSON.stringify({ ...scene, layers: layersWith(scene, entry, layer), output: { ...scene.output, ...within(SIDE) } });
+  return JSON.stringify({
+    ...scene,
+    layers: layersWith(scene, entry, layer),
+    output: { ...scene.output, ...within(SIDE) },
+  });
 }
 
 /** @param {string} mode */
@@ -41,7 +45,9 @@ async function draw(entry) {
   for (const { art } of tiles) art.classList.add("stale");
   byId("modes").ariaBusy = "true";
   await inBackground(jobs, signal, async ({ art, request }) => {
-    const shown = await composite(request, signal).then(({ blob }) => decodeImage(blob)).catch((problem) => problem.title ?? "");
+    const shown = await composite(request, signal)
+      .then(({ blob }) => decodeImage(blob))
+      .catch((problem) => problem.title ?? "");
     if (signal.aborted) return;
     art.replaceChildren(shown);
     art.classList.remove("stale");
@@ -53,7 +59,9 @@ async function draw(entry) {
 function obstacle(entry) {
   if (state.problem || !state.editable) return "The modes are drawn once the scene renders.";
   if (!entry) return "Add a layer to see it in every blend mode.";
-  return isOff(entry.layer.isolate) ? "A pass-through group has no blend mode; select one of its layers." : "";
+  return isOff(entry.layer.isolate)
+    ? "A pass-through group has no blend mode; select one of its layers."
+    : "";
 }
 
 function refresh() {
@@ -62,7 +70,8 @@ function refresh() {
   byId("stage").hidden = open;
   byId("compare").hidden = !open;
   byId("modes").hidden = Boolean(obstacle(entry));
-  byId("compare-note").textContent = obstacle(entry) || `“${titleOf(entry?.layer ?? {})}” in every blend mode. Choose one to use it.`;
+  byId("compare-note").textContent =
+    obstacle(entry) || `“${titleOf(entry?.layer ?? {})}” in every blend mode. Choose one to use it.`;
   if (!open || !entry || obstacle(entry)) {
     drawing.abort();
     subject = "";
@@ -70,7 +79,10 @@ function refresh() {
   }
   const current = fold(asText(entry.layer.blend ?? schemaOf("Layer", "blend").default));
   for (const { mode, button } of tiles) button.ariaPressed = String(fold(mode) === current);
-  byId("modes").style.setProperty("--tile-ratio", Math.min(Math.max(state.canvas.width / state.canvas.height, 0.75), 2));
+  byId("modes").style.setProperty(
+    "--tile-ratio",
+    Math.min(Math.max(state.canvas.width / state.canvas.height, 0.75), 2),
+  );
   const wanted = entry.pointer + requestFor(entry, "");
   if (wanted !== subject) draw(entry);
   subject = wanted;

@@ -43,7 +43,11 @@ export function paragraph(_, set) {
  * @type {Kind}
  */
 export function amount({ minimum = -Infinity, maximum = Infinity, default: preset }, set) {
-  const input = element("input", { type: "text", autocomplete: "off", placeholder: asText(preset ?? "auto") });
+  const input = element("input", {
+    type: "text",
+    autocomplete: "off",
+    placeholder: asText(preset ?? "auto"),
+  });
   input.oninput = () => {
     const text = input.value.trim();
     set(text === "" ? undefined : Number.isFinite(Number(text)) ? Number(text) : text);
@@ -53,7 +57,9 @@ export function amount({ minimum = -Infinity, maximum = Infinity, default: prese
     if (!step) return;
     event.preventDefault();
     const stepped = (parseFloat(input.value || preset) || 0) + step * (event.shiftKey ? 10 : 1);
-    input.value = Number(Math.min(Math.max(stepped, minimum), maximum).toFixed(3)) + input.value.replace(/^[\s\d.+-]*/, "");
+    input.value =
+      Number(Math.min(Math.max(stepped, minimum), maximum).toFixed(3)) +
+      input.value.replace(/^[\s\d.+-]*/, "");
     input.dispatchEvent(new Event("input"));
   };
   return typed(input);
@@ -93,8 +99,17 @@ export function menu(schema, set) {
 
 /** @type {Kind} */
 export function strip(schema, set, label) {
-  const radios = usualNames(schema).map((value) => element("input", { type: "radio", name: label, value, onchange: () => set(value) }));
-  const labels = radios.map((radio) => element("label", {}, radio, radio.value.replace(/rgb|hdr/, (letters) => letters.toUpperCase())));
+  const radios = usualNames(schema).map((value) =>
+    element("input", { type: "radio", name: label, value, onchange: () => set(value) }),
+  );
+  const labels = radios.map((radio) =>
+    element(
+      "label",
+      {},
+      radio,
+      radio.value.replace(/rgb|hdr/, (letters) => letters.toUpperCase()),
+    ),
+  );
   const show = (/** @type {unknown} */ value) => {
     for (const radio of radios) radio.checked = fold(radio.value) === fold(asText(value ?? schema.default));
   };
@@ -109,27 +124,31 @@ const palette = /** @type {CanvasRenderingContext2D} */ (element("canvas").getCo
  */
 function hexOf(value) {
   palette.fillStyle = "white";
-  palette.fillStyle = Array.isArray(value) ? `rgba(${value.map((part, index) => (index < 3 ? 255 * part : part))})` : asText(value);
+  const parts = Array.isArray(value) && value.map((part, index) => amountOf(part) * (index < 3 ? 255 : 1));
+  palette.fillStyle = parts ? `rgba(${parts})` : asText(value);
   const css = String(palette.fillStyle);
   if (css.startsWith("#")) return `${css}ff`;
-  const bytes = (css.match(/[\d.]+/g) ?? []).map((part, index) => Math.round(Number(part) * (index < 3 ? 1 : 255)));
+  const bytes = (css.match(/[\d.]+/g) ?? []).map((part, index) =>
+    Math.round(Number(part) * (index < 3 ? 1 : 255)),
+  );
   return `#${bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("")}`;
 }
 
 /**
- * A picker, which keeps the colour's alpha, beside its text.
+ * A picker beside the colour's text. It keeps the alpha, unless that would hide what is picked.
  * @type {Kind}
  */
 export function colour(schema, set, label) {
-  const text = words(schema, (value) => set(value ?? schema.default), label);
-  const picker = element("input", { type: "color", ariaLabel: `${label} picker` });
+  const text = words(schema, set);
+  const picker = element("input", { type: "color", className: "checker", ariaLabel: `${label} picker` });
   Object.assign(text.input, { placeholder: schema.default });
   let alpha = "";
   picker.oninput = () => set(picker.value + alpha);
   const show = (/** @type {unknown} */ value) => {
     const hex = hexOf(value ?? schema.default);
     picker.value = hex.slice(0, 7);
-    alpha = value === undefined || value === "transparent" || hex.endsWith("ff") ? "" : hex.slice(7);
+    picker.style.setProperty("--alpha", String(parseInt(hex.slice(7), 16) / 255));
+    alpha = hex.slice(7).replace(/00|ff/, "");
     text.show(value);
   };
   return { input: text.input, show, whole: element("div", { className: "pair" }, picker, text.input) };

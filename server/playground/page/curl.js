@@ -13,7 +13,9 @@ const quoted = (word) => `'${word.replaceAll("'", "'\\''")}'`;
  * @param {string} request.output
  */
 export function curlCommand({ url, text, uploads, needsKey, output }) {
-  const parts = uploads.map(([name, file]) => `-F ${quoted(`${name}=@"./${file.name.replace(/["\\]/g, "\\$&")}"`)}`);
+  const parts = uploads.map(
+    ([name, file]) => `-F ${quoted(`${name}=@"./${file.name.replace(/["\\]/g, "\\$&")}"`)}`,
+  );
   const words = [
     `curl -sS --fail-with-body -o ${output} ${quoted(url)}`,
     ...(needsKey ? ['-H "Authorization: Bearer $API_KEY"'] : []),

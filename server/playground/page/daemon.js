@@ -30,7 +30,7 @@ export async function call(path, options = {}) {
   });
   if (response.ok) return response;
   const refusal = await problemIn(response);
-  const keyIsWrong = refusal.status === 403 && refusal.message.includes("Bearer");
+  const keyIsWrong = refusal.status === 403 && refusal.message.startsWith("The Bearer key");
   if (refusal.status !== 401 && !keyIsWrong) throw refusal;
   if (key === sentKey) await askForKey(keyIsWrong ? refusal.message : "");
   return call(path, options);
@@ -56,7 +56,12 @@ export async function composite(text, signal) {
   const response = await call("v1/composite", { method: "POST", body: uploads.length ? form : text, signal });
   const blob = await response.blob();
   const serverMilliseconds = Number(response.headers.get("Server-Timing")?.match(/total;dur=([\d.]+)/)?.[1]);
-  return { blob, format: blob.type.replace("image/", ""), serverMilliseconds, milliseconds: performance.now() - start };
+  return {
+    blob,
+    format: blob.type.replace("image/", ""),
+    serverMilliseconds,
+    milliseconds: performance.now() - start,
+  };
 }
 
 /**

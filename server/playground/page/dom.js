@@ -31,7 +31,12 @@ export function icon(name) {
  */
 export function tile(caption, onclick) {
   const art = element("span", { className: "art" });
-  const button = element("button", { title: caption, onclick }, art, element("span", { className: "caption" }, caption));
+  const button = element(
+    "button",
+    { title: caption, onclick },
+    art,
+    element("span", { className: "caption" }, caption),
+  );
   return { button, art };
 }
 
@@ -52,8 +57,21 @@ export function save(blob, name) {
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
+/**
+ * Unlike scrollIntoView, never moves the page, which may be in the middle of a drag.
+ * @param {HTMLElement} scroller
+ * @param {Element} item
+ * @param {number} margin Pixels to keep in sight around it.
+ */
+export function scrollWithin(scroller, item, margin) {
+  const [outer, inner] = [scroller, item].map((box) => box.getBoundingClientRect());
+  const hiddenBelow = Math.max(inner.bottom + margin - outer.bottom, 0);
+  scroller.scrollTop += Math.min(inner.top - margin - outer.top, hiddenBelow);
+}
+
 /** @param {EventTarget | null} target */
-export const takesText = (target) => target instanceof Element && target.matches("textarea, [type=text], [type=password]");
+export const takesText = (target) =>
+  target instanceof Element && target.matches("textarea, [type=text], [type=password]");
 
 let toastTimer = 0;
 

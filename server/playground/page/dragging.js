@@ -31,14 +31,23 @@ function layersAt({ clientX, clientY }) {
   if (!showsCanvas()) return {};
   const box = byId("canvas").getBoundingClientRect();
   const [x, y] = [(clientX - box.left) / box.width, (clientY - box.top) / box.height];
-  const topmost = state.entries.find((entry) => !entry.layer.layers && isSeen(entry) && covers(entry, { x, y }));
+  const topmost = state.entries.find(
+    (entry) => !entry.layer.layers && isSeen(entry) && covers(entry, { x, y }),
+  );
   const current = selected();
   const frame = footprintOf(state.selection)?.bounds;
   const rival = topmost && footprintOf(topmost.pointer)?.bounds;
   const holds =
-    current && frame && isSeen(current) &&
-    x >= frame.left && x <= frame.left + frame.width && y >= frame.top && y <= frame.top + frame.height &&
-    (!rival || topmost.groups.includes(current.layer) || frame.width * frame.height <= rival.width * rival.height);
+    current &&
+    frame &&
+    isSeen(current) &&
+    x >= frame.left &&
+    x <= frame.left + frame.width &&
+    y >= frame.top &&
+    y <= frame.top + frame.height &&
+    (!rival ||
+      topmost.groups.includes(current.layer) ||
+      frame.width * frame.height <= rival.width * rival.height);
   return { clicked: topmost, dragged: holds ? current : topmost };
 }
 
@@ -91,7 +100,8 @@ function showFrame() {
   const entry = selected();
   const bounds = entry && isSeen(entry) && showsCanvas() ? footprintOf(entry.pointer)?.bounds : undefined;
   byId("frame").hidden = !bounds;
-  for (const [side, fraction] of Object.entries(bounds ?? {})) byId("frame").style[side] = `${100 * fraction}%`;
+  for (const [side, fraction] of Object.entries(bounds ?? {}))
+    byId("frame").style[side] = `${100 * fraction}%`;
 }
 
 export function startDragging() {

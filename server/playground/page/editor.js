@@ -1,5 +1,5 @@
 /** The JSON editor, and the daemon's complaint at its place there. */
-import { byId, element } from "./dom.js";
+import { byId, element, scrollWithin } from "./dom.js";
 import { on, setText, state } from "./store.js";
 import { rangeOfColumn, rangeOfPointer, tokenize } from "./tokens.js";
 
@@ -7,6 +7,9 @@ import { rangeOfColumn, rangeOfPointer, tokenize } from "./tokens.js";
 
 /** More than this would make typing slow; such a scene has only its error coloured. */
 const MAX_COLOURED_TOKENS = 10_000;
+
+/** Three lines stay in sight beside one that is scrolled to. */
+const CONTEXT_PIXELS = 60;
 
 /** @type {import("./tokens.js").Token[]} */
 let tokens = [];
@@ -30,7 +33,10 @@ function paint() {
       const token = tokens[next];
       const isWrong = touches(wrong, token.start, token.end);
       if (!isWrong && (token.kind === "mark" || tokens.length > MAX_COLOURED_TOKENS)) continue;
-      line.append(state.text.slice(at, token.start), element("span", { className: isWrong ? "wrong" : token.kind }, token.text));
+      line.append(
+        state.text.slice(at, token.start),
+        element("span", { className: isWrong ? "wrong" : token.kind }, token.text),
+      );
       at = token.end;
     }
     line.append(state.text.slice(at, end));
@@ -39,13 +45,11 @@ function paint() {
   byId("lines").replaceChildren(lines);
 }
 
-/** Scrolls the editor alone, never the page, and never from under the caret. */
+/** Never scrolls from under the caret. */
 function reveal() {
   const editor = byId("editor");
   const line = editor.querySelector("div.wrong") ?? editor.querySelector("div.chosen");
-  if (!line || document.activeElement === byId("json")) return;
-  const top = line.offsetTop - editor.scrollTop;
-  if (top < 0 || top > editor.clientHeight - 40) editor.scrollTop = line.offsetTop - 60;
+  if (line && document.activeElement !== byId("json")) scrollWithin(editor, line, CONTEXT_PIXELS);
 }
 
 /** @param {import("./daemon.js").Problem} problem */
@@ -55,7 +59,9 @@ function placeOf({ pointer, message }) {
     return range && { range, label: `Line ${state.text.slice(0, range.start).split("\n").length}` };
   }
   const [, line, column] = message.match(/ at line (\d+), column (\d+)/) ?? [];
-  return line ? { range: rangeOfColumn(state.text, +line, +column), label: `Line ${line}, column ${column}` } : undefined;
+  return line
+    ? { range: rangeOfColumn(state.text, +line, +column), label: `Line ${line}, column ${column}` }
+    : undefined;
 }
 
 function showProblem() {
@@ -65,7 +71,11 @@ function showProblem() {
   byId("problem").hidden = !problem;
   byId("problem-title").textContent = problem ? `${problem.title ?? "Cannot show the picture"}.` : "";
   byId("problem-detail").textContent = problem?.message ?? "";
-  Object.assign(byId("problem-place"), { hidden: !place, textContent: place?.label ?? "", title: problem?.pointer ?? "" });
+  Object.assign(byId("problem-place"), {
+    hidden: !place,
+    textContent: place?.label ?? "",
+    title: problem?.pointer ?? "",
+  });
   byId("retry").hidden = (problem?.status ?? 500) < 500;
   byId("json").ariaInvalid = String(Boolean(place));
   if (!place) return;

@@ -37,7 +37,12 @@ async function copyCommand() {
   const output = resultName(fold(asText(scene.output?.format ?? "png")));
   const command = curlCommand({ url: url.href, text, uploads, needsKey: Boolean(key), output });
   const saver = (/** @type {File} */ file) =>
-    element("button", { ariaLabel: `Save ${file.name}`, onclick: () => save(file, file.name) }, icon("download"), file.name);
+    element(
+      "button",
+      { ariaLabel: `Save ${file.name}`, onclick: () => save(file, file.name) },
+      icon("download"),
+      file.name,
+    );
   byId("command").value = command;
   byId("copied").textContent = "";
   byId("key-note").hidden = !key;

@@ -42,7 +42,12 @@ const bare = ({ name, visible, blend, fragment, opacity, occlusion, shadow, ...s
 /** @param {Entry} entry */
 function requestFor({ layer, groups }) {
   const alone = groups.reduceRight((inner, group) => ({ ...bare(group), layers: [inner] }), bare(layer));
-  return JSON.stringify({ canvas: state.canvas, images: state.scene.images, layers: [alone], output: within(SIDE) });
+  return JSON.stringify({
+    canvas: state.canvas,
+    images: state.scene.images,
+    layers: [alone],
+    output: within(SIDE),
+  });
 }
 
 /**
@@ -66,7 +71,12 @@ function trace(image) {
     top = Math.min(top, bottom - 1);
   }
   const pixels = { left, top, width: right - left, height: bottom - top };
-  const bounds = { left: left / width, top: top / height, width: pixels.width / width, height: pixels.height / height };
+  const bounds = {
+    left: left / width,
+    top: top / height,
+    width: pixels.width / width,
+    height: pixels.height / height,
+  };
   return right > left ? { image, alphas, pixels, bounds } : undefined;
 }
 
@@ -78,7 +88,12 @@ function wanted() {
 
 /** @param {[string, string][]} requests */
 function publish(requests) {
-  shown = new Map(requests.map(([pointer, request]) => [pointer, drawn.has(request) ? drawn.get(request) : shown.get(pointer)]));
+  shown = new Map(
+    requests.map(([pointer, request]) => [
+      pointer,
+      drawn.has(request) ? drawn.get(request) : shown.get(pointer),
+    ]),
+  );
   announce("footprints");
 }
 
@@ -90,13 +105,19 @@ async function drawMissing() {
   const needed = new Set(requests.map(([, request]) => request));
   drawn = new Map([...drawn].filter(([request]) => needed.has(request)));
   publish(requests);
-  await inBackground([...needed].filter((request) => !drawn.has(request)), signal, async (request) => {
-    /* A hidden layer may not be drawable. The preview reports whatever matters. */
-    const image = await composite(request, signal).then(({ blob }) => decodeImage(blob)).catch(() => undefined);
-    if (signal.aborted) return;
-    drawn.set(request, image && trace(image));
-    publish(requests);
-  });
+  await inBackground(
+    [...needed].filter((request) => !drawn.has(request)),
+    signal,
+    async (request) => {
+      /* A hidden layer may not be drawable. The preview reports whatever matters. */
+      const image = await composite(request, signal)
+        .then(({ blob }) => decodeImage(blob))
+        .catch(() => undefined);
+      if (signal.aborted) return;
+      drawn.set(request, image && trace(image));
+      publish(requests);
+    },
+  );
 }
 
 /** @param {string} pointer */
@@ -123,7 +144,11 @@ export function shiftFootprint(pointer, across, down) {
   const footprint = shown.get(pointer);
   if (!footprint) return;
   const { left, top } = footprint.bounds;
-  const bounds = { ...footprint.bounds, left: left + across / state.canvas.width, top: top + down / state.canvas.height };
+  const bounds = {
+    ...footprint.bounds,
+    left: left + across / state.canvas.width,
+    top: top + down / state.canvas.height,
+  };
   shown.set(pointer, { ...footprint, bounds });
 }
 

@@ -1,12 +1,14 @@
 /** JSON as a person would lay it out: a layer to a line or two. */
 
-const WIDTH = 100;
+const WIDTH = 96;
 
 /** @type {(value: any) => string} */
 function oneLine(value) {
   if (Array.isArray(value)) return `[${value.map(oneLine).join(", ")}]`;
   if (value === null || typeof value !== "object") return JSON.stringify(value);
-  return `{${Object.entries(value).map(([key, inner]) => `${JSON.stringify(key)}: ${oneLine(inner)}`).join(", ")}}`;
+  return `{${Object.entries(value)
+    .map(([key, inner]) => `${JSON.stringify(key)}: ${oneLine(inner)}`)
+    .join(", ")}}`;
 }
 
 /** @type {(key: string, value: any, indent: string) => string} */
@@ -32,5 +34,7 @@ function packed(layer, indent) {
 
 /** @param {object} scene */
 export function formatJson(scene) {
-  return `{\n${Object.entries(scene).map(([key, value]) => `  ${member(key, value, "  ")}`).join(",\n")}\n}`;
+  return `{\n${Object.entries(scene)
+    .map(([key, value]) => `  ${member(key, value, "  ")}`)
+    .join(",\n")}\n}`;
 }

@@ -1,9 +1,9 @@
 /** The fields of the selected layer and of the scene. Keys that have none are still there in the JSON. */
 import { amount, colour, fraction, menu, paragraph, strip, words } from "./controls.js";
 import { byId, element } from "./dom.js";
-import { capabilities, schemaOf, usualKey } from "./facts.js";
+import { capabilities, schemaOf } from "./facts.js";
 import { isObject, isOff, kindOf } from "./scene.js";
-import { edit, on, selected, state } from "./store.js";
+import { edit, on, problemPointer, selected, state } from "./store.js";
 import { stepsOf } from "./tokens.js";
 
 /**
@@ -32,23 +32,32 @@ const fieldsOf = (object, base) => (label, key, kind, more) => ({
 });
 
 /** @type {(left: Field, right: Field) => Field[]} */
-const sideBySide = (left, right) => [{ ...left, className: "half" }, { ...right, className: "half second" }];
+const sideBySide = (left, right) => [
+  { ...left, className: "half" },
+  { ...right, className: "half second" },
+];
+
+/**
+ * For a value that cannot be left out: an empty field stands for the schema's default.
+ * @type {(kind: Field["kind"]) => Field["kind"]}
+ */
+const required = (kind) => (schema, set, label) =>
+  kind(schema, (value) => set(value ?? schema.default), label);
 
 /** @type {(fill: any, base: string) => Form} */
 function fillForm(fill, base) {
-  if (!isObject(fill)) return [fieldsOf("Layer", base)("Colour", "fill", colour, { default: "transparent" })];
+  if (!isObject(fill))
+    return [fieldsOf("Layer", base)("Colour", "fill", required(colour), { default: "transparent" })];
   /** @type {unknown[]} */
   const stops = Array.isArray(fill.stops) ? fill.stops.slice(0, MAX_STOP_FIELDS) : [];
   const stopFields = stops.map((stop, index) => ({
     label: `Stop ${index + 1}`,
-    kind: colour,
+    kind: required(colour),
     pointer: `${base}/fill/stops/${index}${isObject(stop) ? "/color" : ""}`,
     schema: { default: "transparent" },
   }));
-  /* Without its angle the fill would be of no kind, so an empty field is 0. */
-  /** @type {Field["kind"]} */
-  const angle = (schema, set, label) => amount(schema, (value) => set(value ?? 0), label);
-  return [...stopFields, ...("linear" in fill ? [fieldsOf("Pattern", `${base}/fill`)("Angle", "linear", angle)] : [])];
+  const angle = fieldsOf("Pattern", `${base}/fill`)("Angle", "linear", required(amount), { default: 0 });
+  return "linear" in fill ? [...stopFields, angle] : stopFields;
 }
 
 /** @returns {Form} */
@@ -116,7 +125,10 @@ function setAt(pointer, value) {
   edit((scene) => {
     const steps = stepsOf(pointer);
     const key = String(steps.pop());
-    const owner = steps.reduce((outer, step) => (typeof outer[step] === "object" ? outer[step] : (outer[step] = {})), scene);
+    const owner = steps.reduce(
+      (outer, step) => (typeof outer[step] === "object" ? outer[step] : (outer[step] = {})),
+      scene,
+    );
     if (value === undefined) delete owner[key];
     else owner[key] = value;
   }, pointer);
@@ -130,10 +142,10 @@ function build({ label, pointer, kind, schema, className = "" }) {
   input.setAttribute("aria-describedby", complaint.id);
   const name = element("label", { htmlFor: pointer, title: schema.description ?? "" }, label);
   const update = () => {
-    const place = stepsOf(state.problem?.pointer ?? "").map((step) => `/${usualKey(step)}`).join("");
+    const isWrong = problemPointer() === pointer;
     show(valueAt(pointer));
-    input.ariaInvalid = String(place === pointer);
-    complaint.textContent = place === pointer ? state.problem?.message ?? "" : "";
+    input.setAttribute("aria-invalid", String(isWrong));
+    complaint.textContent = isWrong ? (state.problem?.message ?? "") : "";
   };
   return { row: element("div", { className: `field ${className}` }, name, whole, complaint), update };
 }

@@ -1,12 +1,12 @@
 /** The list of layers: selecting, hiding, reordering, duplicating and removing. */
-import { byId, element, icon, say } from "./dom.js";
-import { usualKey } from "./facts.js";
+import { byId, element, icon, say, scrollWithin } from "./dom.js";
 import { footprintOf } from "./footprints.js";
 import { amountOf, asText, isOff, kindOf, titleOf } from "./scene.js";
-import { edit, on, select, selected, state } from "./store.js";
-import { stepsOf } from "./tokens.js";
+import { edit, on, problemPointer, select, selected, state } from "./store.js";
 
 /** @typedef {import("./scene.js").Entry} Entry */
+
+const THUMBNAIL_SHARE = 0.84;
 
 /** @type {() => HTMLLIElement[]} In the order of state.entries. */
 const rows = () => [...byId("layers").children];
@@ -21,17 +21,41 @@ function summaryOf(layer) {
   return [kindOf(layer), blend, opacity < 1 && `${Math.round(100 * opacity)}%`].filter(Boolean).join(" · ");
 }
 
+/** @param {import("./scene.js").Layer} layer */
+function toggle(layer) {
+  edit(() => {
+    if (isOff(layer.visible)) delete layer.visible;
+    else layer.visible = false;
+    return layer;
+  });
+}
+
 /** @param {Entry} entry */
 function rowFor({ layer, pointer, groups }) {
   const hidden = isOff(layer.visible);
-  const words = element("span", {}, element("span", {}, titleOf(layer)), element("small", {}, summaryOf(layer)));
+  const words = element(
+    "span",
+    {},
+    element("span", {}, titleOf(layer)),
+    element("small", {}, summaryOf(layer)),
+  );
   const thumbnail = element("canvas", { className: "checker", width: 88, height: 68, ariaHidden: "true" });
   const pick = element("button", { className: "pick", onclick: () => select(pointer) }, thumbnail, words);
   const action = hidden ? "Show" : "Hide";
-  const onclick = () => edit(() => (hidden ? delete layer.visible : (layer.visible = false), layer));
-  const eye = element("button", { className: "quiet", ariaLabel: `${action} ${titleOf(layer)}`, title: action, onclick });
+  const onclick = () => toggle(layer);
+  const eye = element("button", {
+    className: "quiet",
+    ariaLabel: `${action} ${titleOf(layer)}`,
+    title: action,
+    onclick,
+  });
   eye.append(icon(hidden ? "hidden" : "shown"));
-  const row = element("li", { className: hidden ? "unseen" : "", ariaLevel: String(groups.length + 1) }, pick, eye);
+  const row = element(
+    "li",
+    { className: hidden ? "unseen" : "", ariaLevel: String(groups.length + 1) },
+    pick,
+    eye,
+  );
   row.style.setProperty("--depth", String(groups.length));
   return row;
 }
@@ -43,7 +67,7 @@ function showThumbnails() {
     if (!footprint || !context) return;
     const { left, top, width, height } = footprint.pixels;
     const room = context.canvas;
-    const scale = Math.min(room.width / width, room.height / height);
+    const scale = THUMBNAIL_SHARE * Math.min(room.width / width, room.height / height);
     context.clearRect(0, 0, room.width, room.height);
     context.imageSmoothingQuality = "high";
     const [x, y] = [(room.width - width * scale) / 2, (room.height - height * scale) / 2];
@@ -58,6 +82,8 @@ function showSelection() {
     row.children[0].ariaCurrent = String(isSelected);
     for (const button of row.querySelectorAll("button")) button.tabIndex = isSelected ? 0 : -1;
   });
+  const current = byId("layers").querySelector("[aria-current=true]");
+  if (current) scrollWithin(byId("layer-scroller"), current, 4);
   const entry = selected();
   byId("raise").ariaDisabled = String(!entry || indexOf(entry) === entry.siblings.length - 1);
   byId("lower").ariaDisabled = String(!entry || indexOf(entry) === 0);
@@ -65,11 +91,14 @@ function showSelection() {
 }
 
 /** @param {string} button A selector within the row. */
-const focusSelected = (button = ".pick") => byId("layers").querySelector(`li:has([aria-current=true]) ${button}`)?.focus();
+const focusSelected = (button = ".pick") =>
+  byId("layers").querySelector(`li:has([aria-current=true]) ${button}`)?.focus();
 
 function showProblem() {
-  const place = `/${stepsOf(state.problem?.pointer ?? "").map(usualKey).join("/")}/`;
-  rows().forEach((row, index) => row.classList.toggle("wrong", place.startsWith(`${state.entries[index].pointer}/`)));
+  const place = `${problemPointer()}/`;
+  rows().forEach((row, index) =>
+    row.classList.toggle("wrong", place.startsWith(`${state.entries[index].pointer}/`)),
+  );
 }
 
 function showLayers() {
@@ -106,14 +135,20 @@ function duplicate() {
   const entry = selected();
   if (!entry) return;
   const copy = { ...structuredClone(entry.layer), name: `${titleOf(entry.layer)} copy` };
-  edit(() => (entry.siblings.splice(indexOf(entry) + 1, 0, copy), copy));
+  edit(() => {
+    entry.siblings.splice(indexOf(entry) + 1, 0, copy);
+    return copy;
+  });
 }
 
 function remove() {
   const entry = selected();
   if (!entry) return;
   const index = indexOf(entry);
-  edit(() => (entry.siblings.splice(index, 1), entry.siblings[Math.max(index - 1, 0)] ?? entry.groups.at(-1)));
+  edit(() => {
+    entry.siblings.splice(index, 1);
+    return entry.siblings[Math.max(index - 1, 0)] ?? entry.groups.at(-1);
+  });
   say(`Removed ${titleOf(entry.layer)}.`);
 }
 
@@ -124,7 +159,8 @@ function onKey(event) {
   else if (!step) return;
   else if (event.altKey) restack(step);
   else {
-    const neighbour = state.entries[state.entries.findIndex(({ pointer }) => pointer === state.selection) - step];
+    const neighbour =
+      state.entries[state.entries.findIndex(({ pointer }) => pointer === state.selection) - step];
     if (neighbour) select(neighbour.pointer);
     focusSelected();
   }
@@ -156,10 +192,14 @@ function carry(press) {
   /** @type {ReturnType<typeof gapAt>} */
   let gap;
   const held = new AbortController();
-  addEventListener("pointermove", (event) => {
-    gap = gapAt(entry, event.clientY);
-    row.classList.toggle("carried", Boolean(gap));
-  }, held);
+  addEventListener(
+    "pointermove",
+    (event) => {
+      gap = gapAt(entry, event.clientY);
+      row.classList.toggle("carried", Boolean(gap));
+    },
+    held,
+  );
   const release = (/** @type {Event} */ event) => {
     held.abort();
     for (const other of rows()) other.classList.remove("above", "below", "carried");

@@ -31,7 +31,8 @@ function startToolbar() {
   on(["scene"], () => {
     byId("undo").ariaDisabled = String(state.past.length === 0);
     byId("redo").ariaDisabled = String(state.future.length === 0);
-    for (const fields of document.querySelectorAll(".editing")) fields.toggleAttribute("disabled", !state.editable);
+    for (const fields of document.querySelectorAll(".editing"))
+      fields.toggleAttribute("disabled", !state.editable);
   });
 }
 

@@ -31,7 +31,12 @@ export function moved({ layer, groups }, { width, height }, across, down) {
     ({ x: across, y: down } = inward.transformPoint({ x: across, y: down }));
   }
   if (Array.isArray(layer.corners))
-    return { corners: layer.corners.map((point) => [shifted(point?.[0], across, width), shifted(point?.[1], down, height)]) };
+    return {
+      corners: layer.corners.map((point) => [
+        shifted(point?.[0], across, width),
+        shifted(point?.[1], down, height),
+      ]),
+    };
   const anchor = fold(asText(layer.anchor));
   return {
     x: shifted(layer.x, /right|east/.test(anchor) ? -across : across, width),

@@ -14,7 +14,8 @@ let running;
 const duration = (milliseconds) => `${milliseconds.toFixed(milliseconds < 100 ? 1 : 0)} ms`;
 
 /** @param {number} nbytes */
-const weight = (nbytes) => (nbytes < 1e6 ? `${(nbytes / 1e3).toFixed(nbytes < 1e4 ? 1 : 0)} kB` : `${(nbytes / 1e6).toFixed(1)} MB`);
+const weight = (nbytes) =>
+  nbytes < 1e6 ? `${(nbytes / 1e3).toFixed(nbytes < 1e4 ? 1 : 0)} kB` : `${(nbytes / 1e6).toFixed(1)} MB`;
 
 /**
  * The canvas is as large as the picture, unless the output is resized.
@@ -38,7 +39,8 @@ async function measureCanvas({ output, ...scene }, picture, signal) {
 async function render(text, signal) {
   const { blob, format, serverMilliseconds, milliseconds } = await composite(text, signal);
   const picture = await decodeImage(blob);
-  state.canvas = await measureCanvas(parseScene(text) ?? {}, picture, signal);
+  const canvas = await measureCanvas(parseScene(text) ?? {}, picture, signal);
+  if (text === state.text) state.canvas = canvas;
   const { naturalWidth: width, naturalHeight: height } = picture;
   byId("picture").replaceWith(Object.assign(picture, { id: "picture", alt: "The rendered scene" }));
   byId("canvas").style.setProperty("--ratio", width / height);

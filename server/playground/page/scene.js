@@ -26,7 +26,10 @@ function withUsualKeys(value, exact = false) {
   if (!isObject(value)) return value;
   const members = Object.entries(value).filter(([, inner]) => inner !== null);
   return Object.fromEntries(
-    members.map(([key, inner]) => [exact ? key : usualKey(key), withUsualKeys(inner, !exact && fold(key) === "images")]),
+    members.map(([key, inner]) => [
+      exact ? key : usualKey(key),
+      withUsualKeys(inner, !exact && fold(key) === "images"),
+    ]),
   );
 }
 
@@ -47,7 +50,10 @@ export function parseScene(text) {
  * @type {(value: any) => boolean}
  */
 export const holdsLayers = (value) =>
-  Array.isArray(value?.layers) && value.layers.every((/** @type {any} */ layer) => isObject(layer) && (!("layers" in layer) || holdsLayers(layer)));
+  Array.isArray(value?.layers) &&
+  value.layers.every(
+    (/** @type {any} */ layer) => isObject(layer) && (!("layers" in layer) || holdsLayers(layer)),
+  );
 
 /**
  * From the top down, with a group before its layers.
@@ -66,7 +72,8 @@ export function entriesOf(parent, base = "", groups = []) {
 }
 
 /** @param {Layer} layer */
-export const kindOf = (layer) => ("layers" in layer ? "group" : ["fill", "text"].find((key) => key in layer) ?? "image");
+export const kindOf = (layer) =>
+  "layers" in layer ? "group" : (["fill", "text"].find((key) => key in layer) ?? "image");
 
 /** @type {(value: unknown) => string} */
 export const asText = (value) => (typeof value === "object" ? JSON.stringify(value) : String(value ?? ""));

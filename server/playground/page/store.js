@@ -1,4 +1,5 @@
 /** The one copy of what is being edited, its history, and word of its changes. */
+import { usualKey } from "./facts.js";
 import { formatJson } from "./format.js";
 import { entriesOf, holdsLayers, parseScene } from "./scene.js";
 
@@ -49,6 +50,9 @@ export function on(names, listener) {
 export const announce = (name) => changes.dispatchEvent(new Event(name));
 
 export const selected = () => state.entries.find((entry) => entry.pointer === state.selection);
+
+/** Where the problem is, spelt as the keys of `state.scene` are. */
+export const problemPointer = () => (state.problem?.pointer ?? "").split("/").map(usualKey).join("/");
 
 /** @param {string} pointer */
 export function select(pointer) {

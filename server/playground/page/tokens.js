@@ -45,13 +45,21 @@ function findChild(tokens, parent, step) {
   const keyed = tokens[parent].text === "{";
   const end = lastOfValue(tokens, parent);
   const children = [];
-  for (let first = parent + 1, value; (value = first + (keyed ? 2 : 0)) < end; first = lastOfValue(tokens, value) + 2)
+  for (
+    let first = parent + 1, value;
+    (value = first + (keyed ? 2 : 0)) < end;
+    first = lastOfValue(tokens, value) + 2
+  )
     children.push({ first, value, name: keyed ? keyOf(tokens[first]) : String(children.length) });
   return children.find(({ name }) => name === step) ?? children.find(({ name }) => fold(name) === fold(step));
 }
 
 /** @param {string} pointer */
-export const stepsOf = (pointer) => pointer.split("/").slice(1).map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
+export const stepsOf = (pointer) =>
+  pointer
+    .split("/")
+    .slice(1)
+    .map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
 
 /**
  * @param {Token[]} tokens

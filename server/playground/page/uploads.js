@@ -24,13 +24,17 @@ export async function keepUpload(file) {
   const fileName = freeName(file.name, (name) => [...uploads.values()].some((other) => other.name === name));
   const plain = fileName.replace(/[^\p{L}\p{N}._-]+/gu, "-");
   const isScene = (/** @type {string} */ name) => name.replace(/[-_]/g, "").toLowerCase() === "scene";
-  const partName = freeName([...plain].slice(-50).join("") || "image", (name) => uploads.has(name) || isScene(name));
+  const partName = freeName(
+    [...plain].slice(-50).join("") || "image",
+    (name) => uploads.has(name) || isScene(name),
+  );
   uploads.set(partName, new File([bytes], fileName, { type: file.type }));
   return partName;
 }
 
 /** @type {(value: any) => unknown[]} */
-const refsIn = (value) => (value && typeof value === "object" ? [value.ref, ...Object.values(value).flatMap(refsIn)] : []);
+const refsIn = (value) =>
+  value && typeof value === "object" ? [value.ref, ...Object.values(value).flatMap(refsIn)] : [];
 
 /**
  * @param {string} text A scene.

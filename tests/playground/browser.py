@@ -1,0 +1,88 @@
+"""The real daemon, and its playground in headless Chromium."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+
+from selenium import webdriver
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.by import By
+from selenium.webdriver.support.ui import WebDriverWait
+
+FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
+           --disable-component-update --disable-sync""".split()
+
+
+class Daemon:
+    def __init__(self, *flags):
+        program = os.environ.get("BLENDD", "build/blendd")
+        self.process = subprocess.Popen(
+            [program, "--listen", "127.0.0.1:0", "--log-format", "json", *flags], stderr=subprocess.PIPE, text=True
+        )
+        records = map(json.loads, self.process.stderr)
+        address = next(record["address"] for record in records if record["message"] == "listening")
+        self.url = f"http://{address}/"
+        self.drain = threading.Thread(target=self.process.stderr.read, daemon=True)
+        self.drain.start()
+
+    def stop(self):
+        self.process.terminate()
+        status = self.process.wait()
+        self.drain.join()
+        self.process.stderr.close()
+        assert status == 0, f"the daemon ended with status {status}"
+
+
+def program_on_path(*names):
+    for name in names:
+        if shutil.which(name):
+            return shutil.which(name)
+    raise SystemExit(f"{names[0]} is not on PATH; `make test` installs it.")
+
+
+class Browser:
+    def __init__(self):
+        self.profile = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        options = webdriver.ChromeOptions()
+        options.binary_location = program_on_path("chromium", "chromium-browser", "google-chrome")
+        for flag in [*FLAGS, f"--user-data-dir={self.profile.name}", *["--no-sandbox"] * (os.geteuid() == 0)]:
+            options.add_argument(flag)
+        options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+        self.driver = webdriver.Chrome(service=Service(program_on_path("chromedriver")), options=options)
+        self.run = self.driver.execute_script
+
+    def stop(self):
+        self.driver.quit()
+        self.profile.cleanup()
+
+    def devtools(self, command, **parameters):
+        return self.driver.execute_cdp_cmd(command, parameters)
+
+    def look(self, width=1440, height=900, scheme="light", scale=1):
+        self.devtools("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=False)
+        self.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+
+    def find(self, selector):
+        return self.driver.find_element(By.CSS_SELECTOR, selector)
+
+    def texts(self, selector):
+        return self.run("return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
+
+    def until(self, condition, what="a condition"):
+        return WebDriverWait(self.driver, 30, poll_frequency=0.02).until(lambda _: condition(), f"waited for {what}")
+
+    def wait_for(self, selector):
+        return self.until(lambda: self.run("return document.querySelector(arguments[0])", selector), selector)
+
+    def settle(self):
+        """Waits until the preview, or its error, is that of the present text."""
+        self.wait_for("#view[aria-busy=false]")
+
+    def wait_for_thumbnails(self):
+        drawn = """return [...document.querySelectorAll('#layers canvas')].every(canvas =>
+            canvas.toDataURL() !== Object.assign(document.createElement('canvas'),
+                                                 {width: canvas.width, height: canvas.height}).toDataURL())"""
+        self.until(lambda: self.run(drawn), "the thumbnails")
