@@ -80,9 +80,3 @@ class Browser:
     def settle(self):
         """Waits until the preview, or its error, is that of the present text."""
         self.wait_for("#view[aria-busy=false]")
-
-    def wait_for_thumbnails(self):
-        drawn = """return [...document.querySelectorAll('#layers canvas')].every(canvas =>
-            canvas.toDataURL() !== Object.assign(document.createElement('canvas'),
-                                                 {width: canvas.width, height: canvas.height}).toDataURL())"""
-        self.until(lambda: self.run(drawn), "the thumbnails")

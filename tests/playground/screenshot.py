@@ -7,6 +7,9 @@ from selenium.webdriver import Keys
 
 from browser import Browser, Daemon
 
+THUMBNAILS_ARE_DRAWN = """return [...document.querySelectorAll('#layers canvas')].every(canvas =>
+    canvas.toDataURL() !== canvas.cloneNode().toDataURL())"""
+
 with ExitStack() as stack:
     daemon = Daemon("--assets", "config/assets")
     stack.callback(daemon.stop)
@@ -15,7 +18,7 @@ with ExitStack() as stack:
     browser.look(1440, 880, "dark")
     browser.driver.get(daemon.url)
     browser.settle()
-    browser.wait_for_thumbnails()
+    browser.until(lambda: browser.run(THUMBNAILS_ARE_DRAWN))
     # The time shown is that of an edit, as the daemon's first text also loads its fonts.
     browser.find("#canvas").send_keys(Keys.RIGHT)
     browser.settle()

@@ -100,9 +100,13 @@ def press(*keys):
     page.driver.switch_to.active_element.send_keys(*keys)
 
 
+def wait_for_frame(*percentages):
+    read = "return ['left', 'top', 'width', 'height'].map(side => Math.round(parseFloat(frame.style[side])))"
+    page.until(lambda: page.run(read) == list(percentages), "the selection's frame")
+
+
 def drag_on_canvas(start, end):
     """Points are in pixels of a 200 by 100 canvas, which is shown at its own size."""
-    page.wait_for_thumbnails()
     actions = ActionChains(page.driver, duration=0)
     actions.move_to_element_with_offset(page.find("#canvas"), start[0] - 100, start[1] - 50).click_and_hold()
     actions.move_by_offset(end[0] - start[0], end[1] - start[1]).release().perform()
@@ -260,7 +264,9 @@ class Editing(PageTest):
         self.assertEqual(pixel(30, 30), CLEAR)
 
     def test_dragging_moves_the_layer_under_the_pointer_and_is_undone_at_once(self):
+        wait_for_frame(10, 20, 20, 40)
         row("ground").click()
+        wait_for_frame(0, 0, 100, 100)
         drag_on_canvas((30, 30), (130, 50))
         self.assertEqual([pixel(120, 40), pixel(119, 40), pixel(120, 39)], [RED, BLUE, BLUE])
         click("#undo")
