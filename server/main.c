@@ -31,7 +31,7 @@ static void print_help(void)
     for (int i = 0; commands[i]; i++) {
         char usage[128];
         snprintf(usage, sizeof usage, "%s %s", commands[i]->name, commands[i]->usage);
-        printf("  %-28s %s\n", usage, commands[i]->summary);
+        printf("  %-27s  %s\n", usage, commands[i]->summary);
     }
     puts("\n  --config FILE                Read settings from lines such as \"max-layers = 100\"\n"
          "  --print-config               Show the settings in force\n"

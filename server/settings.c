@@ -161,7 +161,7 @@ void settings_print_help(FILE *stream)
         g_autofree char *choices = setting->choices ? g_strjoinv("|", (char **)setting->choices) : NULL;
         g_autofree char *flag =
             g_strconcat(setting->name, " ", choices ? choices : operands[setting->kind], NULL);
-        fprintf(stream, "  --%-26s %s", flag, setting->help);
+        fprintf(stream, "  --%-25s  %s", flag, setting->help);
         if (setting->fallback)
             fprintf(stream, " (default: %s)", setting->fallback);
         fputc('\n', stream);

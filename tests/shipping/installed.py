@@ -1,0 +1,25 @@
+"""What the tests of `make install` and of the package share."""
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+BUILD = os.environ["BUILD"]
+
+
+class InstalledCase(unittest.TestCase):
+    def setUp(self):
+        self.root = Path(self.enterContext(tempfile.TemporaryDirectory(prefix="blendd ")))
+
+    def output_of(self, *words, **options):
+        environment = {**os.environ, "MAKEFLAGS": "", "LC_ALL": "C"}
+        done = subprocess.run(words, capture_output=True, env=environment, **options)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+        return (done.stdout + done.stderr).decode(errors="replace")
+
+    def expect_to_render(self, prefix, config):
+        scene = b'{"layers": [{"image": {"asset": "logo.png"}}, {"text": "Hello"}]}'
+        self.output_of(prefix / "bin/blendd", "--config", config, "--assets", prefix / "share/blendd/examples/assets",
+                       "render", "-", "-o", "hello.png", input=scene, cwd=self.root)
+        self.assertEqual((self.root / "hello.png").read_bytes()[:4], b"\x89PNG")
