@@ -72,7 +72,7 @@ INLINE void put_joined(struct bit_writer *writer, const struct joined *joined, b
     }
 }
 
-/* Joining takes long to finish but little room in the processor, so it runs a batch ahead of the putting. */
+/* A vector takes long to join, so a batch is joined before any is put, and the waits overlap. */
 INLINE void put_many_literals(struct bit_writer *writer, const struct literal_code *code,
                               const uint8_t *literals, size_t count)
 {
@@ -98,7 +98,6 @@ INLINE void put_literals(struct bit_writer *writer, const struct literal_code *c
 {
 #ifdef HAS_LOOK_UP_256
     if (count > 4) {
-
         put_many_literals(writer, code, literals, count);
         return;
     }

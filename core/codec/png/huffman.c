@@ -6,8 +6,7 @@
 
 enum { MOST_BITS = 15, WEIGHT_CLASSES = 256 };
 
-/* The count as a tiny float. Counts within an eighth of each other may share a class, which costs next to
- * nothing. */
+/* The count as a tiny float. Counts within an eighth of each other may tie, which costs next to nothing. */
 static int weight_class(uint32_t count)
 {
     float value = (float)count;
@@ -41,8 +40,7 @@ static int sort_symbols(const uint32_t *counts, int symbol_count, uint16_t *sort
     return used_count;
 }
 
-/* Huffman's merging. Nodes are made in order of weight, so the lightest is always at the head of one of two
- * queues. */
+/* Nodes are made in order of weight, so the lightest is always the next leaf or the next node. */
 static void merge_nodes(const uint32_t *counts, const uint16_t *sorted, int leaf_count, uint16_t *parents)
 {
     uint32_t weights[MOST_SYMBOLS] = {0};
@@ -62,8 +60,7 @@ static void merge_nodes(const uint32_t *counts, const uint16_t *sorted, int leaf
     }
 }
 
-/* Going down from the root, each node splits a leaf in two: at its own depth, or the deepest that the limit
- * allows. */
+/* From the root down, each node splits a leaf: at its own depth, or the deepest that the limit allows. */
 static void count_lengths(const uint16_t *parents, int leaf_count, int most_bits, int *length_counts)
 {
     uint16_t depths[MOST_SYMBOLS];

@@ -47,8 +47,7 @@ static void set_prices(struct block_codes *prices, struct census census)
     block_codes_for(&census, prices);
 }
 
-/* Before any block: literals as the lines have them, though runs will take most zeros, and matches rather
- * cheap. */
+/* Literals as the lines have them, though runs will take most zeros; and matches rather cheap. */
 static void guess_prices(struct block_codes *prices, const struct scanlines *lines)
 {
     enum { ENOUGH_LITERALS = 4096, LITERALS_PER_LENGTH = 100 };

@@ -14,8 +14,7 @@ struct match {
     uint16_t length, distance;
 };
 
-/* Room for as many literals as there are bytes, with the scanlines' slack, and a match for every
- * SHORTEST_MATCH. */
+/* Finding needs room for all the bytes and their slack as literals, and for a match in every three. */
 struct tokens {
     uint8_t *literals;
     struct match *matches;

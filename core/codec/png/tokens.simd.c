@@ -87,8 +87,7 @@ INLINE long reach_back(const uint8_t *at, long distance, long most)
     return MIN(__builtin_clz(differences | 1) / 8, most);
 }
 
-/* A long match pays for its distance every LONGEST_MATCH bytes, so a far one should hand a run over to a near
- * one. */
+/* A match pays for its distance every LONGEST_MATCH bytes, so a far one leaves a run to a near one. */
 INLINE const uint8_t *useful_end(const struct scanlines *lines, const uint8_t *at, long distance)
 {
     const uint8_t *end = lines->bytes + lines->nbytes;
@@ -181,9 +180,8 @@ INLINE float guess_for_step(const struct scanlines *lines, int step)
             }
         }
     }
-    /* Fitted to photographs, screenshots and flat art: a new pixel is literals, and a new neighbourhood a
-     * match. */
-    return (float)(6 * step * new_short + 9 * new_long);
+    /* A new pixel costs literals, and a new four a match. The weights are fitted to real pictures. */
+    return (float)(6 * step * new_short + 10 * new_long);
 }
 
 static float guess_match_bits(const struct scanlines *lines)

@@ -107,8 +107,7 @@ INLINE bool stands_still(const struct front *front, const ubytes residues[LANES]
     return !any_bit((next.left ^ front->left) | (next.corner ^ front->corner));
 }
 
-/* Moves the front on by LANES pixels. At an edge, some of them lie outside the rows, or some rows are
- * missing. */
+/* Moves the front on by LANES pixels. At an edge, some lie outside the rows, or rows are missing. */
 INLINE void unfilter_tile(const struct filtered_rows *rows, struct front *front, int x, bool at_edge)
 {
     ubytes tile[LANES],

@@ -30,8 +30,7 @@ struct strip_encoder {
     const struct deadline *deadline;
     int strip_rows, strip_count;
 
-    /* Room for the pieces, and then for chunks in the order they are made, so that only what is used is
-     * touched. */
+    /* The pieces, and then chunks in the order they are made, so that no unused page is touched. */
     uint8_t *buffer;
     atomic_size_t used_nbytes;
     struct iovec opening;

@@ -155,8 +155,8 @@ START_TEST(a_long_surplus_is_not_read_to_its_end)
 {
     struct recipe recipe = {1 + _i / 2 * 8, 1 + _i / 2 * 8, TYPE_RGBA, 8, .interlaced = _i % 2};
     g_autoptr(GByteArray) file = begin_png(recipe, &(uint64_t){0});
-    g_autofree uint8_t *zeros = g_malloc0(1 << 20);
-    g_autoptr(GByteArray) stream = zlib_stream_of(zeros, 1 << 20, 0, Z_DEFAULT_STRATEGY);
+    static uint8_t zeros[1 << 20];
+    g_autoptr(GByteArray) stream = zlib_stream_of(zeros, sizeof zeros, 0, Z_DEFAULT_STRATEGY);
     end_png(file, stream, stream->len);
     /* Reading on would meet the wrong CRC. */
     file->data[file->len - CHUNK_FRAME_NBYTES - 1] ^= 1;
