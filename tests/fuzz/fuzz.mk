@@ -6,7 +6,7 @@
 # again, give it to build/fuzz/tests/fuzz/fuzz_NAME.
 
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
-FUZZ_SECONDS ?= 5
+FUZZ_SECONDS ?= 10
 FUZZ_SEED ?= 1
 SANITIZE_fuzz := $(SANITIZE_address) -fsanitize=fuzzer-no-link
 

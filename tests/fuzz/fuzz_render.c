@@ -6,6 +6,7 @@
 #include <glib.h>
 #include <png.h>
 #include <sanitizer/lsan_interface.h>
+#include <zlib.h>
 
 #include "core/render.h"
 #include "core/simd/isa.h"
@@ -106,6 +107,7 @@ static json_t *make_special(const char *key)
     static const char *const texts[] = {
         "Ag", "", " ", "Words that wrap onto\nseveral lines", "שלום abc", "😀!", "a\u0301\u0301\u0301\t\n\n"};
     return strcmp(key, "text") == 0      ? json_string(ONE_OF(texts))
+           : strcmp(key, "font") == 0    ? json_string("Noto Serif")
            : strcmp(key, "corners") == 0 ? make_corners()
            : strcmp(key, "stops") == 0   ? make_list(&stop_object, 2, 0)
            : strcmp(key, "depth") == 0   ? json_integer(16)
@@ -205,6 +207,20 @@ static void add_png(png_uint_32 format, png_uint_32 width, png_uint_32 height)
     g_ptr_array_add(payloads, g_base64_encode(file, nbytes));
 }
 
+/* The first PNG again, marked as Display P3. */
+static void add_wide_gamut(void)
+{
+    enum { HEADER_NBYTES = 33 };
+    uint8_t chunk[16] = {0, 0, 0, 4, 'c', 'I', 'C', 'P', 12, 13, 0, 1};
+    uint32_t check = GUINT32_TO_BE((uint32_t)crc32(0, chunk + 4, 8));
+    memcpy(chunk + 12, &check, sizeof check);
+    gsize nbytes;
+    g_autofree guchar *plain = g_base64_decode(payloads->pdata[0], &nbytes);
+    g_autoptr(GArray) file = g_array_append_vals(g_array_new(false, false, 1), plain, (guint)nbytes);
+    g_array_insert_vals(file, HEADER_NBYTES, chunk, sizeof chunk);
+    g_ptr_array_add(payloads, g_base64_encode((guchar *)file->data, file->len));
+}
+
 /* A JPEG is given an EXIF orientation. */
 static void add_rendered(const char *format, uint8_t orientation)
 {
@@ -235,6 +251,7 @@ static void start(void)
     add_png(PNG_FORMAT_RGBA_COLORMAP, 17, 16);
     add_png(PNG_FORMAT_LINEAR_RGB_ALPHA, 9, 11);
     add_png(PNG_FORMAT_RGB, 110, 190);
+    add_wide_gamut();
     add_rendered("webp", 0);
     add_rendered("jpeg", 1);
     add_rendered("jpeg", 3);
