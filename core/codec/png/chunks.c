@@ -32,10 +32,11 @@ static bool is_named(struct chunk chunk, const char *name)
     return memcmp(chunk.data - 4, name, 4) == 0;
 }
 
+/* Newer versions of libpng refuse a name whose third letter is in lower case. */
 static bool may_be_skipped(struct chunk chunk)
 {
     const uint8_t *name = chunk.data - 4;
-    return islower(name[0]) && isalpha(name[1]) && isalpha(name[2]) && isalpha(name[3]);
+    return islower(name[0]) && isalpha(name[1]) && isupper(name[2]) && isalpha(name[3]);
 }
 
 static bool fail_truncated(struct error *error)
