@@ -38,8 +38,9 @@ struct fitting fit_picture(const struct sizing *sizing, int picture_width, int p
     if (!boxed)
         return (struct fitting){picture.width, picture.height, picture};
     int column = (int)sizing->position % 3, row = (int)sizing->position / 3;
-    picture.left = trunc((width - picture.width) * column / 2);
-    picture.top = trunc((height - picture.height) * row / 2);
+    /* Whole pixels keep a plain crop sharp. An odd one left over goes to the side that sharp gives it. */
+    picture.left = floor((width - picture.width) * column / 2);
+    picture.top = floor((height - picture.height) * row / 2);
     return (struct fitting){width, height, picture};
 }
 

@@ -91,6 +91,15 @@ START_TEST(a_layer_and_the_output_fit_their_box_alike)
 }
 END_TEST
 
+START_TEST(cover_cuts_an_odd_pixel_from_the_top_or_the_left)
+{
+    uint64_t seed = 1;
+    struct bitmap picture = bitmap_noise(8 + 3 * _i, 11 - 3 * _i, true, &seed);
+    expect_alike(DRAW("{'layers':[{'image':'%s','width':8,'height':8}]}", png_of(picture)),
+                 bitmap_part(picture, rect_at(2 * _i, 2 - 2 * _i, 8, 8)), 0, "cover");
+}
+END_TEST
+
 START_TEST(anchors_place_the_box_and_offsets_move_inwards)
 {
     static const char *const names[] = {"top-left", "top",         "top-right", "left",        "center",
@@ -208,6 +217,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, an_oriented_file_acts_like_an_upright_one, 2, 9);
     tcase_add_loop_test(tests, flips_and_quarter_turns_are_exact, 0, COUNT_OF(exact_turns));
     tcase_add_loop_test(tests, a_layer_and_the_output_fit_their_box_alike, 0, COUNT_OF(fits));
+    tcase_add_loop_test(tests, cover_cuts_an_odd_pixel_from_the_top_or_the_left, 0, 2);
     tcase_add_loop_test(tests, anchors_place_the_box_and_offsets_move_inwards, 0, 9);
     tcase_add_loop_test(tests, tiles_equal_the_same_layers_placed_one_by_one, 0, 6);
     tcase_add_test(tests, turned_tiles_have_no_seams);
