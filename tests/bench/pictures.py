@@ -47,14 +47,18 @@ def generated_sprite(seed: int) -> Image.Image:
 
 
 def survey(folder: Path) -> tuple[list[Path], list[Path]]:
-    """A folder's opaque pictures, largest file first, and those with transparency."""
+    """A folder's opaque pictures, largest file first, and its cut-outs."""
     photos, sprites = [], []
     for path in sorted(filter(Path.is_file, folder.rglob("*")), key=lambda path: (-path.stat().st_size, path)):
         try:
             with Image.open(path) as picture:
-                if min(picture.size) >= 128:
-                    clear = picture.mode in ("RGBA", "LA", "P") and picture.convert("RGBA").getextrema()[3][0] < 255
-                    (sprites if clear else photos).append(path)
+                if min(picture.size) < 128:
+                    continue
+                cover = np.mean(picture.convert("RGBA").getchannel("A")) / 255 if picture.mode in ("RGBA", "LA", "P") else 1
+                if cover == 1:
+                    photos.append(path)
+                elif cover < 0.8:  # A fuller one would hide what is under it, and blendd would skip that.
+                    sprites.append(path)
         except (OSError, SyntaxError, ValueError):
             continue  # Not a picture that Pillow reads.
     return photos, sprites

@@ -5,7 +5,7 @@ A feature's row is JPEG in and out unless it is about a format, so that the PNG 
 import random
 import struct
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Callable
@@ -28,7 +28,7 @@ class Job:
     """A scene whose `ref`s name `images`. Those in `stored` are assets even when the rest are uploaded."""
     images: dict[str, bytes]
     scene: Json
-    stored: tuple[str, ...] = field(default=())
+    stored: tuple[str, ...] = ()
 
 
 @dataclass
@@ -207,7 +207,7 @@ def many_layers(pictures: Pictures, size: Size) -> Job:
 EVERYDAY = {build.__name__.replace("_", "-"): build
             for build in (badge, traits, overlay, particles, mockup, png_thumbnail, jpeg_thumbnail, card)}
 
-# sharp always enlarges with a cubic unless asked for linear or nearest, and has no box filter.
+# Each peer resizes with the nearest filter it has: neither has box, and only sharp has Lanczos, for shrinking.
 FEATURES = {
     "blend-normal": Row(blended),
     "blend-porter-duff": Row(partial(blended, blend="source-atop")),
@@ -222,9 +222,8 @@ FEATURES = {
     "png-16-bit": Row(png_16_bit),
     "png-palette": Row(lambda pictures, size: alone(save(pictures.photo(size).quantize(method=Image.FASTOCTREE)))),
     "png-interlaced": Row(lambda pictures, size: alone(rgb_png(np.asarray(pictures.photo(size)), True))),
-    **{f"{direction}-{name}": Row(partial(build, filter=name), peers)
-       for direction, build in (("down", shrunk), ("up", enlarged))
-       for name, peers in (("lanczos", BOTH), ("cubic", BOTH), ("linear", BOTH), ("box", SKIA), ("nearest", BOTH))},
+    **{f"{direction}-{name}": Row(partial(build, filter=name))
+       for direction, build in (("down", shrunk), ("up", enlarged)) for name in ("lanczos", "cubic", "linear", "box", "nearest")},
     "rotate": Row(partial(centred, rotate=17)),
     "perspective": Row(perspective, SKIA),
     "blur": Row(lambda pictures, size: centred(pictures, size, blur=max(2, size[0] // 125))),

@@ -13,7 +13,7 @@ sharp.concurrency(require('os').availableParallelism());
 /** @type {Json} */
 const MODES = { normal: 'over', additive: 'add', 'source-atop': 'atop', 'Blend SrcAlpha One': 'add' };
 /** @type {Json} */
-const KERNELS = { lanczos: 'lanczos3' };
+const KERNELS = { lanczos: 'lanczos3', box: 'linear' };
 const CLEAR = '#0000';
 
 /** @type {(image: sharp.Sharp) => Promise<Required<Input>>} */
