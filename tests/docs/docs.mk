@@ -1,0 +1,14 @@
+# make pictures        render every scene in docs/scenes to the same name in docs/images
+
+DOCS_PARTS := $(wildcard docs/scenes/parts/*.json)
+DOCS_FIGURES := $(filter-out $(DOCS_PARTS),$(wildcard docs/scenes/*/*.json))
+
+.PHONY: pictures
+
+# The parts come first, because the figures are made of them.
+pictures: $(BUILD)/blendd
+	@set -e; for scene in $(DOCS_PARTS:docs/scenes/%.json=%) $(DOCS_FIGURES:docs/scenes/%.json=%); do \
+		grep -q '"jpeg"' docs/scenes/$$scene.json && extension=jpg || extension=png; \
+		mkdir -p docs/images/$${scene%/*}; \
+		$< render docs/scenes/$$scene.json --assets . -o docs/images/$$scene.$$extension; \
+	done
