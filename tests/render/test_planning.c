@@ -38,10 +38,15 @@ END_TEST
 
 START_TEST(a_tall_picture_streams_through_a_small_part_of_its_size)
 {
-    const char *image = png_of(bitmap_filled(1000, 6000, 1, 2, 3, 255));
+#ifdef __x86_64__
+    const int width = 1000;
+#else
+    const int width = 3000; /* Elsewhere, a PNG is inflated whole up to 64 MiB. */
+#endif
+    const char *image = png_of(bitmap_filled(width, 6000, 1, 2, 3, 255));
     struct attempt attempt = attempt_scene(text_of("{'layers':[{'image':'%s','width':100}]}", image));
-    expect_alike(attempt.picture, bitmap_filled(100, 600, 1, 2, 3, 255), 0, "thumbnail");
-    ck_assert_uint_lt(attempt.cost.nbytes, 4 * 1000 * 6000 / 3);
+    expect_alike(attempt.picture, bitmap_filled(100, 100 * 6000 / width, 1, 2, 3, 255), 0, "thumbnail");
+    ck_assert_uint_lt(attempt.cost.nbytes, 4 * width * 6000 / 3);
 }
 END_TEST
 
