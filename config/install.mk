@@ -19,6 +19,9 @@ PACKAGE_ROOT = $(BUILD)/deb/debian/blendd
 packages:
 	@config/install-packages $(BUILD_PACKAGES) $(DATA_PACKAGES)
 
+# In `make all install`, two builds must not run side by side.
+install deb: | $(filter all,$(MAKECMDGOALS))
+
 install: packages
 	@$(MAKE) install-files
 
