@@ -13,7 +13,7 @@ struct encoding {
     bool opaque; /* Every alpha is full, so none need be stored. */
 };
 
-/* Follows from the encoding alone, and is the same whether or not that is opaque. */
+/* Follows from the encoding alone. The strips are the same whether or not that is opaque. */
 struct encode_plan {
     int strip_rows;        /* The last strip may have fewer. */
     size_t strip_nbytes;   /* The most that one call of encoder_write holds while it runs. */

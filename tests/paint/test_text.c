@@ -308,6 +308,21 @@ START_TEST(hostile_text_stays_small)
 }
 END_TEST
 
+START_TEST(a_layout_outlives_the_font_map_that_shaped_it)
+{
+    struct text text = completed((struct text){.string = WORDS GRIN});
+    struct error error;
+    struct text_layout *layout = text_lay_out(&text, 300, 0, &never, &(struct text_extent){0}, &error);
+    for (int style = 0; style < 70; style++)
+        extent_of((struct text){.string = "x", .weight = 100 + style / 2 * 25, .italic = style % 2}, 0, 0);
+    struct picture picture = image_blank(PIXELS_RGBA8, 400, 200);
+    ck_assert(text_draw(layout, &picture, 0, 0, &never, &error));
+    ck_assert_int_gt(count_of(&picture, 0x000000ff), 200);
+    ck_assert_double_eq(difference(picture, picture_of(text, 300, 0)), 0);
+    text_layout_free(layout);
+}
+END_TEST
+
 START_TEST(cancelled_text_stops)
 {
     struct deadline cancelled = {.cancelled = true};
@@ -382,6 +397,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, fonts_are_found_however_they_are_spelled_or_else_suggested);
     tcase_add_test(tests, the_fonts_folder_adds_families);
     tcase_add_test(tests, hostile_text_stays_small);
+    tcase_add_test(tests, a_layout_outlives_the_font_map_that_shaped_it);
     tcase_add_test(tests, cancelled_text_stops);
     tcase_add_test(tests, threads_draw_what_others_laid_out);
 }

@@ -11,11 +11,11 @@ enum { STRIP_ROWS = 32 };
 /* By [lossless][effort]. For lossless data libwebp's `quality` is one more kind of effort. */
 static const struct method {
     int method, lossless_quality;
-    int nbytes_per_pixel;
+    int nbytes_per_pixel, alpha_nbytes_per_pixel; /* For noise. Lossy alpha is a lossless image of its own. */
     double seconds_per_pixel;
 } methods[2][2] = {
-    {[EFFORT_FAST] = {2, 0, 16, 40e-9}, [EFFORT_SMALL] = {5, 0, 32, 150e-9}},
-    {[EFFORT_FAST] = {1, 30, 32, 150e-9}, [EFFORT_SMALL] = {4, 75, 48, 600e-9}},
+    {[EFFORT_FAST] = {2, 0, 20, 28, 50e-9}, [EFFORT_SMALL] = {5, 0, 36, 20, 120e-9}},
+    {[EFFORT_FAST] = {1, 30, 44, 0, 200e-9}, [EFFORT_SMALL] = {4, 75, 56, 0, 450e-9}},
 };
 
 struct webp_encoder {
@@ -37,10 +37,12 @@ static bool plan(const struct encoding *encoding, struct encode_plan *result, st
         return fail(error, STATUS_BAD_SCENE, "A WebP cannot be %d x %d; its sides are at most %d pixels.",
                     encoding->width, encoding->height, WEBP_MAX_DIMENSION);
     size_t pixels = (size_t)encoding->width * encoding->height;
+    const struct method *method = method_of(encoding);
+    int nbytes_per_pixel = method->nbytes_per_pixel + (encoding->opaque ? 0 : method->alpha_nbytes_per_pixel);
     *result = (struct encode_plan){
         .strip_rows = STRIP_ROWS,
-        .working_nbytes = (2 << 20) + pixels * method_of(encoding)->nbytes_per_pixel,
-        .seconds = (double)pixels * method_of(encoding)->seconds_per_pixel,
+        .working_nbytes = (2 << 20) + pixels * nbytes_per_pixel,
+        .seconds = (double)pixels * method->seconds_per_pixel,
     };
     return true;
 }

@@ -58,7 +58,7 @@ static void count_ink(struct text_extent *extent, const struct placed_glyph *gly
 {
     /* A small glyph is nearly always cached. */
     double area = rect_pixels(glyph->ink);
-    extent->seconds += 0.2e-6 + area * (glyph->coloured ? 5e-9 : stroked ? 2e-9 : 1e-9);
+    extent->seconds += 0.2e-6 + area * (glyph->coloured ? 5e-9 : stroked ? 4e-9 : 1e-9);
     extent->ink = rect_around(extent->ink, rect_moved(glyph->ink, glyph->x, glyph->y));
 }
 
@@ -173,7 +173,7 @@ static void count_costs(const struct text_layout *layout, struct text_extent *ex
     extent->seconds += MIN(width, UINT16_MAX) * MIN(height, UINT16_MAX) * 0.5e-9;
     /* The array's spare room, a tile, and what Cairo holds while drawing one. */
     extent->working_nbytes = 2 * sizeof(struct placed_glyph) * layout->glyphs->len +
-                             (size_t)(4 * MIN(width, TILE_SIDE) * MIN(height, TILE_SIDE)) + (128 << 10);
+                             (size_t)(4 * MIN(width, TILE_SIDE) * MIN(height, TILE_SIDE)) + (32 << 10);
 }
 
 struct text_layout *text_lay_out(const struct text *text, int width, int height,

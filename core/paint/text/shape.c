@@ -1,10 +1,9 @@
 #include "core/paint/text/shape.h"
 
-#include <pango/pangocairo.h>
-#include <pthread.h>
 #include <string.h>
 
 #include "core/paint/text/families.h"
+#include "core/paint/text/shaper.h"
 
 enum {
     /* Unicode's bound for stream-safe text. Placing marks takes time quadratic in their number. */
@@ -15,10 +14,6 @@ enum {
     RIGHT_TO_LEFT_MARK = 0x200f,
 };
 
-/* A context, with its font map, serves one thread at a time. There are as many as were ever used at once. */
-static pthread_mutex_t idle_lock = PTHREAD_MUTEX_INITIALIZER;
-static GQueue idle_contexts = G_QUEUE_INIT;
-
 struct shaping {
     struct shaped *shaped;
     PangoContext *context;
@@ -27,28 +22,6 @@ struct shaping {
     int paragraph_nbytes;
     bool right_to_left;
 };
-
-static PangoContext *take_context(void)
-{
-    pthread_mutex_lock(&idle_lock);
-    PangoContext *context = g_queue_pop_head(&idle_contexts);
-    pthread_mutex_unlock(&idle_lock);
-    if (context)
-        return context;
-    PangoFontMap *map = pango_cairo_font_map_new();
-    context = pango_font_map_create_context(map);
-    g_object_unref(map);
-    /* Else the daemon's locale would sway the choice of fonts. */
-    pango_context_set_language(context, pango_language_from_string("en"));
-    return context;
-}
-
-static void return_context(PangoContext *context)
-{
-    pthread_mutex_lock(&idle_lock);
-    g_queue_push_head(&idle_contexts, context);
-    pthread_mutex_unlock(&idle_lock);
-}
 
 static bool breaks_line(gunichar character)
 {
@@ -192,28 +165,17 @@ static struct cluster line_ending(struct shaped *shaped, gunichar character, gun
     return cluster;
 }
 
-static bool choose_font(struct shaping *shaping, const struct text *text, const char *family,
-                        struct error *error)
+static bool shape_string(struct shaped *shaped, PangoContext *context, const char *string,
+                         const struct deadline *deadline, struct error *error)
 {
-    PangoFontDescription *description = pango_font_description_new();
-    char *families = g_strconcat(family, "," DEFAULT_FAMILY, NULL);
-    pango_font_description_set_family_static(description, families);
-    pango_font_description_set_absolute_size(description, UNITS_PER_EM);
-    pango_font_description_set_weight(description, (PangoWeight)text->weight);
-    pango_font_description_set_style(description, text->italic ? PANGO_STYLE_ITALIC : PANGO_STYLE_NORMAL);
-    pango_context_set_font_description(shaping->context, description);
-    PangoFont *font = pango_context_load_font(shaping->context, description);
-    pango_font_description_free(description);
-    g_free(families);
-    if (!font)
-        return fail(error, STATUS_BAD_SCENE, "The font \"%s\" cannot be loaded; choose another.", family);
-
-    struct shaped *shaped = shaping->shaped;
-    shaped->main_face = face_of(font);
-    g_object_unref(font);
     shaped->ellipsis = line_ending(shaped, 0x2026, '.', 3);
     shaped->hyphen = line_ending(shaped, 0x2010, '-', 1);
-    return true;
+    struct shaping shaping = {.shaped = shaped, .context = context, .glyphs = pango_glyph_string_new()};
+    char *tidy = tidied(string);
+    bool ok = shape_paragraphs(&shaping, tidy, deadline, error);
+    g_free(tidy);
+    pango_glyph_string_free(shaping.glyphs);
+    return ok;
 }
 
 bool shape_text(const struct text *text, const struct deadline *deadline, struct shaped *shaped,
@@ -227,14 +189,10 @@ bool shape_text(const struct text *text, const struct deadline *deadline, struct
     if (!family || !deadline_check(deadline, error))
         return false;
 
-    struct shaping shaping = {
-        .shaped = shaped, .context = take_context(), .glyphs = pango_glyph_string_new()};
-    char *string = tidied(text->string);
-    bool ok =
-        choose_font(&shaping, text, family, error) && shape_paragraphs(&shaping, string, deadline, error);
-    g_free(string);
-    pango_glyph_string_free(shaping.glyphs);
-    return_context(shaping.context);
+    struct shaper *shaper = shaper_borrow();
+    shaped->main_face = shaper_choose_font(shaper, text, family, error);
+    bool ok = shaped->main_face && shape_string(shaped, shaper->context, text->string, deadline, error);
+    shaper_return(shaper);
     return ok;
 }
 
