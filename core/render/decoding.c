@@ -89,6 +89,7 @@ struct node *converter_node(struct planner *planner, const struct image_header *
     if (!node)
         return NULL;
     ((struct conversion *)node)->transform = transform;
+    node->working_nbytes = colour_transform_nbytes(transform);
     node->block_rows = block_rows_for(node, 1);
     return planner_connect(planner, node, decoded, sweep_in_step(decoded, 0), 0, picture.height) ? node
                                                                                                  : NULL;
