@@ -121,13 +121,13 @@ static double error_of(const struct colour_tables *tables, const GString *file, 
 
 static const struct {
     enum colour_model model;
+    int table_channels;
     const cmsCIExyYTRIPLE *primaries;
     double gamma;
-    int table_channels;
     double tolerance; /* Beyond rounding. */
 } profiles[] = {
-    {MODEL_RGB, &p3, 0, 0, 2e-4},     {MODEL_RGB, &adobe, 2.2, 0, 2e-4}, {MODEL_RGB, &p3, 1, 0, 2e-4},
-    {MODEL_GREY, NULL, 1.8, 0, 2e-4}, {MODEL_RGB, NULL, 0, 3, 2e-3},     {MODEL_CMYK, NULL, 0, 4, 2e-3},
+    {MODEL_RGB, 0, &p3, 0, 2e-4},     {MODEL_RGB, 0, &adobe, 2.2, 2e-4}, {MODEL_RGB, 0, &p3, 1, 2e-4},
+    {MODEL_GREY, 0, NULL, 1.8, 2e-4}, {MODEL_RGB, 3, NULL, 0, 2e-3},     {MODEL_CMYK, 4, NULL, 0, 2e-3},
 };
 
 START_TEST(every_kind_of_profile_converts_as_little_cms_does)
@@ -214,12 +214,12 @@ static uint32_t converted_pixel(uint32_t stored, J_COLOR_SPACE space, GString *p
 START_TEST(srgb_and_unusable_profiles_need_no_transform)
 {
     GString *cut = curve_profile(&p3, 0);
-    GString *useless[] = {NULL,
-                          saved(cmsCreate_sRGBProfile()),
-                          g_string_new("no profile"),
-                          g_string_truncate(cut, cut->len / 2),
-                          curve_profile(NULL, 1),
-                          table_profile(4)};
+    void *useless[] = {NULL,
+                       saved(cmsCreate_sRGBProfile()),
+                       g_string_new("no profile"),
+                       g_string_truncate(cut, cut->len / 2),
+                       curve_profile(NULL, 1),
+                       table_profile(4)};
     for (int i = 0; i < COUNT_OF(useless); i++)
         ck_assert_uint_eq(converted_pixel(0x808080ff, JCS_RGB, useless[i]), 0);
 }

@@ -31,7 +31,7 @@ static GifColorType colour_of(int index)
 static uint8_t *random_indices(const struct gif_recipe *recipe)
 {
     int count = recipe->width * recipe->height;
-    uint8_t *indices = g_malloc(count);
+    uint8_t *indices = g_malloc0(count);
     uint64_t seed = count;
     for (int done = 0, run; done < count; done += run) {
         run = random_between(&seed, 1, recipe->longest_run);
