@@ -3,6 +3,16 @@
 
 #include "core/codec/decode.h"
 
+struct colour_plan {
+    bool needed;
+    double seconds_per_pixel; /* A rough estimate for one core. */
+    size_t nbytes;            /* What holding the transform may keep in memory. */
+};
+
+/* What colour_transform_acquire would give, without holding it. Fails only for lack of memory. */
+bool colour_plan(const struct image_header *header, enum pixel_format format, struct colour_plan *plan,
+                 struct error *error);
+
 /* Any number of threads may use one at once. */
 struct colour_transform;
 
@@ -17,12 +27,6 @@ bool colour_transform_acquire(const struct image_header *header, enum pixel_form
  * may be the same one. */
 void colour_transform_row(const struct colour_transform *transform, const uint8_t *from, uint8_t *to,
                           int width);
-
-/* A rough estimate for one core. */
-double colour_transform_seconds_per_pixel(const struct colour_transform *transform);
-
-/* What holding it may keep in memory, if no other request shares it. */
-size_t colour_transform_nbytes(const struct colour_transform *transform);
 
 /* Accepts NULL. */
 void colour_transform_release(struct colour_transform *transform);

@@ -52,8 +52,19 @@ struct node *decoder_node(struct planner *planner, const struct image_header *he
 
 struct conversion {
     struct node node;
-    const struct colour_transform *transform;
+    const struct image_header *header;
+    struct colour_transform *transform;
 };
+
+static bool acquire_transform(struct node *node, const struct deadline *deadline, struct error *error)
+{
+    (void)deadline;
+    struct conversion *conversion = (struct conversion *)node;
+    /* The plan found that there is one, so only a lack of memory can leave it out. */
+    return colour_transform_acquire(conversion->header, node->picture.format, &conversion->transform,
+                                    error) &&
+           (conversion->transform || fail_memory(error));
+}
 
 static bool convert_rows(struct node *node, struct block *block, struct error *error)
 {
@@ -65,31 +76,31 @@ static bool convert_rows(struct node *node, struct block *block, struct error *e
     return true;
 }
 
-static void release_transform(void *transform)
+static void release_transform(struct node *node)
 {
-    colour_transform_release(transform);
+    struct conversion *conversion = (struct conversion *)node;
+    colour_transform_release(conversion->transform);
+    conversion->transform = NULL;
 }
 
 struct node *converter_node(struct planner *planner, const struct image_header *header, struct node *decoded)
 {
-    static const struct node_type type = {.stage = STAGE_DECODE, .make = convert_rows};
-    struct colour_transform *transform;
+    static const struct node_type type = {STAGE_DECODE, false, acquire_transform, convert_rows,
+                                          release_transform};
+    struct colour_plan plan;
     if (!decoded || planner->failed ||
-        !planner_check(planner,
-                       colour_transform_acquire(header, decoded->picture.format, &transform, planner->error)))
+        !planner_check(planner, colour_plan(header, decoded->picture.format, &plan, planner->error)))
         return NULL;
-    if (!transform)
+    if (!plan.needed)
         return decoded;
-    planner_hold(planner, transform, release_transform);
 
     struct picture picture = decoded->picture;
-    double seconds =
-        planner->failed ? 0 : colour_transform_seconds_per_pixel(transform) * picture.width * picture.height;
-    struct node *node = planner_add_node(planner, sizeof(struct conversion), &type, picture, seconds);
+    struct node *node = planner_add_node(planner, sizeof(struct conversion), &type, picture,
+                                         plan.seconds_per_pixel * picture.width * picture.height);
     if (!node)
         return NULL;
-    ((struct conversion *)node)->transform = transform;
-    node->working_nbytes = colour_transform_nbytes(transform);
+    ((struct conversion *)node)->header = header;
+    node->working_nbytes = plan.nbytes;
     node->block_rows = block_rows_for(node, 1);
     return planner_connect(planner, node, decoded, sweep_in_step(decoded, 0), 0, picture.height) ? node
                                                                                                  : NULL;

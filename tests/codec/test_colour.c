@@ -4,6 +4,7 @@
 #include "core/codec/colour.h"
 #include "core/codec/colour/tables.h"
 #include "core/runtime/buffer.h"
+#include "tests/support/drawing.h"
 #include "tests/support/image_files.h"
 #include "tests/support/suite.h"
 
@@ -199,6 +200,9 @@ static uint32_t converted_pixel(uint32_t stored, J_COLOR_SPACE space, GString *p
     struct picture decoded = image_decode(file);
     struct colour_transform *transform;
     ck_assert(colour_transform_acquire(&header, PIXELS_RGBA8, &transform, &(struct error){0}));
+    struct colour_plan plan;
+    ck_assert(colour_plan(&header, PIXELS_RGBA8, &plan, &(struct error){0}));
+    ck_assert_int_eq(plan.needed, transform != NULL);
     if (transform)
         colour_transform_row(transform, decoded.pixels, decoded.pixels, 1);
     uint32_t pixel = transform ? GUINT32_FROM_BE(*(uint32_t *)decoded.pixels) : 0;
@@ -210,6 +214,28 @@ static uint32_t converted_pixel(uint32_t stored, J_COLOR_SPACE space, GString *p
         file_free(profile);
     return pixel;
 }
+
+START_TEST(a_scene_of_many_profiles_holds_few_at_once)
+{
+    enum { COUNT = 80, CREATOR_OFFSET = 80 };
+    GString *profile = table_profile(3), *layers = g_string_new("");
+    struct picture dot = image_shaded(1, 1, 0);
+    for (int i = 0; i < COUNT; i++) {
+        profile->str[CREATOR_OFFSET] = (char)i;
+        GString *file = jpeg_file(&dot, (struct jpeg_recipe){.profile = profile});
+        g_autofree char *base64 = g_base64_encode((uint8_t *)file->str, file->len);
+        g_string_append_printf(layers, "%s{'image':'%s'}", i ? "," : "", base64);
+        file_free(file);
+    }
+    DRAW_LAYERS(1, 1, "%s", layers->str);
+    struct buffer_usage usage = buffers_usage();
+    ck_assert_uint_lt(usage.in_use_nbytes + usage.idle_nbytes,
+                      COUNT * colour_tables_nbytes(CONVERT_RGB_BY_GRID) * 2 / 3);
+    image_free(&dot);
+    file_free(profile);
+    file_free(layers);
+}
+END_TEST
 
 START_TEST(srgb_and_unusable_profiles_need_no_transform)
 {
@@ -249,6 +275,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, every_kind_of_profile_converts_as_little_cms_does, 0, COUNT_OF(profiles));
     tcase_add_test(tests, cicp_outranks_a_profile_unless_it_is_unknown);
     tcase_add_loop_test(tests, cicp_puts_reference_white_at_white, 0, 3);
+    tcase_add_test(tests, a_scene_of_many_profiles_holds_few_at_once);
     tcase_add_test(tests, srgb_and_unusable_profiles_need_no_transform);
     tcase_add_test(tests, each_file_gets_its_own_profile_from_the_cache);
     tcase_add_test(tests, cmyk_is_converted_with_or_without_a_profile);

@@ -70,18 +70,24 @@ void colour_transform_row(const struct colour_transform *transform, const uint8_
     ISA_CHOSEN(colour_kernels)->convert[tables->conversion](tables, from, to, width);
 }
 
-double colour_transform_seconds_per_pixel(const struct colour_transform *transform)
+bool colour_plan(const struct image_header *header, enum pixel_format format, struct colour_plan *plan,
+                 struct error *error)
 {
     static const double seconds[CONVERSION_COUNT] = {
         [CONVERT_BY_MATRIX] = 1.5e-9, [CONVERT_RGB_BY_GRID] = 2e-9, [CONVERT_CMYK_BY_GRID] = 3e-9};
-    const struct colour_tables *tables = transform->tables.value;
-    return seconds[tables->conversion] * (tables->format == PIXELS_RGBA16 ? 2 : 1);
-}
-
-size_t colour_transform_nbytes(const struct colour_transform *transform)
-{
-    const struct colour_tables *tables = transform->tables.value;
-    return colour_tables_nbytes(tables->conversion);
+    enum conversion conversion = CONVERT_CMYK_BY_GRID;
+    if (header->model != MODEL_CMYK) {
+        struct colour_transform *transform;
+        if (!colour_transform_acquire(header, format, &transform, error))
+            return false;
+        const struct colour_tables *tables = transform ? transform->tables.value : NULL;
+        conversion = tables ? tables->conversion : CONVERT_NOTHING;
+        colour_transform_release(transform);
+    }
+    *plan = (struct colour_plan){conversion != CONVERT_NOTHING,
+                                 seconds[conversion] * (format == PIXELS_RGBA16 ? 2 : 1),
+                                 colour_tables_nbytes(conversion)};
+    return true;
 }
 
 void colour_transform_release(struct colour_transform *transform)
