@@ -11,7 +11,7 @@ static double stretch_of(const struct axis *axis)
 static double radius_of(const struct axis *axis)
 {
     static const double lobes[] = {
-        [FILTER_LANCZOS] = 3, [FILTER_CUBIC] = 2, [FILTER_LINEAR] = 1, [FILTER_GAUSSIAN] = 3.5};
+        [FILTER_LANCZOS] = 3, [FILTER_CUBIC] = 2, [FILTER_LINEAR] = 1, [FILTER_GAUSSIAN] = GAUSSIAN_RADIUS};
     if (axis->filter == FILTER_NEAREST)
         return 0.5;
     return axis->filter == FILTER_BOX ? (axis->step + 1) / 2

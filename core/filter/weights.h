@@ -7,6 +7,9 @@
 #include "core/filter/filter.h"
 #include "core/runtime/numbers.h"
 
+/* In sigmas. What lies beyond is less than one 8-bit code, even next to black in linear light. */
+#define GAUSSIAN_RADIUS 3.5
+
 /* Has no padding, so that it can be compared and cached as bytes. */
 struct axis {
     double origin, step; /* Result pixel i covers the source from origin + i * step, for `step` pixels. */

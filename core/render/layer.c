@@ -94,7 +94,7 @@ static void add_replacing(struct planner *planner, const struct placed_layer *pl
     struct rect painted = rect_overlap(spread_from(layer, rect_around(pose->box, op.area)), pose->needed);
     struct op coverage = op_of_colour(planner, WHITE, painted);
     if (spreads(layer)) {
-        op = op_spread(planner, op_shaped(planner, op, pose->box), pose->needed);
+        op = op_spread(planner, op_shaped(planner, op, pose->box), pose->box, pose->needed);
     } else if (copies) {
         op = op_masked(planner, op, pose->box);
         coverage = op_rounded(planner, coverage, pose->box);
@@ -129,7 +129,7 @@ static void add_blended(struct planner *planner, const struct placed_layer *plac
     const struct pose *pose = &placed->pose;
     struct op op = op_of_box(planner, placed, false);
     op = op_shaped(planner, op, pose->box);
-    op = op_spread(planner, op, pose->needed);
+    op = op_spread(planner, op, pose->box, pose->needed);
     op = op_posed(planner, op, pose, true);
     ops_append(planner, ops, with_blending(planner, op, placed->layer->opacity));
     if (blend_modes[placed->layer->blend.mode].traits & CLEARS_OUTSIDE)

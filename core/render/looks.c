@@ -99,24 +99,24 @@ struct rect spread_into(const struct layer *layer, struct rect area)
     return rect_grown(with_shadow(&layer->shadow, area, -1), blur_spread(layer->blur));
 }
 
-static struct op op_shadowed(struct planner *planner, struct op op, struct rect visible)
+static struct op op_shadowed(struct planner *planner, struct op op, struct rect box, struct rect visible)
 {
     const struct shadow *shadow = &planner->layer->shadow;
     /* The op is drawn twice, which for groups within groups would double at each level. */
     if (planner->layer->kind == LAYER_GROUP)
         op = op_flattened(planner, op);
     int x = (int)lround(shadow->x), y = (int)lround(shadow->y);
-    struct op silhouette = op_blurred(planner, op, shadow->blur, rect_moved(visible, -x, -y), true);
+    struct op silhouette = op_blurred(planner, op, shadow->blur, box, rect_moved(visible, -x, -y), true);
     silhouette = op_transformed(planner, silhouette, homography_move(x, y), true);
     colour_premultiply(colour_for_blending(shadow->colour, planner->scene->canvas.linear),
                        silhouette.blending.gain);
     return op_of_pair(planner, silhouette, op_clipped(op, visible));
 }
 
-struct op op_spread(struct planner *planner, struct op op, struct rect visible)
+struct op op_spread(struct planner *planner, struct op op, struct rect box, struct rect visible)
 {
     const struct layer *layer = planner->layer;
     if (layer->blur > 0)
-        op = op_blurred(planner, op, layer->blur, with_shadow(&layer->shadow, visible, -1), false);
-    return layer->shadow.present ? op_shadowed(planner, op, visible) : op;
+        op = op_blurred(planner, op, layer->blur, box, with_shadow(&layer->shadow, visible, -1), false);
+    return layer->shadow.present ? op_shadowed(planner, op, box, visible) : op;
 }

@@ -9,7 +9,7 @@ struct op op_rounded(struct planner *planner, struct op op, struct rect box);
 struct op op_masked(struct planner *planner, struct op op, struct rect box);
 
 /* Blur and shadow. The result is right at least where it is `visible`. */
-struct op op_spread(struct planner *planner, struct op op, struct rect visible);
+struct op op_spread(struct planner *planner, struct op op, struct rect box, struct rect visible);
 
 /* All that blur and shadow reach from an area. */
 struct rect spread_from(const struct layer *layer, struct rect area);

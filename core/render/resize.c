@@ -137,7 +137,7 @@ struct op op_resized(struct planner *planner, struct op op, struct region over, 
 
 int blur_spread(double sigma)
 {
-    return (int)ceil(3 * sigma);
+    return (int)ceil(GAUSSIAN_RADIUS * sigma);
 }
 
 static struct axis axis_blurring(int low, int high, int first, int count, double sigma)
@@ -147,29 +147,27 @@ static struct axis axis_blurring(int low, int high, int first, int count, double
 
 /*
  * Two Gaussians of sigma / sqrt(2) make one of sigma. The first shrinks and the second enlarges, so each has
- * six taps or so for a full-sized pixel, whatever the sigma.
+ * six taps or so for a full-sized pixel, whatever the sigma. A pixel of the small picture starts at `anchor`.
  */
-static void split_blur(struct axis *shrink, struct axis *enlarge)
+static void split_blur(struct axis *shrink, struct axis *enlarge, int anchor)
 {
     enum { MARGIN = 4 };
     double step = shrink->sigma / SHRUNK_SIGMA, sigma = shrink->sigma * M_SQRT1_2;
-    /* The small picture's grid is tied to the source, so that the result does not depend on what is visible.
-     */
-    double first = floor((shrink->origin - shrink->low) / step) - MARGIN;
+    double first = floor((shrink->origin - anchor) / step) - MARGIN;
     int count = (int)ceil(shrink->count / step) + 2 * MARGIN + 1;
-    *enlarge = (struct axis){(shrink->origin - shrink->low) / step - first,
+    *enlarge = (struct axis){(shrink->origin - anchor) / step - first,
                              1 / step,
                              sigma / step,
                              0,
                              count,
                              shrink->count,
                              FILTER_GAUSSIAN};
-    *shrink = (struct axis){
-        shrink->low + first * step, step, sigma, shrink->low, shrink->high, count, FILTER_GAUSSIAN};
+    *shrink =
+        (struct axis){anchor + first * step, step, sigma, shrink->low, shrink->high, count, FILTER_GAUSSIAN};
 }
 
-struct op op_blurred(struct planner *planner, struct op op, double sigma, struct rect visible,
-                     bool alpha_only)
+struct op op_blurred(struct planner *planner, struct op op, double sigma, struct rect box,
+                     struct rect visible, bool alpha_only)
 {
     /* Anything narrower leaves every pixel as it is. */
     sigma = MAX(sigma, 0.1);
@@ -186,8 +184,8 @@ struct op op_blurred(struct planner *planner, struct op op, double sigma, struct
     struct node *node = op.picture.node;
     if (sigma > WIDEST_DIRECT_SIGMA) {
         struct resampling shrink = how;
-        split_blur(&shrink.across, &how.across);
-        split_blur(&shrink.down, &how.down);
+        split_blur(&shrink.across, &how.across, box.left - op.picture.left);
+        split_blur(&shrink.down, &how.down, box.top - op.picture.top);
         node = resample_node(planner, node, shrink);
         how.texels = TEXELS_AS_STORED;
     }

@@ -28,6 +28,9 @@ struct op op_resized(struct planner *planner, struct op op, struct region over, 
 /* How far a blur reaches. */
 int blur_spread(double sigma);
 
-/* The part within `visible` of the blurred op; with `alpha_only`, of its silhouette in white. */
-struct op op_blurred(struct planner *planner, struct op op, double sigma, struct rect visible,
-                     bool alpha_only);
+/*
+ * The part within `visible` of the blurred op; with `alpha_only`, of its silhouette in white. A wide blur is
+ * sampled on a grid from the corner of `box`, so that its pixels do not depend on what is visible.
+ */
+struct op op_blurred(struct planner *planner, struct op op, double sigma, struct rect box,
+                     struct rect visible, bool alpha_only);

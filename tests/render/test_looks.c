@@ -28,6 +28,32 @@ START_TEST(a_blur_is_gaussian_at_any_sigma)
 }
 END_TEST
 
+static struct bitmap blurred_checker(struct rect window, int cell, double sigma)
+{
+    return DRAW("{'canvas':{'width':%d,'height':%d,'background':'black','blending':'linear'},'layers':["
+                "{'fill':{'checker':%d,'stops':['white','black']},'width':300,'height':300,'x':%d,'y':%d,"
+                "'blur':%g,'shadow':{'x':9,'y':-7,'blur':5,'color':'white'}}]}",
+                rect_width(window), rect_height(window), cell, 50 - window.left, 50 - window.top, sigma);
+}
+
+START_TEST(a_blur_does_not_depend_on_what_is_visible)
+{
+    enum { SIDE = 120 };
+    uint64_t seed = _i;
+    int x = (int)(random_bits(&seed) % 280), y = (int)(random_bits(&seed) % 280), cell = 20 + 7 * _i;
+    double sigma = 1 + 1.3 * _i;
+    struct rect window = rect_at(x, y, SIDE, SIDE);
+    struct bitmap got = blurred_checker(window, cell, sigma),
+                  want = bitmap_part(blurred_checker(rect_at(0, 0, 400, 400), cell, sigma), window);
+    expect_alike(got, want, 1, "a window");
+    /* Sums in another order tip a rare sample over a rounding boundary. */
+    int unlike = 0;
+    for (int i = 0; i < SIDE * SIDE; i++)
+        unlike += got.pixels[4 * i] != want.pixels[4 * i];
+    ck_assert_int_lt(unlike, SIDE * SIDE / 500);
+}
+END_TEST
+
 START_TEST(a_shadow_lies_under_its_layer_and_fades_with_it)
 {
     struct bitmap got = DRAW_LAYERS(
@@ -172,6 +198,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_blur_is_gaussian_at_any_sigma, 0, 8);
+    tcase_add_loop_test(tests, a_blur_does_not_depend_on_what_is_visible, 0, 12);
     tcase_add_test(tests, a_shadow_lies_under_its_layer_and_fades_with_it);
     tcase_add_test(tests, a_mask_uses_alpha_only_if_it_has_transparency);
     tcase_add_test(tests, gradients_follow_css);
