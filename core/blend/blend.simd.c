@@ -62,7 +62,8 @@ INLINE void blend_row(formula *mode, unsigned traits, struct span *span, struct 
 {
     struct range range = range_of(blending);
     uint32_t visible_bits = straight ? ALPHA_BITS : UINT32_MAX;
-    float colour_scale = straight ? 1 / 255.0f / 255 : 1 / 255.0f, alpha_scale = blending->gain[3] * (1 / 255.0f);
+    float colour_scale = straight ? 1 / 255.0f / 255 : 1 / 255.0f,
+          alpha_scale = blending->gain[3] * (1 / 255.0f);
     float r = blending->gain[0] * colour_scale, g = blending->gain[1] * colour_scale,
           b = blending->gain[2] * colour_scale;
 

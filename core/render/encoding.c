@@ -52,7 +52,7 @@ static bool choose_format(const struct output *output, struct rect area, bool op
 static size_t most_nbytes(const struct planner *planner, const struct candidate *candidate)
 {
     const struct pool *pool = planner->renderer->pool;
-    int strips = DIVIDE_UP(candidate->encoding.height, candidate->plan.strip_rows);
+    int strips = DIVIDE_UP(candidate->encoding.height, MAX(candidate->plan.strip_rows, 1));
     int at_once = MIN(strips, pool ? MIN(pool_threads(pool), MAX_WORKERS) : 1);
     return candidate->plan.working_nbytes + candidate->plan.strip_nbytes * at_once;
 }

@@ -23,12 +23,12 @@ static void expect_image(const char *name, enum image_format format, int width, 
                   "%s is a %s of %d by %d", name, format_name(header.format), header.width, header.height);
 }
 
-/* Runs a page's `sh` blocks, aimed at this daemon, and returns what they printed. */
+/* Runs a page's `sh` blocks but for `make`, aimed at this daemon, and returns what they printed. */
 static char *run_page(const char *page, const struct daemon *daemon)
 {
     g_autofree char *script =
         g_strdup_printf("cp -R \"$PROJECT/config\" config\n"
-                        "sed -n '/^```sh/,/^```/{/^```/d; s/127.0.0.1:8080/127.0.0.1:%d/g; p}' "
+                        "sed -n '/^```sh/,/^```/{/^```/d; /^make /d; s/127.0.0.1:8080/127.0.0.1:%d/g; p}' "
                         "\"$PROJECT/docs/%s\" > page.sh\n"
                         ". ./page.sh",
                         daemon->port, page);
@@ -45,6 +45,16 @@ START_TEST(the_examples_about_assets_work)
     expect_image("marked.jpg", FORMAT_JPEG, 1200, 630);
     ck_assert(strstr(printed, "\"particles\"") && strstr(printed, "\"premultiplied\""));
     expect_status(daemon_get(&daemon, "/v1/templates/watermark", NULL), 200);
+    daemon_stop(&daemon);
+}
+END_TEST
+
+START_TEST(the_examples_of_the_readme_work)
+{
+    struct daemon daemon = DAEMON_START(EXAMPLE_FOLDERS);
+    g_free(run_page("../README.md", &daemon));
+    expect_image("hello.png", FORMAT_PNG, 640, 360);
+    expect_image("marked.webp", FORMAT_WEBP, 800, 500);
     daemon_stop(&daemon);
 }
 END_TEST
@@ -99,6 +109,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, scratch_create, scratch_remove);
+    tcase_add_test(tests, the_examples_of_the_readme_work);
     tcase_add_test(tests, the_examples_about_assets_work);
     tcase_add_test(tests, the_examples_of_the_command_line_work);
     tcase_add_test(tests, the_examples_of_the_api_work);

@@ -35,8 +35,8 @@ void image_expect_refusal(const GString *file, enum status status, const char *w
 GString *image_encode(const struct picture *picture, struct file_options options);
 
 struct jpeg_recipe {
-    J_COLOR_SPACE
-        space;        /* As stored; 0 for YCbCr. CMYK and YCCK are made from the picture's four channels. */
+    /* As stored; 0 for YCbCr. CMYK and YCCK are made from the picture's four channels. */
+    J_COLOR_SPACE space;
     int quality;      /* 0 for 90. */
     int across, down; /* How much finer brightness is sampled than colour; 0 for 1. */
     unsigned restart_interval;
