@@ -53,11 +53,23 @@ static struct op as_picture(struct planner *planner, struct op op)
     return joins ? op : op_flattened(planner, op);
 }
 
+static bool is_whole_move(const struct homography *map)
+{
+    return map->m[0][0] == 1 && map->m[1][1] == 1 && homography_is_exact(map);
+}
+
 static struct op sampled(struct planner *planner, struct op op, struct homography forward, bool feathered,
                          int samples)
 {
     if (op_is_empty(op) || op_is_empty(op = as_picture(planner, op)))
         return op;
+    if (!op.picture.warp && is_whole_move(&forward)) {
+        int x = (int)forward.m[0][2], y = (int)forward.m[1][2];
+        op.picture.left += x;
+        op.picture.top += y;
+        op.area = rect_moved(op.area, x, y);
+        return op;
+    }
     struct homography to_picture = to_picture_of(op);
     struct warp warp = {.to_picture = homography_then(homography_inverse(forward), to_picture),
                         .bounds = homography_bounds(&to_picture, op.area),
@@ -69,9 +81,7 @@ static struct op sampled(struct planner *planner, struct op op, struct homograph
         set_edges(&warp, corners);
     }
     struct rect area = homography_bounds(&forward, op.area);
-    bool only_moved = warp.exact && warp.to_picture.m[0][0] == 1 && warp.to_picture.m[1][1] == 1 &&
-                      homography_is_exact(&warp.to_picture);
-    if (!only_moved)
+    if (!warp.exact || !is_whole_move(&warp.to_picture))
         return with_warp(planner, op, warp, area);
     return op_clipped(op_of_node(op.picture.node, (int)-warp.to_picture.m[0][2],
                                  (int)-warp.to_picture.m[1][2], op.picture.texels, op.opaque),

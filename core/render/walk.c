@@ -1,9 +1,14 @@
 #include "core/render/walk.h"
 
-/* The ops that touch a block, picked once for all of its spans. */
+#include <string.h>
+
+enum { BAND_ROWS = 8, WORTHWHILE_HIDDEN_PIXELS = 64 };
+
+/* The ops that touch a band of rows, picked once for all of its spans. */
 struct visits {
     const struct visit *items;
     int count;
+    int last_hider; /* No later one hides anything. */
 };
 
 struct visit {
@@ -59,13 +64,14 @@ static bool is_stored_rgba8(const struct op *op)
 static struct visits pick_visits(struct ops ops, struct rect rows, struct visit **room)
 {
     struct visit *visits = *room;
-    int count = 0;
+    int count = 0, last_hider = 0;
     for (int i = 0; i < ops.count; i++) {
         const struct op *op = &ops.items[i];
         if (op->area.top >= rows.bottom || op->area.bottom <= rows.top)
             continue;
         bool hides = op->blending.blend.mode == BLEND_NORMAL && op->blending.gain[3] == 1 &&
-                     (op->opaque || is_stored_rgba8(op));
+                     (op->opaque || is_stored_rgba8(op)) && rect_width(op->area) >= WORTHWHILE_HIDDEN_PIXELS;
+        last_hider = hides ? count : last_hider;
         visits[count++] = (struct visit){.area = op->area, .op = op, .hides = hides};
     }
     *room += count;
@@ -75,7 +81,7 @@ static struct visits pick_visits(struct ops ops, struct rect rows, struct visit 
             visits[i].coverage = pick_visits(visits[i].op->inner.coverage, rows, room);
         }
     }
-    return (struct visits){visits, count};
+    return (struct visits){visits, count, last_hider};
 }
 
 static inline bool narrow(struct run *run, struct rect area)
@@ -150,12 +156,11 @@ static void draw_over(const struct kernels *kernels, struct visits visits, struc
 /* The highest op that hides a worthwhile part of the run, and that part. 0 if only the lowest might. */
 static int find_hider(const struct kernels *kernels, struct visits visits, struct run run, struct run *hidden)
 {
-    enum { WORTHWHILE_PIXELS = 64 };
-    for (int i = visits.count - 1; i > 0; i--) {
+    for (int i = MIN(visits.count - 1, visits.last_hider); i > 0; i--) {
         const struct op *op = visits.items[i].op;
         *hidden = run;
         if (visits.items[i].hides && narrow(hidden, visits.items[i].area) &&
-            hidden->end - hidden->first >= WORTHWHILE_PIXELS &&
+            hidden->end - hidden->first >= WORTHWHILE_HIDDEN_PIXELS &&
             (op->opaque || kernels->blend->find_opaque(hidden, row_under(op, run), run.x - op->picture.left)))
             return i;
     }
@@ -167,32 +172,96 @@ static void draw_alone(const struct kernels *kernels, struct visits visits, stru
 {
     struct run hidden;
     int hider = find_hider(kernels, visits, run, &hidden);
-    struct visits below = {visits.items, hider};
+    struct visits below = {visits.items, hider, hider};
     if (hidden.first > run.first)
         draw_alone(kernels, below, span, (struct run){run.x, run.y, run.first, hidden.first});
     if (hidden.end < run.end)
         draw_alone(kernels, below, span, (struct run){run.x, run.y, hidden.end, run.end});
     kernels->blend->clear(span, hidden);
-    draw_over(kernels, (struct visits){visits.items + hider, visits.count - hider}, span, run);
+    draw_over(kernels, (struct visits){.items = visits.items + hider, .count = visits.count - hider}, span,
+              run);
 }
 
-void walk_block(struct ops ops, struct rect area, struct packing packing, struct block *block)
+/* A block on its way through the ops. Its picture's first pixel lies at the corner of `area`. */
+struct walk {
+    struct kernels kernels;
+    struct rect area;
+    struct packing packing;
+    struct block *block;
+};
+
+/* Whether packing such an op, drawn alone, would give back its own bytes. */
+static bool survives_packing(const struct walk *walk, const struct op *op)
 {
-    const struct kernels kernels = {ISA_CHOSEN(blend_kernels), ISA_CHOSEN(transfer_kernels),
-                                    ISA_CHOSEN(warp_kernels), ISA_CHOSEN(paint_kernels),
-                                    ISA_CHOSEN(adjust_kernels)};
-    struct rect rows = {area.left, area.top + block->top, area.right, area.top + block->bottom};
-    struct visit *room = block->scratch;
+    return op->opaque && is_stored_rgba8(op) && op_is_plain(op) &&
+           walk->block->picture.format == PIXELS_RGBA8 &&
+           walk->packing.from_linear == !!(op->picture.texels & TEXELS_LINEARISED);
+}
+
+/* The part of the run outside which only the lowest op shows. It may be empty. */
+static struct run overdrawn_part(struct visits visits, struct run run)
+{
+    struct run base = run, all = {run.x, run.y, run.end, run.first};
+    if (!narrow(&base, visits.items[0].area) || base.first > run.first || base.end < run.end)
+        return run;
+    for (int i = 1; i < visits.count && (all.first > run.first || all.end < run.end); i++) {
+        struct run part = run;
+        if (narrow(&part, visits.items[i].area))
+            all = (struct run){run.x, run.y, MIN(all.first, part.first), MAX(all.end, part.end)};
+    }
+    all.end = MAX(all.end, all.first);
+    return all;
+}
+
+static void draw_and_pack(const struct walk *walk, struct visits visits, struct span *span, struct run part)
+{
+    struct run run = {part.x + part.first, part.y, 0, part.end - part.first};
+    if (run.end == 0)
+        return;
+    draw_alone(&walk->kernels, visits, span, run);
+    walk->block->translucent |= walk->kernels.transfer->pack(
+        span, run.end, &walk->block->picture, run.x - walk->area.left, run.y - walk->area.top, walk->packing);
+}
+
+static void copy_stored(const struct walk *walk, const struct op *op, struct run part)
+{
+    ptrdiff_t x = part.x + part.first;
+    if (part.first < part.end)
+        memcpy(picture_row(&walk->block->picture, part.y - walk->area.top) + 4 * (x - walk->area.left),
+               row_under(op, part) + 4 * (x - op->picture.left), 4 * (size_t)(part.end - part.first));
+}
+
+static void walk_band(const struct walk *walk, struct ops ops, struct rect rows)
+{
+    struct visit *room = walk->block->scratch;
     struct visits visits = pick_visits(ops, rows, &room);
-    size_t visits_nbytes = ROUND_UP((size_t)((char *)room - (char *)block->scratch), 64);
-    struct span *span = (struct span *)((char *)block->scratch + visits_nbytes);
+    size_t visits_nbytes = ROUND_UP((size_t)((char *)room - (char *)walk->block->scratch), 64);
+    struct span *span = (struct span *)((char *)walk->block->scratch + visits_nbytes);
+    /* Much of a watermarked photograph is never touched, and need not become float. */
+    bool copies = visits.count > 0 && survives_packing(walk, visits.items[0].op);
 
     for (int y = rows.top; y < rows.bottom; y++) {
         for (int x = rows.left; x < rows.right; x += SPAN_PIXELS) {
             struct run run = {x, y, 0, MIN(SPAN_PIXELS, rows.right - x)};
-            draw_alone(&kernels, visits, span, run);
-            block->translucent |=
-                kernels.transfer->pack(span, run.end, &block->picture, x - area.left, y - area.top, packing);
+            struct run part = copies ? overdrawn_part(visits, run) : run;
+            /* First, because packing may write a little past its end. */
+            draw_and_pack(walk, visits, span, part);
+            if (copies) {
+                copy_stored(walk, visits.items[0].op, (struct run){x, y, 0, part.first});
+                copy_stored(walk, visits.items[0].op, (struct run){x, y, part.end, run.end});
+            }
         }
     }
+}
+
+void walk_block(struct ops ops, struct rect area, struct packing packing, struct block *block)
+{
+    const struct walk walk = {{ISA_CHOSEN(blend_kernels), ISA_CHOSEN(transfer_kernels),
+                               ISA_CHOSEN(warp_kernels), ISA_CHOSEN(paint_kernels),
+                               ISA_CHOSEN(adjust_kernels)},
+                              area,
+                              packing,
+                              block};
+    for (int top = area.top + block->top, bottom = area.top + block->bottom; top < bottom; top += BAND_ROWS)
+        walk_band(&walk, ops, (struct rect){area.left, top, area.right, MIN(top + BAND_ROWS, bottom)});
 }

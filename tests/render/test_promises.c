@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tests/support/drawing.h"
+#include "tests/support/image_files.h"
 #include "tests/support/pictures.h"
 #include "tests/support/suite.h"
 
@@ -169,8 +170,32 @@ START_TEST(clipping_a_layer_does_not_change_what_is_left)
 }
 END_TEST
 
+START_TEST(copying_what_nothing_covers_changes_nothing)
+{
+    uint64_t seed = _i;
+    struct picture shaded = image_shaded(1100, 30, 60);
+    GString *file = jpeg_file(&shaded, (struct jpeg_recipe){0});
+    g_autofree char *photo = g_base64_encode((uint8_t *)file->str, file->len);
+    const char *layers = text_of("{'image':'%s','x':%d,'y':%d}", photo, _i % 5 * 7 - 21, _i % 3 - 1);
+    for (int i = 0; i < _i % 4; i++) {
+        int x = (int)(random_bits(&seed) % 1100), width = 1 + (int)(random_bits(&seed) % 300);
+        layers = text_of("%s,{'fill':'#20c04080','x':%d,'y':%d,'width':%d,'height':9}", layers, x - 30, 5 * i,
+                         width);
+    }
+    const char *canvas =
+        text_of("'canvas':{'width':1090,'height':28,'blending':'%s'}", _i % 2 ? "linear" : "srgb");
+    /* Only the lowest layer is ever copied. */
+    expect_alike(DRAW("{%s,'layers':[%s]}", canvas, layers),
+                 DRAW("{%s,'layers':[{'fill':'red','blend':'destination'},%s]}", canvas, layers), 0,
+                 "a photograph");
+    file_free(file);
+    image_free(&shaded);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, copying_what_nothing_covers_changes_nothing, 0, 20);
     tcase_add_loop_test(tests, skipping_clear_and_hidden_pixels_changes_nothing, 0, 8);
     tcase_add_test(tests, a_thousand_faint_layers_stay_exact);
     tcase_add_loop_test(tests, grouping_normal_layers_moves_no_channel_by_more_than_a_code, 0, 8);
