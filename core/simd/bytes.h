@@ -195,22 +195,55 @@ INLINE void transpose_lanes(ubytes square[LANES])
 #endif
 }
 
-/* Only AVX-512 can look up a whole byte faster than plain code does. */
-#ifdef __AVX512F__
-#define HAS_LOOK_UP_256
-
-INLINE ubytes look_up_256(const uint8_t table[256], ubytes indices)
+/* Narrower vectors look up a whole byte no faster than plain code does. */
+#ifdef __AVX2__
+/* Where look_up_256 wants a byte's entry. AVX2 takes them by their distance from zero: 0, -1, 1, -2 ... */
+INLINE uint8_t place_in_table(uint8_t byte)
 {
-    __m512i low = _mm512_permutex2var_epi8((__m512i)load_bytes(table), (__m512i)indices,
-                                           (__m512i)load_bytes(table + 64));
-    __m512i high = _mm512_permutex2var_epi8((__m512i)load_bytes(table + 128), (__m512i)indices,
-                                            (__m512i)load_bytes(table + 192));
-    return (ubytes)_mm512_mask_blend_epi8(_mm512_movepi8_mask((__m512i)indices), low, high);
+    return PER_ISA(byte, byte << 1 ^ -(byte >> 7), , );
 }
 
-/* The first `count` bytes, at most 64; the rest are 0. */
+/* The same bytes in each of `count` tables. */
+INLINE void look_up_256(const uint8_t tables[][256], int count, ubytes bytes, ubytes *found)
+{
+#ifdef __AVX512F__
+    for (int i = 0; i < count; i++) {
+        const uint8_t *table = tables[i];
+        __m512i low = _mm512_permutex2var_epi8((__m512i)load_bytes(table), (__m512i)bytes,
+                                               (__m512i)load_bytes(table + 64));
+        __m512i high = _mm512_permutex2var_epi8((__m512i)load_bytes(table + 128), (__m512i)bytes,
+                                                (__m512i)load_bytes(table + 192));
+        found[i] = (ubytes)_mm512_mask_blend_epi8(_mm512_movepi8_mask((__m512i)bytes), low, high);
+    }
+#else
+    /* Sixteen entries at a time, and only as far as needed: filtered pixels are mostly near zero. */
+    enum { STRIDE = 64 };
+    const ubytes all_places = (bytes + bytes) ^ (ubytes)(bytes > 127);
+    ubytes places = all_places;
+    for (int i = 0; i < count; i++)
+        found[i] = (ubytes){0};
+    long first = 0;
+    do {
+#pragma GCC unroll 4
+        for (int part = 0; part < STRIDE; part += 16, first += 16, places -= 16) {
+            /* A place outside these sixteen gets its top bit set, and finds zero. */
+            ubytes indices = ON_BYTES(adds_epu8, , places, repeat_lane(0x70707070));
+            for (int i = 0; i < count; i++)
+                found[i] |= look_up_16(
+                    (ubytes)_mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(tables[i] + first))),
+                    indices);
+        }
+    } while (any_bit(excess(all_places, repeat_lane((first - 1) * 0x01010101U))));
+#endif
+}
+
+/* The first `count` bytes, at most a vector; the rest are 0. */
 INLINE ubytes keep_first(ubytes value, unsigned count)
 {
+#ifdef __AVX512F__
     return (ubytes)_mm512_maskz_mov_epi8(_bzhi_u64(UINT64_MAX, count), (__m512i)value);
+#else
+    return value & (ubytes)((ubytes)(counting_lanes() * 0x04040404 + 0x03020100) < (uint8_t)count);
+#endif
 }
 #endif

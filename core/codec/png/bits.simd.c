@@ -2,9 +2,11 @@
 
 #include "core/simd/bytes.h"
 
+enum { LOW_BYTES, HIGH_BYTES, LENGTHS, TABLE_COUNT };
+
 struct literal_code {
     const struct huffman_code *code;
-    uint8_t low_bytes[256], high_bytes[256]; /* Of the words, where vectors can look them up. */
+    uint8_t tables[TABLE_COUNT][256]; /* The same, for look_up_256. */
 };
 
 /* Up to four. Always reading four spares a branch that could not be predicted. */
@@ -25,7 +27,7 @@ INLINE void put_few_literals(struct bit_writer *writer, const struct huffman_cod
     put_bits(writer, bits, length);
 }
 
-#ifdef HAS_LOOK_UP_256
+#ifdef __AVX2__
 typedef uint64_t ulongs __attribute__((vector_size(VECTOR_NBYTES)));
 
 /* The words of a vector of literals, joined in fours and in eights. */
@@ -37,10 +39,11 @@ struct joined {
 INLINE bool join_words(const struct literal_code *code, const uint8_t *literals, size_t count,
                        struct joined *joined)
 {
-    ubytes bytes = load_bytes(literals);
-    ushorts low = (ushorts)keep_first(look_up_256(code->low_bytes, bytes), count);
-    ushorts high = (ushorts)keep_first(look_up_256(code->high_bytes, bytes), count);
-    uints lengths = (uints)keep_first(look_up_256(code->code->lengths, bytes), count);
+    ubytes found[TABLE_COUNT];
+    look_up_256(code->tables, TABLE_COUNT, load_bytes(literals), found);
+    ushorts low = (ushorts)keep_first(found[LOW_BYTES], count),
+            high = (ushorts)keep_first(found[HIGH_BYTES], count);
+    uints lengths = (uints)keep_first(found[LENGTHS], count);
 
     uints even = (uints)((low & 0xff) | high << 8), odd = (uints)(low >> 8 | (high & 0xff00));
     ulongs first_pairs = (ulongs)((even & 0xffff) | (odd & 0xffff) << (lengths & 0xff));
@@ -61,12 +64,12 @@ INLINE void put_joined(struct bit_writer *writer, const struct joined *joined, b
 {
     if (in_eights) {
 #pragma GCC unroll 8
-        for (int i = 0; i < 8; i++)
+        for (int i = 0; i < VECTOR_NBYTES / 8; i++)
             put_bits(writer, joined->both[i], joined->both_length[i]);
         return;
     }
 #pragma GCC unroll 8
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < VECTOR_NBYTES / 8; i++) {
         put_bits(writer, joined->first[i], joined->first_length[i]);
         put_bits(writer, joined->second[i], joined->second_length[i]);
     }
@@ -96,8 +99,8 @@ INLINE void put_many_literals(struct bit_writer *writer, const struct literal_co
 INLINE void put_literals(struct bit_writer *writer, const struct literal_code *code, const uint8_t *literals,
                          size_t count)
 {
-#ifdef HAS_LOOK_UP_256
-    if (count > 4) {
+#ifdef __AVX2__
+    if (count > PER_ISA(4, 24, , )) {
         put_many_literals(writer, code, literals, count);
         return;
     }
@@ -150,10 +153,13 @@ static void put_tokens(struct bit_writer *shared_writer, const struct tokens *to
                        const struct block_codes *codes)
 {
     struct literal_code code = {.code = &codes->symbols};
+#ifdef __AVX2__
     for (int i = 0; i < 256; i++) {
-        code.low_bytes[i] = codes->symbols.words[i];
-        code.high_bytes[i] = codes->symbols.words[i] >> 8;
+        code.tables[LOW_BYTES][place_in_table(i)] = codes->symbols.words[i];
+        code.tables[HIGH_BYTES][place_in_table(i)] = codes->symbols.words[i] >> 8;
+        code.tables[LENGTHS][place_in_table(i)] = codes->symbols.lengths[i];
     }
+#endif
     /* A copy that no store can alias stays in registers. */
     struct bit_writer writer = *shared_writer;
     const uint8_t *literals = tokens->literals;

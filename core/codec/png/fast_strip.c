@@ -5,7 +5,7 @@
 #include "core/codec/png/block.h"
 #include "core/codec/png/strip.h"
 
-enum { SAMPLED_SHARE = 8, FEWEST_SAMPLED_ROWS = 2, FEWEST_SAMPLED_PIXELS = 4096, ENOUGH_LITERALS = 8192 };
+enum { SAMPLED_SHARE = 16, FEWEST_SAMPLED_ROWS = 2, FEWEST_SAMPLED_PIXELS = 4096, ENOUGH_LITERALS = 8192 };
 
 /* Some rows, coded in one way as far as their census. */
 struct attempt {
@@ -88,7 +88,7 @@ static enum row_filter choose_filter(struct attempt *sample)
 {
     float run_bits = bits_with(sample, ROW_PAETH);
     filter_lines(sample, ROW_NONE);
-    if (ISA_CHOSEN(token_kernels)->guess_match_bits(&sample->lines) >= run_bits)
+    if (!ISA_CHOSEN(token_kernels)->matches_may_beat(&sample->lines, run_bits))
         return ROW_PAETH;
 
     /* Unfiltered pixels gain most from the whole strip's longer history, so Up needs a lead. */

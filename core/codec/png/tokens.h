@@ -26,8 +26,8 @@ struct token_kernels {
     void (*find_runs)(const struct scanlines *lines, struct tokens *tokens);
     /* Finds pixels that have come before. */
     void (*find_matches)(const struct scanlines *lines, struct tokens *tokens);
-    /* Roughly what find_matches would bring unfiltered lines to, in a twentieth of its time. */
-    float (*guess_match_bits)(const struct scanlines *lines);
+    /* Guesses, in a twentieth of its time, whether find_matches would bring unfiltered lines below `bits`. */
+    bool (*matches_may_beat)(const struct scanlines *lines, float bits);
 };
 
 ISA_DECLARE(struct token_kernels, token_kernels);

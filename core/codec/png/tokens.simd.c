@@ -163,7 +163,13 @@ INLINE bool is_new(uint16_t *seen, uint64_t key)
     return unseen;
 }
 
-INLINE float guess_for_step(const struct scanlines *lines, int step)
+/* A new pixel costs literals, and a new four a match. The weights are fitted to real pictures. */
+INLINE float bits_of_news(unsigned new_short, unsigned new_long, int step)
+{
+    return (float)(6 * step * new_short + 10 * new_long);
+}
+
+INLINE bool may_beat_for_step(const struct scanlines *lines, int step, float bits)
 {
     enum { PIXELS = VECTOR_NBYTES / 4 };
     uint16_t seen_short[1 << HASH_BITS] = {0}, seen_long[1 << HASH_BITS] = {0};
@@ -178,15 +184,17 @@ INLINE float guess_for_step(const struct scanlines *lines, int step)
                 new_short += is_new(seen_short, first_bytes(at + i, step));
                 new_long += is_new(seen_long, long_key(at + i, step));
             }
+            if (bits_of_news(new_short, new_long, step) >= bits)
+                return false;
         }
     }
-    /* A new pixel costs literals, and a new four a match. The weights are fitted to real pictures. */
-    return (float)(6 * step * new_short + 10 * new_long);
+    return true;
 }
 
-static float guess_match_bits(const struct scanlines *lines)
+static bool matches_may_beat(const struct scanlines *lines, float bits)
 {
-    return lines->pixel_nbytes % 3 == 0 ? guess_for_step(lines, 3) : guess_for_step(lines, 4);
+    return lines->pixel_nbytes % 3 == 0 ? may_beat_for_step(lines, 3, bits)
+                                        : may_beat_for_step(lines, 4, bits);
 }
 
-const struct token_kernels ISA_NAMED(token_kernels) = {find_runs, find_matches, guess_match_bits};
+const struct token_kernels ISA_NAMED(token_kernels) = {find_runs, find_matches, matches_may_beat};
