@@ -44,17 +44,42 @@ INLINE struct pixels blended(formula *mode, unsigned traits, struct range range,
     return traits & SKIPS_CLEAR ? choose_pixels((any_channel(s) & INT32_MAX) != 0, result, d) : result;
 }
 
+/* The vectors at a run's ends. Putting back what lies outside it spares the loops between a test. */
+struct ends {
+    struct pixels first, last;
+};
+
+INLINE struct ends ends_of(const struct span *span, struct run run)
+{
+    return (struct ends){span_get(span, run.first & -LANES), span_get(span, (run.end - 1) & -LANES)};
+}
+
+INLINE void restore_end(struct span *span, struct run run, int x, const struct pixels *before)
+{
+    span_set(span, x, choose_pixels(lanes_in_run(run, x), span_get(span, x), *before));
+}
+
+INLINE void restore_ends(struct span *span, struct run run, const struct ends *ends)
+{
+    if (run.first % LANES)
+        restore_end(span, run, run.first & -LANES, &ends->first);
+    if (run.end % LANES)
+        restore_end(span, run, run.end & -LANES, &ends->last);
+}
+
 INLINE void blend_span(formula *mode, unsigned traits, struct span *span, struct run run,
                        struct blending blending, const struct span *source)
 {
+    struct ends ends = ends_of(span, run);
     struct range range = range_of(&blending);
     EACH_VECTOR (x, run) {
         struct pixels s = span_get(source, x);
         if (traits & SKIPS_CLEAR && !any(any_channel(s)))
             continue;
         s = amplified(s, blending.gain);
-        span_update(span, run, x, blended(mode, traits, range, s, span_get(span, x)));
+        span_set(span, x, blended(mode, traits, range, s, span_get(span, x)));
     }
+    restore_ends(span, run, &ends);
 }
 
 INLINE void blend_row(formula *mode, unsigned traits, struct span *span, struct run run,
@@ -67,6 +92,7 @@ INLINE void blend_row(formula *mode, unsigned traits, struct span *span, struct 
     float r = blending->gain[0] * colour_scale, g = blending->gain[1] * colour_scale,
           b = blending->gain[2] * colour_scale;
 
+    struct ends ends = ends_of(span, run);
     EACH_VECTOR (x, run) {
         prefetch_next_span(PIXELS_RGBA8, row, offset + x);
         uints words = (uints)load_bytes(row + 4 * (ptrdiff_t)(offset + x));
@@ -76,8 +102,9 @@ INLINE void blend_row(formula *mode, unsigned traits, struct span *span, struct 
         if (straight)
             s = colour_times(s, s.a);
         s.a *= alpha_scale;
-        span_update(span, run, x, blended(mode, traits, range, s, span_get(span, x)));
+        span_set(span, x, blended(mode, traits, range, s, span_get(span, x)));
     }
+    restore_ends(span, run, &ends);
 }
 
 #define X(constant, name, traits, ...) \

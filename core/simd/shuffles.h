@@ -1,6 +1,7 @@
 /* Rearranging 32-bit lanes. Only for *.simd.c files. */
 #pragma once
 
+#include "core/simd/bytes.h"
 #include "core/simd/floats.h"
 
 /* SHUFFLE(a, b, PICK) makes lane i from lane PICK(i) of `a` followed by `b`. */
@@ -18,24 +19,14 @@
 /* Lane j of vector i becomes lane i of vector j. Strides are in vectors. */
 INLINE void transpose(const floats *from, int from_stride, floats *to, int to_stride)
 {
-    floats rows[LANES], zipped[LANES];
+    ubytes square[LANES];
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; i++)
-        rows[i] = from[i * from_stride];
-#pragma GCC unroll 4
-    for (int round = 0; round < PER_ISA(4, 3, 2, 2); round++) {
-#pragma GCC unroll 8
-        for (int i = 0; i < LANES / 2; i++) {
-            zipped[2 * i] = SHUFFLE(rows[i], rows[i + LANES / 2], ZIP_LOW);
-            zipped[2 * i + 1] = SHUFFLE(rows[i], rows[i + LANES / 2], ZIP_HIGH);
-        }
-#pragma GCC unroll 16
-        for (int i = 0; i < LANES; i++)
-            rows[i] = zipped[i];
-    }
+        square[i] = (ubytes)from[i * from_stride];
+    transpose_lanes(square);
 #pragma GCC unroll 16
     for (int i = 0; i < LANES; i++)
-        to[i * to_stride] = rows[i];
+        to[i * to_stride] = (floats)square[i];
 }
 
 /* The 32-bit words at base + 4 * index, and the words after them. */

@@ -19,23 +19,32 @@ enum { BATCH_DIGITS = 4096, NOT_A_DIGIT = 0xff };
                (plus & 62) | (slash & 63) | ~(upper | lower | decimal | plus | slash)); \
     })
 
+/* Out of line, so that the loop keeps its many constants in registers. Returns how many digits came first. */
+__attribute__((noinline)) static size_t leading_digits(const uint8_t *characters, size_t vectors,
+                                                       uint8_t *digits)
+{
+    for (size_t at = 0; at < vectors * VECTOR_NBYTES; at += VECTOR_NBYTES) {
+        ubytes some = load_bytes(characters + at), values = DIGIT_VALUE(ubytes, (ubytes), some);
+        store_bytes(digits + at, values);
+        int run = first_high_byte(values);
+        if (__builtin_expect(run < VECTOR_NBYTES, false))
+            return at + run;
+    }
+    return vectors * VECTOR_NBYTES;
+}
+
 /* Appends to `digits` until the batch is full. Returns false where the digits end. */
 static bool gather(struct base64 text, size_t *position, uint8_t *digits, size_t *digit_count)
 {
     size_t at = *position, count = *digit_count;
     bool more = true;
     while (count < BATCH_DIGITS && (more = at < text.nbytes)) {
-        if (text.nbytes - at >= VECTOR_NBYTES) {
-            ubytes characters = load_bytes(text.bytes + at);
-            ubytes values = DIGIT_VALUE(ubytes, (ubytes), characters);
-            store_bytes(digits + count, values);
-            int run = first_high_byte(values);
-            if (__builtin_expect(run == VECTOR_NBYTES, true)) {
-                at += VECTOR_NBYTES, count += VECTOR_NBYTES;
-                continue;
-            }
-            at += (size_t)run, count += (size_t)run;
-        }
+        size_t vectors =
+            MIN((text.nbytes - at) / VECTOR_NBYTES, DIVIDE_UP(BATCH_DIGITS - count, VECTOR_NBYTES));
+        size_t run = leading_digits(text.bytes + at, vectors, digits + count);
+        at += run, count += run;
+        if (run > 0 && run == vectors * VECTOR_NBYTES)
+            continue;
         size_t next = at;
         unsigned character = base64_next_character(text, &next);
         if (!base64_is_space(character)) {
