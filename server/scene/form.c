@@ -10,7 +10,7 @@ bool form_visit(struct reader *reader, struct body body,
         struct part part;
         if (!multipart_next(&form, &part, reader->error) || !charge_scene(reader, part.header_nbytes))
             return false;
-        bool left_alone = part.is_file && part.nbytes == 0;
+        bool left_alone = part.is_file && !part.has_file_name && part.nbytes == 0;
         if (!left_alone && !visit(reader, &part, context))
             return false;
     }

@@ -99,10 +99,11 @@ static void read_header(const char *header, struct part *part)
 {
     static const char disposition[] = "Content-Disposition:", encoding[] = "Content-Transfer-Encoding:";
     if (strncasecmp(header, disposition, strlen(disposition)) == 0) {
-        char unused[1];
+        char file_name[MAX_HEADER_NBYTES];
         find_parameter(header, "name", part->name, sizeof part->name);
-        part->is_file = find_parameter(header, "filename", unused, sizeof unused) ||
-                        find_parameter(header, "filename*", unused, sizeof unused);
+        part->is_file = find_parameter(header, "filename", file_name, sizeof file_name) ||
+                        find_parameter(header, "filename*", file_name, sizeof file_name);
+        part->has_file_name = part->is_file && file_name[0];
     } else if (strncasecmp(header, encoding, strlen(encoding)) == 0) {
         part->base64 = strcasestr(header, "base64");
     }

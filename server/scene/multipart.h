@@ -16,6 +16,7 @@ struct part {
     uint8_t *bytes;
     size_t nbytes, header_nbytes;
     bool is_file; /* It has a file name, if only an empty one. */
+    bool has_file_name; /* One that is not empty. */
     bool base64;  /* By its Content-Transfer-Encoding. */
 };
 

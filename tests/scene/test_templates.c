@@ -106,6 +106,14 @@ START_TEST(an_upload_is_an_entry_of_images_and_replaces_the_templates)
 }
 END_TEST
 
+START_TEST(an_empty_file_is_an_upload_and_does_not_bring_back_the_default)
+{
+    EXPECT_PARSED(fill(WITH("{'image': {'asset': '{{b}}'}}"), "a=x", FIELD("b; filename='b.jpg'", "") END));
+    expect_bytes(layer_at(0)->image, "");
+    ck_assert_ptr_null(parsed.references);
+}
+END_TEST
+
 static const struct {
     const char *template, *query, *values, *place, *words;
 } wrong[] = {
@@ -207,6 +215,7 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(in_an_address_a_value_is_one_segment, addresses);
     tcase_add_test(tests, a_posted_payload_serves_many_layers_and_is_not_scene);
     tcase_add_test(tests, an_upload_is_an_entry_of_images_and_replaces_the_templates);
+    tcase_add_test(tests, an_empty_file_is_an_upload_and_does_not_bring_back_the_default);
     ADD_TABLE_TEST(wrong_values_are_explained, wrong);
     tcase_add_test(tests, filled_text_counts_against_max_scene);
     tcase_add_test(tests, an_assets_query_has_the_keys_of_output);
