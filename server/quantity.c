@@ -22,6 +22,7 @@ static const struct unit_row {
     {DIMENSION_SECONDS, 1e-3, {"ms"}},
     {DIMENSION_SECONDS, 60, {"m", "min"}},
     {DIMENSION_SECONDS, 3600, {"h"}},
+    {DIMENSION_SECONDS, 86400, {"d"}},
 };
 
 static double factor_of(const char *name, enum dimension dimension)

@@ -15,9 +15,9 @@ struct part {
     char name[MAX_PART_NAME_NBYTES + 1]; /* Not yet known to be UTF-8. */
     uint8_t *bytes;
     size_t nbytes, header_nbytes;
-    bool is_file; /* It has a file name, if only an empty one. */
+    bool is_file;       /* It has a file name, if only an empty one. */
     bool has_file_name; /* One that is not empty. */
-    bool base64;  /* By its Content-Transfer-Encoding. */
+    bool base64;        /* By its Content-Transfer-Encoding. */
 };
 
 /* Accepts NULL. */

@@ -84,6 +84,7 @@ START_TEST(values_are_read_as_people_write_them)
                                            {"--timeout", "250ms", "250ms"},
                                            {"--timeout", "1.5", "1500ms"},
                                            {"--max-age", "2h", "7200s"},
+                                           {"--max-age", "30d", "2592000s"},
                                            {"--drain", "0", "0s"},
                                            {"--max-pixels", "120,000,000", "120M"},
                                            {"--max-pixels", "1.5m", "1500000"},
