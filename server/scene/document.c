@@ -132,6 +132,7 @@ static const char *advice_for(const char *problem)
         {"near '\xe2\x80\x9c'", "; JSON strings take straight double quotes"},
         {"near '\xc2\xa0'", ", which is a no-break space"},
         {"string or '}' expected near '}'", "; no comma may follow the last key"},
+        {"string or '}' expected near '{'", "; a template's {{variable}} goes inside quotes"},
         {"unexpected token near ']'", "; no comma may follow the last item"},
         {"unable to decode byte", "; the text must be UTF-8"},
         {"invalid escape", "; a backslash is written \\\\"},

@@ -86,9 +86,18 @@ static bool use_entry(struct reader *reader, const char *name, struct image **im
                   guess.text);
 }
 
+/* The variable for which an upload could take this value's place; or NULL. */
+static const struct variable *file_variable(struct reader *reader, const json_t *value)
+{
+    struct variable *variable = json_is_string(value) ? whole_variable(reader, value) : NULL;
+    if (variable)
+        variable->takes_file = true;
+    return variable;
+}
+
 static bool read_payload(struct reader *reader, json_t *value, struct image **image)
 {
-    const struct variable *variable = whole_variable(reader, value);
+    const struct variable *variable = file_variable(reader, value);
     if (variable && variable->uploaded)
         return use_entry(reader, json_string_value(variable->value), image);
     struct long_string *string = long_string_of(reader, variable ? variable->value : value);
@@ -101,6 +110,9 @@ static bool read_payload(struct reader *reader, json_t *value, struct image **im
     value = fill_variables(reader, value, FILL_AS_TEXT);
     if (!value)
         return false;
+    if (map_get(reader->entries, json_string_value(value)))
+        return refuse(reader, "A string here is base64; an image's name is written {\"ref\": \"%.60s\"}.",
+                      json_string_value(value));
     size_t nbytes = json_string_length(value);
     uint8_t *copy = (uint8_t *)keep_copy(reader, json_string_value(value), nbytes);
     *image = new_payload(reader, (struct base64){copy, nbytes, false});
@@ -115,7 +127,7 @@ struct named_source {
 
 static bool read_address(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
-    const struct variable *variable = json_is_string(value) ? whole_variable(reader, value) : NULL;
+    const struct variable *variable = file_variable(reader, value);
     if (variable && variable->uploaded) {
         struct named_source *named = (struct named_source *)((char *)field - key->offset);
         named->upload = json_string_value(variable->value);

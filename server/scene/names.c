@@ -80,7 +80,10 @@ void guess_consider(struct guess *guess, const char *candidate)
     int shorter = MIN(given_length, known_length), longer = MAX(given_length, known_length);
     bool one_holds_the_other = shorter >= 4 && distance == longer - shorter;
     bool near = distance <= MAX(longer / 3, 1) || one_holds_the_other;
-    if (near && (!guess->nearest || distance < guess->distance)) {
+    /* The last word of a compound is what it names: "fontSize" is a size. */
+    bool ends_it = known_length < given_length &&
+                   memcmp(given + given_length - known_length, known, (size_t)known_length) == 0;
+    if (near && (!guess->nearest || distance < guess->distance + ends_it)) {
         guess->nearest = candidate;
         guess->distance = distance;
     }

@@ -95,6 +95,21 @@ static bool take_part(struct reader *reader, struct part *part, void *context)
     return give_value(reader, part->name, json_string(part->name));
 }
 
+static bool take_query(struct reader *reader, const struct parameter *query, int count)
+{
+    for (int i = 0; i < count; i++) {
+        const char *name = query[i].name, *value = query[i].value;
+        if (!charge_scene(reader, strlen(value)))
+            return false;
+        if (give_value(reader, name, json_string(value)))
+            continue;
+        bool cut_from_a_value = i > 0 && !*value && !map_get(reader->variables, name);
+        return cut_from_a_value &&
+               refuse(reader, "%s An & within a value is written %%26.", reader->error->detail);
+    }
+    return true;
+}
+
 static bool take_body(struct reader *reader, struct body body, json_t *uploads)
 {
     if (body.nbytes == 0)
@@ -102,6 +117,10 @@ static bool take_body(struct reader *reader, struct body body, json_t *uploads)
     if (is_multipart(body.content_type))
         return form_visit(reader, body, take_part, uploads);
     json_t *values = document_load(reader, body.bytes, body.nbytes);
+    if (!values && reader->error->status == STATUS_MALFORMED && body.bytes[0] != '{')
+        return fail(reader->error, STATUS_MALFORMED,
+                    "%s The body must be a JSON object or a multipart form, as from curl -F.",
+                    reader->error->detail);
     if (!values)
         return false;
     if (!json_is_object(values))
@@ -126,19 +145,40 @@ static bool check_required(struct reader *reader)
     return true;
 }
 
+/* The names that an upload may have. */
+static const struct name *upload_names(struct reader *reader)
+{
+    json_t *known = json_copy(reader->variables);
+    json_object_update(known, reader->entries);
+    struct name *names = scratch(reader, (json_object_size(known) + 1) * sizeof *names);
+    int count = 0;
+    for (void *at = json_object_iter(known); at; at = json_object_iter_next(known, at)) {
+        const char *name = json_object_iter_key(at);
+        const struct variable *variable = map_get(reader->variables, name);
+        if ((variable && variable->takes_file) || images_entry_is_used(reader, name)) {
+            names[count] = (struct name){name, count};
+            count++;
+        }
+    }
+    return names;
+}
+
 /* A misspelt upload would otherwise leave the template's own picture in its place, with no word said. */
 static bool check_uploads_used(struct reader *reader, const json_t *uploads)
 {
     for (size_t i = 0; i < json_array_size(uploads); i++) {
         const char *name = json_string_value(json_array_get(uploads, i));
-        if (!images_entry_is_used(reader, name)) {
-            place_enter(reader, "images");
-            place_enter(reader, name);
-            return refuse(reader,
-                          "The template uses no image named \"%.60s\"; name an upload as its \"ref\" does, "
-                          "and send other values as text.",
-                          name);
-        }
+        if (images_entry_is_used(reader, name))
+            continue;
+        const struct name *names = upload_names(reader);
+        place_enter(reader, "images");
+        place_enter(reader, name);
+        if (!names->text || map_get(reader->variables, name))
+            return refuse(
+                reader,
+                "The template uses no image named \"%.60s\"; send values as UTF-8 text, not as files.", name);
+        return refuse(reader, "The template uses no image named \"%.60s\"; %s", name,
+                      name_advice(names, name).text);
     }
     return true;
 }
@@ -153,12 +193,8 @@ static bool read_template(struct reader *reader, const void *context)
         return refuse(reader, "The template's file is at fault. %s", reader->error->detail);
     if (!root || !declare_variables(reader, root))
         return false;
-    for (int i = 0; i < job->query_count; i++)
-        if (!charge_scene(reader, strlen(job->query[i].value)) ||
-            !give_value(reader, job->query[i].name, json_string(job->query[i].value)))
-            return false;
-    return take_body(reader, job->values, uploads) && check_required(reader) && read_scene(reader, root) &&
-           check_uploads_used(reader, uploads);
+    return take_query(reader, job->query, job->query_count) && take_body(reader, job->values, uploads) &&
+           check_required(reader) && read_scene(reader, root) && check_uploads_used(reader, uploads);
 }
 
 bool parse_template(const uint8_t *template, size_t template_nbytes, const struct parameter *query,

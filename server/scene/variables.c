@@ -33,7 +33,7 @@ static bool find_placeholder(const char *text, struct placeholder *found)
     return false;
 }
 
-const struct variable *whole_variable(struct reader *reader, const json_t *string)
+struct variable *whole_variable(struct reader *reader, const json_t *string)
 {
     const char *text = json_string_value(string);
     struct placeholder found;

@@ -6,7 +6,8 @@
 struct variable {
     json_t *value; /* A string, as it is in the tree; NULL while a required one is missing. */
     bool given;
-    bool uploaded; /* Then its value is its own name, which is an entry of `images`. */
+    bool takes_file; /* It is the whole of an image, an asset or a URL. */
+    bool uploaded;   /* Then its value is its own name, which is an entry of `images`. */
 };
 
 enum filling { FILL_AS_TEXT, FILL_AS_PATH, FILL_AS_URL };
@@ -15,7 +16,7 @@ enum filling { FILL_AS_TEXT, FILL_AS_PATH, FILL_AS_URL };
 json_t *fill_variables(struct reader *reader, json_t *string, enum filling filling);
 
 /* The variable, if the string is one {{name}} and nothing else; else NULL. */
-const struct variable *whole_variable(struct reader *reader, const json_t *string);
+struct variable *whole_variable(struct reader *reader, const json_t *string);
 
 /* Returns false. */
 bool refuse_unknown_variable(struct reader *reader, const char *name);

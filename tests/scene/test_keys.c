@@ -210,6 +210,8 @@ static const struct {
     {RED "'text': 'a'", "", "both \"fill\" and \"text\""},
     {RED "'opactiy': 1", "/opactiy", "did you mean \"opacity\""},
     {RED "'blendMode': 'a'", "/blendMode", "did you mean \"blend\""},
+    {"'text': 'a', 'fontSize': 9", "/fontSize", "did you mean \"size\""},
+    {"'image': 'QUJD', 'width': 9, 'position': 'bottom-right'", "/position", "\"anchor\" places the layer"},
     {RED "'a/b~': 1", "/a~1b~0", "use one of image, fill"},
     {RED "'FILL': 'red'", "/FILL", "repeats"},
     {RED "'Font': 'a'", "/Font", "key of a text layer, but this is a fill layer"},
@@ -288,6 +290,7 @@ static const struct {
     {"{'layers': [], 'Images': {'unused': {'asst': 'a'}}}", "/Images/unused/asst", "\"asset\""},
     {"{'layers': [{'image': {'ref': 'logo'}}], 'images': {'Logo': 'QUJD'}}", "/layers/0/image",
      "did you mean \"Logo\""},
+    {"{'layers': [{'image': 'logo'}], 'images': {'logo': 'QUJD'}}", "/layers/0/image", "{\"ref\": \"logo\"}"},
     {"{'layers': [], 'images': {'a': {'ref': 'a'}}}", "/images/a", "circle"},
 };
 

@@ -126,6 +126,12 @@ static const struct {
     {TITLE, "", "[]", "", "JSON object"},
     {TITLE, "a=x&b=big", "", "/layers/0/size", "not \"big\""},
     {TITLE, "a=x", FIELD("phto", "\x89PNG") END, "/images/phto", "uses no image"},
+    {TITLE, "", FIELD("a; filename=f", "x") END, "/images/a", "not as files"},
+    {"{'variables': {'size': 9, 'photo': 'p'}, 'images': {'logo': {'asset': 'l'}},"
+     "'layers': [{'image': {'asset': '{{photo}}'}, 'width': '{{size}}'}, {'image': {'ref': 'logo'}}]}",
+     "", FIELD("file", "\x89PNG") END, "/images/file", "use one of photo, logo."},
+    {TITLE, "a=Tom & Jerry=", "", "/variables/ Jerry", "%26"},
+    {WITH("{'text': 'a', 'size': {{b}}}"), "", "", "", "inside quotes"},
     {WITH("{'text': '{{title}}'}"), "a=x", "", "/layers/0/text", "\"title\" is not a variable"},
     {"{'layers': [\n}", "", "", "", "template's file is at fault"},
 };
@@ -134,6 +140,12 @@ START_TEST(wrong_values_are_explained)
 {
     expect_error(fill(wrong[_i].template, wrong[_i].query, wrong[_i].values), STATUS_BAD_SCENE,
                  wrong[_i].place, wrong[_i].words);
+}
+END_TEST
+
+START_TEST(a_body_of_another_kind_is_told_the_right_ones)
+{
+    expect_error(fill(TITLE, "", "a=x&b=9"), STATUS_MALFORMED, "", "or a multipart form");
 }
 END_TEST
 
@@ -217,6 +229,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_upload_is_an_entry_of_images_and_replaces_the_templates);
     tcase_add_test(tests, an_empty_file_is_an_upload_and_does_not_bring_back_the_default);
     ADD_TABLE_TEST(wrong_values_are_explained, wrong);
+    tcase_add_test(tests, a_body_of_another_kind_is_told_the_right_ones);
     tcase_add_test(tests, filled_text_counts_against_max_scene);
     tcase_add_test(tests, an_assets_query_has_the_keys_of_output);
     tcase_add_test(tests, a_preview_shows_each_blend_on_three_backdrops_under_its_label);
