@@ -21,6 +21,7 @@ void connection_enter(struct connection *connection, enum connection_state state
     connection->state = state;
     connection->since = seconds_now();
     connection->due = due;
+    connection->probed = connection->abandoned = false;
 }
 
 static const struct settings *settings_of(const struct connection *connection)
@@ -82,7 +83,6 @@ void *connection_got_target(void *loop, const char *target, struct MHD_Connectio
     struct request *request = &connection->request;
     request_begin(request, ((struct loop *)loop)->service, library, target ? target : "");
     connection->has_request = true;
-    connection->probed = connection->abandoned = false;
     connection_enter(connection, CONNECTION_HEADERS, request->started_at + upload_seconds(connection));
     return connection;
 }
@@ -153,6 +153,16 @@ static void post_return(struct request *request)
     loop_return(connection->loop, connection);
 }
 
+/*
+ * On resuming a connection the library reads before it asks for the reply, and so would drop a client that has
+ * closed its sending side. One with a timeout of its own is asked first. The timeout itself never runs out.
+ */
+static void ask_before_reading(struct connection *connection, bool first)
+{
+    enum { HOUR_SECONDS = 3600 };
+    MHD_set_connection_option(connection->library, MHD_CONNECTION_OPTION_TIMEOUT, first ? HOUR_SECONDS : 0U);
+}
+
 static enum MHD_Result take_end_of_upload(struct connection *connection)
 {
     struct request *request = &connection->request;
@@ -169,6 +179,7 @@ static enum MHD_Result take_end_of_upload(struct connection *connection)
 
     connection_enter(connection, CONNECTION_LENT, request->deadline.at);
     request->returned = post_return;
+    ask_before_reading(connection, true);
     MHD_suspend_connection(connection->library);
     steps_submit(request);
     return MHD_YES;
@@ -202,6 +213,7 @@ enum MHD_Result connection_got_more(void *loop, struct MHD_Connection *library, 
     case CONNECTION_UPLOAD:
         return take_end_of_upload(connection);
     case CONNECTION_RETURNED:
+        ask_before_reading(connection, false);
         return send_reply(connection);
     default:
         return MHD_NO;

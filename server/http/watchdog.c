@@ -11,8 +11,7 @@
 
 /* In a drain, a connection that was in use this lately may have its next request on the way. */
 static const double RECENT_SECONDS = 0.5;
-/* An upload that keeps us waiting after this long queues again at its end: slow clients cannot fill the
- * queue. */
+/* An upload that stalls after this long queues again at its end, so slow clients cannot fill the queue. */
 static const double PLACE_KEPT_SECONDS = 1;
 /* After a drain, for telling the clients whose work was stopped. */
 static const double FAREWELL_SECONDS = 0.25;
@@ -39,6 +38,14 @@ static bool has_stopped_sending(struct connection *connection)
     bool seen_before = connection->abandoned;
     connection->abandoned = events_of(connection) && !has_unread_bytes(connection);
     return seen_before && connection->abandoned;
+}
+
+/* Only an end of file that came with the last request can have been missed, so one look is enough. */
+static bool has_sent_last_request(struct connection *connection)
+{
+    bool known_open = connection->probed && !connection->abandoned;
+    connection->probed = true;
+    return !known_open && has_stopped_sending(connection);
 }
 
 static void cut(struct connection *connection)
@@ -99,7 +106,7 @@ void watchdog_check(struct connection *connection, double now)
     bool draining = drain_end < INFINITY;
     switch (connection->state) {
     case CONNECTION_IDLE:
-        if (overdue ||
+        if (overdue || has_sent_last_request(connection) ||
             (draining && now > connection->since + RECENT_SECONDS && !has_unread_bytes(connection)))
             cut(connection);
         break;

@@ -51,13 +51,15 @@ END_TEST
 START_TEST(a_client_that_only_closed_its_sending_side_is_answered)
 {
     struct daemon daemon = DAEMON_START("--threads", "1", PATIENT);
-    int hog = begin_endless(&daemon);
+    /* The library treats its oldest connection apart, so the client must not be that one. */
+    int bystander = daemon_connect(&daemon), hog = begin_endless(&daemon);
     await_rendering(&daemon);
     int client = begin_post(&daemon, LENGTHY);
     shutdown(client, SHUT_WR);
     ck_assert_int_eq(poll(&(struct pollfd){client, POLLIN, 0}, 1, -1), 1);
     close(hog);
     expect_status(finish_post(client), 200);
+    close(bystander);
     finish(&daemon);
 }
 END_TEST

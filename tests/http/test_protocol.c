@@ -1,3 +1,5 @@
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/socket.h>
 
 #include "tests/http/scenes.h"
@@ -51,6 +53,19 @@ START_TEST(one_connection_carries_pipelined_requests_past_errors)
     expect_problem(read_response(client, "POST"), 400, "malformed");
     expect_status(read_response(client, "GET"), 200);
     close(client);
+}
+END_TEST
+
+START_TEST(a_connection_ends_after_a_request_that_came_with_its_end_of_file)
+{
+    struct daemon patient = DAEMON_START("--idle-timeout", "1h");
+    int client = daemon_connect(&patient);
+    setsockopt(client, IPPROTO_TCP, TCP_CORK, &(int){1}, sizeof(int));
+    send_request(client, "GET", "/healthz", NULL, NULL, 0);
+    shutdown(client, SHUT_WR);
+    expect_status(read_response(client, "GET"), 200);
+    expect_status(finish_post(client), 0);
+    daemon_stop(&patient);
 }
 END_TEST
 
@@ -194,6 +209,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, start, stop);
     tcase_add_test(tests, an_image_comes_with_its_type_time_and_id);
     tcase_add_test(tests, one_connection_carries_pipelined_requests_past_errors);
+    tcase_add_test(tests, a_connection_ends_after_a_request_that_came_with_its_end_of_file);
     tcase_add_test(tests, a_wrong_method_is_told_the_right_one);
     tcase_add_test(tests, a_large_body_comes_back_whole_with_a_length_or_in_chunks);
     tcase_add_test(tests, a_refusal_reaches_a_client_that_sends_everything_first);
