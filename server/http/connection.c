@@ -103,6 +103,13 @@ void connection_refuse(struct connection *connection)
     connection_enter(connection, CONNECTION_LINGERING, MAX(connection->due, least_due));
 }
 
+/* A GET's body is neither signed nor part of its ETag, and on an open route anyone could fill memory with
+ * one. */
+static bool keeps_body(const struct request *request)
+{
+    return request->method == METHOD_POST && !request_failed(request);
+}
+
 /* Whatever can be known to be wrong before the body comes. */
 static bool examine(struct connection *connection, struct error *error)
 {
@@ -116,8 +123,8 @@ static bool examine(struct connection *connection, struct error *error)
     if (!routed && !request->reply.status)
         *error = unrouted;
     /* A large body queues before it comes, so that under overload none is received only to be refused. */
-    return routed && upload_check(request, error) &&
-           (request->declared_nbytes <= QUICK_BODY_NBYTES || request_take_place(request, error));
+    bool queues = keeps_body(request) && request->declared_nbytes > QUICK_BODY_NBYTES;
+    return routed && upload_check(request, error) && (!queues || request_take_place(request, error));
 }
 
 static enum MHD_Result take_headers(struct connection *connection, const char *method, const char *version)
@@ -140,7 +147,7 @@ static enum MHD_Result take_headers(struct connection *connection, const char *m
 static void take_bytes(struct connection *connection, const char *bytes, size_t nbytes)
 {
     struct request *request = &connection->request;
-    if (connection->state == CONNECTION_UPLOAD && !request_failed(request) &&
+    if (connection->state == CONNECTION_UPLOAD && keeps_body(request) &&
         !upload_append(request, bytes, nbytes, &request->error) &&
         request->declared_nbytes > DROPPED_BODY_NBYTES)
         connection_refuse(connection);
@@ -154,8 +161,9 @@ static void post_return(struct request *request)
 }
 
 /*
- * On resuming a connection the library reads before it asks for the reply, and so would drop a client that has
- * closed its sending side. One with a timeout of its own is asked first. The timeout itself never runs out.
+ * On resuming a connection the library reads before it asks for the reply, and so would drop a client that
+ * has closed its sending side. One with a timeout of its own is asked first. The timeout itself never runs
+ * out.
  */
 static void ask_before_reading(struct connection *connection, bool first)
 {

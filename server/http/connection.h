@@ -8,7 +8,7 @@
 enum connection_state {
     CONNECTION_IDLE,     /* Until a request's first line is in. */
     CONNECTION_HEADERS,  /* From here on it has a request. */
-    CONNECTION_UPLOAD,   /* The body is dropped if the request has its answer already. */
+    CONNECTION_UPLOAD,   /* Only a POST's body is kept, and only until the request fails. */
     CONNECTION_LENT,     /* Suspended, while the workers have the request. */
     CONNECTION_RETURNED, /* Resumed, and about to send. */
     CONNECTION_SENDING,

@@ -78,12 +78,9 @@ bool prepare_template(struct request *request, struct error *error)
         return false;
     blob_get_digest(template.blob, request->context);
 
-    /* A GET's body is neither signed nor part of its ETag, so it must not count. */
-    struct body values =
-        request->method == METHOD_POST ? request->body : (struct body){request->body.bytes, 0, NULL};
     bool parsed =
         parse_template(template.blob->bytes, template.blob->nbytes, request->query, request->query_count,
-                       values, &request->service->settings->scene_limits, &request->parsed, error);
+                       request->body, &request->service->settings->scene_limits, &request->parsed, error);
     content_release(&template);
     return parsed;
 }

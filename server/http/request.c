@@ -63,7 +63,8 @@ bool request_read_headers(struct request *request, const char *method)
     else if (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0)
         request->method = METHOD_GET;
     adopt_id(request);
-    request->body.content_type = request_header(request, "Content-Type");
+    if (request->method == METHOD_POST)
+        request->body.content_type = request_header(request, "Content-Type");
 
     struct framing framing = {.understood = true};
     MHD_get_connection_values(request->connection, MHD_HEADER_KIND, note_framing, &framing);

@@ -54,6 +54,29 @@ START_TEST(any_listed_key_opens_and_nothing_else_does)
 }
 END_TEST
 
+START_TEST(a_client_without_a_key_can_hold_no_memory_and_no_place_in_the_queue)
+{
+    static const char *const starts[][3] = {
+        {"GET", "/healthz", ""},
+        {"OPTIONS", COMPOSITE, "Origin: https://app.example\r\nAccess-Control-Request-Method: POST\r\n"}};
+    static const char bearer[] = "Authorization: Bearer k\r\n";
+    struct daemon daemon = DAEMON_START("--api-key", "k", "--cors-origins", "*", "--threads", "1");
+    g_autofree char *headers = g_strconcat(starts[_i][2], "Content-Length: 100000\r\n", NULL);
+    g_autofree char *half = g_strnfill(50000, ' ');
+    int client = daemon_connect(&daemon);
+    send_request(client, starts[_i][0], starts[_i][1], headers, half, strlen(half));
+    expect_tiny(post_tiny(&daemon, bearer));
+
+    struct response metrics = daemon_get(&daemon, GUARDED, bearer);
+    ck_assert_ptr_nonnull(strstr(metrics.body, "\nblendd_memory_body_bytes 0\n"));
+    ck_assert_ptr_nonnull(strstr(metrics.body, "\nblendd_queue_length 0\n"));
+    response_free(&metrics);
+    send_text(client, half);
+    expect_status(finish_post(client), _i ? 204 : 200);
+    daemon_stop(&daemon);
+}
+END_TEST
+
 /* Signs one target and sends the signature with another. */
 static struct response follow(const struct daemon *daemon, const char *method, const char *key,
                               const char *signed_target, const char *sent_target, const char *tail)
@@ -137,6 +160,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, without_keys_only_this_machine_is_served);
     tcase_add_test(tests, any_listed_key_opens_and_nothing_else_does);
+    tcase_add_loop_test(tests, a_client_without_a_key_can_hold_no_memory_and_no_place_in_the_queue, 0, 2);
     tcase_add_test(tests, a_signed_link_opens_exactly_what_was_signed);
     tcase_add_test(tests, only_listed_pages_may_read_replies);
 }
