@@ -199,8 +199,11 @@ static bool check_credential(struct request *request, struct error *error)
                 "Send the header \"Authorization: Bearer KEY\", or use a signed link.");
 }
 
+/* Outside a link these are ordinary names, which a template may give its variables. */
 static void drop_link_parameters(struct request *request)
 {
+    if (!signed_end(request->target))
+        return;
     struct parameter *query = (struct parameter *)request->query;
     int kept = 0;
     for (int i = 0; i < request->query_count; i++)

@@ -8,7 +8,7 @@ bool access_is_local(const struct settings *settings);
 
 /*
  * Once request->route is found or known to be missing. Sets request->credential and request->expires, and
- * takes `sig` and `expires` out of the query. Gives a CORS preflight its reply.
+ * takes a link's `sig` and `expires` out of the query. Gives a CORS preflight its reply.
  */
 bool access_check(struct request *request, struct error *error);
 

@@ -33,7 +33,7 @@ struct request {
     enum method method;
     const char *target;            /* As sent. */
     const char *path, *subpath;    /* Percent-decoded; see route.h. */
-    const struct parameter *query; /* In the order sent, without `sig` and `expires`. */
+    const struct parameter *query; /* In the order sent, without a link's `sig` and `expires`. */
     int query_count;
     struct body body; /* Its bytes are never NULL on a worker. */
     enum credential credential;

@@ -3,6 +3,5 @@
 
 #include "server/http/request.h"
 
-/* Sets request->target, path and query, the last still with `sig` and `expires`. Both texts are always set.
- */
+/* Sets request->target and path, even on failure; and the query, still with `sig` and `expires`. */
 bool target_parse(struct request *request, const char *target, struct error *error);

@@ -132,6 +132,17 @@ START_TEST(a_template_takes_a_body_only_by_post_which_is_not_cached)
 }
 END_TEST
 
+START_TEST(only_a_link_keeps_the_name_expires_for_itself)
+{
+    SERVE(NULL);
+    scratch_write_text("templates/coupon.json", "{\"variables\": {\"expires\": \"red\"}, \"layers\": ["
+                                                "{\"fill\": \"{{expires}}\", \"width\": 1, \"height\": 1}]}");
+    expect_colour(daemon_get(&server, "/v1/templates/coupon?expires=white", NULL), 0xffffffff);
+    expect_colour(daemon_get(&server, "/v1/assets/ui/b.png?expires=1&sig=0", NULL), SOLID_BLUE);
+    expect_problem(daemon_get(&server, "/v1/assets/ui/b.png?expires=1", NULL), 422, "expires");
+}
+END_TEST
+
 START_TEST(a_template_may_use_no_file_or_leave_an_address_empty_for_its_fallback)
 {
     SERVE(NULL);
@@ -243,6 +254,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_304_needs_no_rendering);
     tcase_add_test(tests, caching_is_private_for_a_bearer_and_ends_before_a_link_does);
     tcase_add_test(tests, a_template_takes_a_body_only_by_post_which_is_not_cached);
+    tcase_add_test(tests, only_a_link_keeps_the_name_expires_for_itself);
     tcase_add_test(tests, a_template_may_use_no_file_or_leave_an_address_empty_for_its_fallback);
     tcase_add_test(tests, no_route_reaches_outside_its_folder);
     tcase_add_test(tests, without_folders_the_routes_name_the_setting);
