@@ -32,12 +32,12 @@ static void observe(struct histogram *histogram, double seconds)
     histogram->nanoseconds += (unsigned long)(seconds * 1e9);
 }
 
-void metrics_count(const struct request *request, int status)
+void metrics_count(const struct request *request, int status, size_t sent_nbytes)
 {
     int route = request->route ? (int)(request->route - routes) : NO_ROUTE;
     counts.requests[route][status - FIRST_STATUS]++;
     counts.received_nbytes += request->body.nbytes;
-    counts.sent_nbytes += request->reply.file.nbytes + request->reply.text.iov_len;
+    counts.sent_nbytes += sent_nbytes;
     observe(&counts.by_route[route], request->phase_since - request->started_at);
     /* Probes would drown the stages of real work. */
     for (int i = 0; i < COUNT_OF(stage_names) && request->next_step > 0; i++) {

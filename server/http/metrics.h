@@ -4,6 +4,6 @@
 #include "server/http/route.h"
 
 /* At a request's end. */
-void metrics_count(const struct request *request, int status);
+void metrics_count(const struct request *request, int status, size_t sent_nbytes);
 
 route_handler metrics_answer;

@@ -118,9 +118,8 @@ void request_drop_work(struct request *request)
     request_give_up_place(request);
 }
 
-static void log_request(const struct request *request, int status, bool delivered)
+static void log_request(const struct request *request, int status, bool delivered, size_t sent_nbytes)
 {
-    const struct reply *reply = &request->reply;
     const struct log_field fields[] = {
         {"id", .text = request->id},
         {"method", .text = request->method_name},
@@ -128,7 +127,7 @@ static void log_request(const struct request *request, int status, bool delivere
         {"status", .number = status},
         {"ms", .number = 1000 * (request->phase_since - request->started_at)},
         {"received", .number = (double)request->body.nbytes},
-        {"sent", .number = delivered ? (double)(reply->file.nbytes + reply->text.iov_len) : 0},
+        {"sent", .number = (double)sent_nbytes},
         /* An error's detail and place can quote the request, so they stay out. */
         {"code",
          .text = delivered || request_failed(request) ? problem_code(request->error.status) : "undelivered"},
@@ -139,10 +138,13 @@ static void log_request(const struct request *request, int status, bool delivere
 
 void request_end(struct request *request, bool delivered)
 {
-    int status = request->reply.status ? request->reply.status : HTTP_CLIENT_GONE;
+    const struct reply *reply = &request->reply;
+    int status = reply->status ? reply->status : HTTP_CLIENT_GONE;
+    bool sent_body = delivered && strcmp(request->method_name, "HEAD") != 0;
+    size_t sent_nbytes = sent_body ? reply->file.nbytes + reply->text.iov_len : 0;
     request_enter(request, PHASE_SEND);
-    metrics_count(request, status);
-    log_request(request, status, delivered && request->reply.status);
+    metrics_count(request, status, sent_nbytes);
+    log_request(request, status, delivered && reply->status, sent_nbytes);
     reply_clear(&request->reply);
     request_drop_work(request);
     arena_free(&request->arena);

@@ -112,6 +112,16 @@ START_TEST(each_request_is_one_line_without_its_query_or_key)
 }
 END_TEST
 
+START_TEST(the_body_that_head_leaves_out_is_not_counted_as_sent)
+{
+    struct daemon daemon = DAEMON_START("--threads", "1");
+    expect_status(daemon_request(&daemon, "HEAD", "/", NULL, NULL, 0), 200);
+    await_log(&daemon, "\"sent\":0}");
+    ck_assert_double_eq(daemon_metric(&daemon, "blendd_sent_bytes_total"), 0);
+    daemon_stop(&daemon);
+}
+END_TEST
+
 START_TEST(the_log_can_be_text_and_quiet)
 {
     struct daemon daemon =
@@ -192,6 +202,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, what_outlasts_the_drain_is_told_to_try_elsewhere);
     tcase_add_test(tests, metrics_count_requests_and_satisfy_promtool);
     tcase_add_test(tests, each_request_is_one_line_without_its_query_or_key);
+    tcase_add_test(tests, the_body_that_head_leaves_out_is_not_counted_as_sent);
     tcase_add_test(tests, the_log_can_be_text_and_quiet);
     tcase_add_test(tests, capabilities_show_what_is_in_force);
     tcase_add_test(tests, the_health_command_follows_the_daemon);
