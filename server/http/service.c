@@ -31,6 +31,7 @@ bool service_start(struct service *service, const struct settings *settings, str
     struct source_options options = settings_source_options(settings);
     options.cache = cache;
     options.max_held_nbytes = budget_largest_body(service->budget);
+    options.max_tls_nbytes = settings->memory / 2;
     if (!(service->sources = sources_create(&options, error)))
         return false;
 

@@ -118,6 +118,8 @@ bool download_begin_hop(struct download *download)
         !curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https") &&
         /* Through a proxy from the environment, open_socket would see only the proxy's address. */
         !curl_easy_setopt(transfer, CURLOPT_PROXY, "") &&
+        /* TLS connections are dear, so wait for the first handshake, which may agree on HTTP/2. */
+        !curl_easy_setopt(transfer, CURLOPT_PIPEWAIT, (long)download->origin->has_tls) &&
         !curl_easy_setopt(transfer, CURLOPT_OPENSOCKETFUNCTION, open_socket) &&
         !curl_easy_setopt(transfer, CURLOPT_OPENSOCKETDATA, download) &&
         !curl_easy_setopt(transfer, CURLOPT_WRITEFUNCTION, receive) &&
@@ -215,6 +217,8 @@ static bool take_response(struct download *download, CURLcode result)
         fail(&download->error, STATUS_FORBIDDEN,
              "The origin %s leads to a private address; only an address that allow-origins lists may be one.",
              download->origin->text);
+    else if (result == CURLE_PEER_FAILED_VERIFICATION)
+        download_fail(download, "its certificate has expired, is for another host, or has no trusted issuer");
     else if (result != CURLE_OK)
         download_fail(download, "%s", curl_easy_strerror(result));
     else if (!download->blob)

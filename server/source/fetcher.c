@@ -5,8 +5,6 @@
 enum {
     TICK_MILLISECONDS = 10, /* How often deadlines are looked at. */
     IDLE_MILLISECONDS = 60000,
-    MAX_CONNECTIONS = 256,                      /* Further transfers wait their turn. */
-    MAX_HOST_CONNECTIONS = MAX_CONNECTIONS / 2, /* One stalled origin leaves room for the others. */
     KEPT_CONNECTIONS = 64,
 };
 
@@ -14,6 +12,7 @@ TAILQ_HEAD(batch_list, fetch_batch);
 
 struct fetcher {
     double timeout;
+    long max_connections;
 
     pthread_mutex_t lock;
     struct batch_list submitted;
@@ -148,8 +147,9 @@ static bool start(struct fetcher *fetcher)
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return false;
     if ((fetcher->transfers = curl_multi_init()) &&
-        !curl_multi_setopt(fetcher->transfers, CURLMOPT_MAX_TOTAL_CONNECTIONS, (long)MAX_CONNECTIONS) &&
-        !curl_multi_setopt(fetcher->transfers, CURLMOPT_MAX_HOST_CONNECTIONS, (long)MAX_HOST_CONNECTIONS) &&
+        !curl_multi_setopt(fetcher->transfers, CURLMOPT_MAX_TOTAL_CONNECTIONS, fetcher->max_connections) &&
+        /* One stalled origin leaves room for the others. */
+        !curl_multi_setopt(fetcher->transfers, CURLMOPT_MAX_HOST_CONNECTIONS, fetcher->max_connections / 2) &&
         !curl_multi_setopt(fetcher->transfers, CURLMOPT_MAXCONNECTS, (long)KEPT_CONNECTIONS) &&
         pthread_create(&fetcher->thread, NULL, run, fetcher) == 0)
         return true;
@@ -157,12 +157,13 @@ static bool start(struct fetcher *fetcher)
     return false;
 }
 
-struct fetcher *fetcher_create(double timeout)
+struct fetcher *fetcher_create(double timeout, int max_connections)
 {
     struct fetcher *fetcher = calloc(1, sizeof *fetcher);
     if (!fetcher)
         return NULL;
     fetcher->timeout = timeout;
+    fetcher->max_connections = max_connections;
     pthread_mutex_init(&fetcher->lock, NULL);
     TAILQ_INIT(&fetcher->submitted);
     TAILQ_INIT(&fetcher->running);

@@ -30,8 +30,9 @@ struct fetch_batch {
 
 struct fetcher;
 
-/* `timeout` is in seconds, for each batch. NULL when memory runs out. */
-struct fetcher *fetcher_create(double timeout);
+/* `timeout` is in seconds, for each batch. Past `max_connections`, transfers wait. NULL if memory runs out.
+ */
+struct fetcher *fetcher_create(double timeout, int max_connections);
 
 /* No batch may be running. Accepts NULL. */
 void fetcher_free(struct fetcher *fetcher);

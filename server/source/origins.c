@@ -31,6 +31,7 @@ static CURLUcode read_origin(CURLU *url, const char *text, struct origin *origin
     if (!code) {
         int length = snprintf(origin->text, sizeof origin->text, "%s://%s:%s", scheme, host, port);
         code = length < (int)sizeof origin->text ? CURLUE_OK : CURLUE_BAD_HOSTNAME;
+        origin->has_tls = strcasecmp(scheme, "https") == 0;
         origin->is_literal = host[0] == '[' || g_hostname_is_ip_address(host);
     }
     curl_free(scheme);

@@ -6,7 +6,8 @@
 #include "core/runtime/error.h"
 
 struct origin {
-    char text[288];  /* As in "https://example.com:443". */
+    char text[288]; /* As in "https://example.com:443". */
+    bool has_tls;
     bool is_literal; /* Its host is an address, which the operator has thereby allowed. */
 };
 

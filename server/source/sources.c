@@ -6,6 +6,17 @@
 
 #include "server/source/shared.h"
 
+/* libcurl gives each TLS connection its own copy of the root certificates. */
+enum { TLS_CONNECTION_NBYTES = 4 << 20, LEAST_CONNECTIONS = 4, MOST_CONNECTIONS = 256 };
+
+static int affordable_connections(const struct origins *origins, size_t max_tls_nbytes)
+{
+    for (int i = 0; i < origins->count; i++)
+        if (origins->listed[i].has_tls && max_tls_nbytes)
+            return (int)CLAMP(max_tls_nbytes / TLS_CONNECTION_NBYTES, LEAST_CONNECTIONS, MOST_CONNECTIONS);
+    return MOST_CONNECTIONS;
+}
+
 struct sources *sources_create(const struct source_options *options, struct error *error)
 {
     struct sources *sources = malloc(sizeof *sources);
@@ -17,14 +28,16 @@ struct sources *sources_create(const struct source_options *options, struct erro
     /* Folders are kept by name, so that one can be replaced whole while it is served. */
     *sources = (struct sources){.assets = {g_strdup(options->assets), "asset", cache},
                                 .templates = {g_strdup(options->templates), "template", cache},
-                                .fetcher = fetcher_create(options->fetch_timeout),
                                 .cache = cache,
                                 .held = {.max_nbytes = options->max_held_nbytes},
                                 .max_nbytes = options->max_nbytes,
                                 .max_fetches = options->max_fetches};
-    if ((sources->fetcher || fail_memory(error)) &&
-        origins_read(options->allow_origins, &sources->origins, error))
-        return sources;
+    if (origins_read(options->allow_origins, &sources->origins, error)) {
+        int connections = affordable_connections(&sources->origins, options->max_tls_nbytes);
+        if ((sources->fetcher = fetcher_create(options->fetch_timeout, connections)))
+            return sources;
+        fail_memory(error);
+    }
     sources_free(sources);
     return NULL;
 }

@@ -19,6 +19,7 @@ struct source_options {
     const char *allow_origins;      /* Separated by commas or spaces; or NULL. */
     size_t max_nbytes;              /* max-body: of one request's assets and URLs together. */
     size_t max_held_nbytes;         /* Of loading_nbytes, over all requests; past it, overloaded. 0: any. */
+    size_t max_tls_nbytes;          /* What connections to https origins may take. 0: any. */
     int max_fetches;
     double fetch_timeout; /* Seconds, for one URL with its redirects. */
     struct cache *cache;  /* Borrowed; or NULL. */

@@ -211,6 +211,17 @@ START_TEST(urls_are_fetched_side_by_side)
 }
 END_TEST
 
+START_TEST(fetches_take_turns_where_tls_connections_would_not_fit)
+{
+    options.allow_origins = arena_print(&arena, "%s https://127.0.0.1", options.allow_origins);
+    options.max_tls_nbytes = 16 << 20;
+    expect_bytes(both(url("/red"), both(url("/red"), both(url("/red"), url("/red")))), red);
+    deadline.at = seconds_now() + 0.1;
+    expect_failure(both(url("/stall"), both(url("/stall"), url("/stall"))), STATUS_TIMEOUT, "");
+    ck_assert_int_le(site_hits(listed), 4 + 2);
+}
+END_TEST
+
 START_TEST(bytes_and_urls_are_counted_over_the_whole_request)
 {
     const GString *most = filler(MAX_NBYTES);
@@ -325,6 +336,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_failure_names_its_place_and_cause_but_not_the_query);
     tcase_add_test(tests, a_fallback_stands_in_for_what_cannot_be_had_but_hides_no_refusal);
     tcase_add_test(tests, urls_are_fetched_side_by_side);
+    tcase_add_test(tests, fetches_take_turns_where_tls_connections_would_not_fit);
     tcase_add_test(tests, bytes_and_urls_are_counted_over_the_whole_request);
     tcase_add_test(tests, memory_is_shared_between_requests_and_given_back);
     tcase_add_test(tests, a_stalled_fetch_ends_at_the_fetch_timeout);
