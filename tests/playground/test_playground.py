@@ -310,6 +310,11 @@ class Editing(PageTest):
         self.assertEqual(names(), ["<b>", "Fill", "square", "ground"])
         self.assertFalse(page.find("#problem").is_displayed())
 
+    def test_an_empty_scene_says_what_the_properties_are_for(self):
+        self.assertFalse(page.find("#no-fields").is_displayed())
+        click("#clear")
+        self.assertTrue(page.find("#no-fields").is_displayed())
+
     def test_dropped_and_pasted_images_of_one_name_are_both_kept(self):
         click("#clear")
         hand_over("drop", "scene", png(GREEN, 60, 40))
