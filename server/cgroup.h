@@ -1,8 +1,7 @@
 /* How much of the machine this process may use. */
 #pragma once
 
-/* The tightest over the process's control groups and their ancestors, v1 and v2. INFINITY where none is set.
- */
+/* The tightest of the process's control groups and their ancestors, v1 and v2; else INFINITY. */
 struct cgroup_limits {
     double cpus, memory_nbytes;
 };

@@ -13,7 +13,7 @@
 
 enum { FIRST_CAPACITY = 64 << 10, MAX_LINKS = 16, NEW_FILE_MODE = 0666 };
 
-bool is_standard_stream(const char *path)
+static bool is_standard_stream(const char *path)
 {
     return strcmp(path, "-") == 0;
 }

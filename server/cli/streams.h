@@ -4,8 +4,6 @@
 #include "core/codec/encode.h"
 #include "server/scene/parse.h"
 
-bool is_standard_stream(const char *path);
-
 /* The caller frees body->bytes, whether or not this succeeds. */
 bool read_input(const char *path, size_t max_nbytes, struct body *body, struct error *error);
 

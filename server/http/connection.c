@@ -16,7 +16,7 @@ static const double SURPLUS_SECONDS = 1, LEAST_LINGER_SECONDS = 1;
 /* When a turn of the loop has taken this long, the workers get even the smallest requests. */
 static const double TURN_SECONDS = 0.002;
 
-void connection_enter(struct connection *connection, enum connection_state state, double due)
+static void connection_enter(struct connection *connection, enum connection_state state, double due)
 {
     connection->state = state;
     connection->since = seconds_now();
@@ -103,8 +103,7 @@ void connection_refuse(struct connection *connection)
     connection_enter(connection, CONNECTION_LINGERING, MAX(connection->due, least_due));
 }
 
-/* A GET's body is neither signed nor part of its ETag, and on an open route anyone could fill memory with
- * one. */
+/* A GET's body is not signed or in its ETag, and on an open route it would let anyone fill memory. */
 static bool keeps_body(const struct request *request)
 {
     return request->method == METHOD_POST && !request_failed(request);

@@ -31,8 +31,6 @@ struct connection {
     struct request request;
 };
 
-void connection_enter(struct connection *connection, enum connection_state state, double due);
-
 /* When a lent request's work has ended. */
 void connection_take_back(struct connection *connection);
 

@@ -2,8 +2,7 @@
 
 #include "server/playground/files.h"
 
-/* Rendered pictures are shown from blobs. Trusted Types, with no policy, keep any text from becoming markup.
- */
+/* Pictures are shown from blobs. Trusted Types, with no policy, keep any text from becoming markup. */
 static const char policy[] =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "

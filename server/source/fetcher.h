@@ -30,8 +30,7 @@ struct fetch_batch {
 
 struct fetcher;
 
-/* `timeout` is in seconds, for each batch. Past `max_connections`, transfers wait. NULL if memory runs out.
- */
+/* `timeout` is in seconds, for each batch. Past `max_connections`, transfers wait. NULL on failure. */
 struct fetcher *fetcher_create(double timeout, int max_connections);
 
 /* No batch may be running. Accepts NULL. */
