@@ -291,13 +291,6 @@ static bool check_keys_agree(struct reader *reader, json_t *value, const struct 
         return refuse(
             reader,
             "\"fragment\" needs a \"blend\" that is an equation or ShaderLab, such as \"Blend One One\".");
-    const struct sizing *sizing = &layer->sizing;
-    bool has_box = sizing->width.unit != UNIT_ABSENT && sizing->height.unit != UNIT_ABSENT;
-    if (sizing->position != default_layer.sizing.position && !has_box && !layer->corners.present &&
-        enter_member(reader, value, "position"))
-        return refuse(
-            reader, "\"position\" moves the picture within its own \"width\" and \"height\", and needs both; "
-                    "\"anchor\" places the layer.");
     if (layer->text.min_size > layer->text.size && enter_member(reader, value, "min_size"))
         return refuse(reader, "\"min_size\" must be at most the \"size\", %g, not %g.", layer->text.size,
                       layer->text.min_size);
