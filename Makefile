@@ -13,8 +13,6 @@ BUILD_PACKAGES := gcc libc6-dev pkgconf libmicrohttpd-dev libpng-dev libjansson-
 	libdeflate-dev libisal-dev libjpeg-dev libwebp-dev libgif-dev liblcms2-dev libpango1.0-dev \
 	libcurl4-gnutls-dev libgnutls28-dev nettle-dev libxxhash-dev libinih-dev
 FONT_PACKAGES := fonts-noto-core fonts-noto-color-emoji
-# Chromium only recommends it, but will not start without it where a user may not make namespaces.
-TEST_PACKAGES := chromium-sandbox
 LIBRARIES := libmicrohttpd libpng jansson zlib libdeflate libisal libjpeg libwebp lcms2 \
 	pangocairo pangoft2 libcurl gnutls nettle libxxhash inih
 

@@ -37,7 +37,7 @@ static void print_help(void)
          "  --print-config               Show the settings in force\n"
          "  --version, --help\n\n"
          "Settings. A flag (--max-layers) outranks a variable (BLENDD_MAX_LAYERS), which outranks the file.\n"
-         "Sizes take K, M or G; times take ms or s; lists take commas.\n");
+         "Sizes take K, M or G; times take ms, s, m, h or d; lists take commas.\n");
     settings_print_help(stdout);
 }
 

@@ -5,8 +5,7 @@
 
 enum dimension { DIMENSION_COUNT, DIMENSION_BYTES, DIMENSION_SECONDS };
 
-/* Reads "120,000,000", "120M", "1.5 GiB" or "250ms". Counts and bytes come out whole, and none is negative.
- */
+/* Reads "120,000,000", "120M", "1.5 GiB" or "250ms". Counts and bytes are whole; none is negative. */
 bool quantity_parse(const char *text, enum dimension dimension, double *value);
 
 /* Reads back as the same value. */

@@ -123,13 +123,13 @@ static bool is_api_key(const struct settings *settings, const char *token)
     return found;
 }
 
-static const char *bearer_token(const struct request *request)
+/* To be freed with g_free. */
+static char *bearer_token(const struct request *request)
 {
     const char *header = request_header(request, "Authorization");
     if (!header || g_ascii_strncasecmp(header, "Bearer ", strlen("Bearer ")) != 0)
         return NULL;
-    header += strlen("Bearer ");
-    return header + strspn(header, " ");
+    return g_strstrip(g_strdup(header + strlen("Bearer ")));
 }
 
 /* Where the signed part of the target ends, if its last parameter is `sig`; else NULL. */
@@ -184,7 +184,7 @@ static bool has_signature(const struct request *request)
 
 static bool check_credential(struct request *request, struct error *error)
 {
-    const char *token = bearer_token(request);
+    g_autofree char *token = bearer_token(request);
     if (token && is_api_key(request->service->settings, token)) {
         request->credential = CREDENTIAL_BEARER;
         return true;

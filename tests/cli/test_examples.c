@@ -45,6 +45,7 @@ START_TEST(the_examples_about_assets_work)
     expect_image("marked.jpg", FORMAT_JPEG, 1200, 630);
     ck_assert(strstr(printed, "\"particles\"") && strstr(printed, "\"premultiplied\""));
     expect_status(daemon_get(&daemon, "/v1/templates/watermark", NULL), 200);
+    expect_status(daemon_get(&daemon, "/v1/templates/watermark.json", NULL), 200);
     daemon_stop(&daemon);
 }
 END_TEST

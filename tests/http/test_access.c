@@ -45,7 +45,7 @@ START_TEST(any_listed_key_opens_and_nothing_else_does)
     expect_problem(post_tiny(&daemon, "Authorization: Bearer new-keys\r\n"), 403, "key");
     expect_problem(post_tiny(&daemon, "Authorization: Bearer signer\r\n"), 403, "key");
     expect_tiny(
-        post_tiny(&daemon, "Authorization: Bearer new-key\r\nHost: images.example\r\nVia: 1.1 proxy\r\n"));
+        post_tiny(&daemon, "Authorization: Bearer  new-key \r\nHost: images.example\r\nVia: 1.1 proxy\r\n"));
     expect_tiny(post_tiny(&daemon, "authorization: bearer  old-key\r\n"));
     expect_status(daemon_get(&daemon, "/healthz", NULL), 200);
     expect_status(daemon_get(&daemon, "/readyz", NULL), 200);

@@ -1,4 +1,5 @@
-TEST_PACKAGES += chromium chromium-driver python3-selenium
+# Chromium only recommends its sandbox, but will not start without it where a user may not make namespaces.
+TEST_PACKAGES += chromium chromium-sandbox chromium-driver python3-selenium
 SCRIPT_TESTS += test-playground
 
 .PHONY: test-playground screenshot
