@@ -69,8 +69,9 @@ struct op op_of_image(struct planner *planner, struct image *image, struct image
     struct axis y = axis_stretching(use.crop.top, use.crop.bottom, use.over.top, use.over.height,
                                     use.visible.top, use.visible.bottom, use.filter);
 
-    /* A decoder shrinks by averaging encoded values, which is wrong for these two. */
-    bool may_shrink = !use.linear && use.filter != FILTER_NEAREST;
+    /* A decoder shrinks by averaging encoded values, in squares that would straddle a crop's edges. */
+    bool may_shrink = !use.linear && use.filter != FILTER_NEAREST &&
+                      rect_holds(use.crop, rect_at(0, 0, image->width, image->height));
     struct version_choice choice = {may_shrink ? 1 / MIN(x.step, y.step) : 1, use.as_stored};
     double scale;
     struct node *decoded = image_decoded(planner, image, choice, &scale);

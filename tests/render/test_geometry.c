@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "tests/support/drawing.h"
+#include "tests/support/image_files.h"
 #include "tests/support/suite.h"
 
 /* What EXIF calls each orientation does to the stored picture. */
@@ -97,6 +98,25 @@ START_TEST(cover_cuts_an_odd_pixel_from_the_top_or_the_left)
     struct bitmap picture = bitmap_noise(8 + 3 * _i, 11 - 3 * _i, true, &seed);
     expect_alike(DRAW("{'layers':[{'image':'%s','width':8,'height':8}]}", png_of(picture)),
                  bitmap_part(picture, rect_at(2 * _i, 2 - 2 * _i, 8, 8)), 0, "cover");
+}
+END_TEST
+
+START_TEST(nothing_outside_a_crop_shows_in_its_thumbnail)
+{
+    struct picture framed = image_blank(PIXELS_RGBA8, 160, 160);
+    memset(framed.pixels, 255, picture_nbytes(&framed));
+    for (int i = 0; i < 120 * 120; i++)
+        memset(image_pixel(&framed, 21 + i % 120, 21 + i / 120), 20, 3);
+    GString *file = image_encode(&framed, (struct file_options){.format = _i, .quality = 100, .depth = 8});
+    char *image = g_base64_encode((const guchar *)file->str, file->len);
+    for (int side = 8; side <= 32; side *= 2)
+        expect_alike(
+            DRAW("{'layers':[{'image':'%s','crop':{'x':21,'y':21,'width':120,'height':120},'width':%d}]}",
+                 image, side),
+            bitmap_filled(side, side, 20, 20, 20, 255), 1, format_name(_i));
+    g_free(image);
+    file_free(file);
+    image_free(&framed);
 }
 END_TEST
 
@@ -218,6 +238,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, flips_and_quarter_turns_are_exact, 0, COUNT_OF(exact_turns));
     tcase_add_loop_test(tests, a_layer_and_the_output_fit_their_box_alike, 0, COUNT_OF(fits));
     tcase_add_loop_test(tests, cover_cuts_an_odd_pixel_from_the_top_or_the_left, 0, 2);
+    tcase_add_loop_test(tests, nothing_outside_a_crop_shows_in_its_thumbnail, FORMAT_PNG, FORMAT_WEBP + 1);
     tcase_add_loop_test(tests, anchors_place_the_box_and_offsets_move_inwards, 0, 9);
     tcase_add_loop_test(tests, tiles_equal_the_same_layers_placed_one_by_one, 0, 6);
     tcase_add_test(tests, turned_tiles_have_no_seams);
