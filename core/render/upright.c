@@ -14,8 +14,10 @@ static const struct orientation {
 /* The same pixels of an upright axis `length` long, as the decoder gives them. */
 static struct axis as_decoded(struct axis axis, int length, bool mirrored, double scale, enum filter filter)
 {
+    /* Of two pixels that are equally near, the one later in the upright picture must still be picked. */
+    double tie_break = axis.filter == FILTER_NEAREST && !axis_is_identity(&axis) ? 1e-6 : 0;
     if (mirrored)
-        axis = (struct axis){length - (axis.origin + axis.count * axis.step),
+        axis = (struct axis){length - (axis.origin + axis.count * axis.step) - tie_break,
                              axis.step,
                              0,
                              length - axis.high,

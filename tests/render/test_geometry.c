@@ -23,9 +23,12 @@ static struct bitmap oriented(struct bitmap stored, int orientation)
 
 START_TEST(an_oriented_file_acts_like_an_upright_one)
 {
-    static const char *const keys[] = {
-        "'x':0", "'crop':{'x':3,'y':1,'width':11,'height':9}", "'rotate':25,'flip':'vertical'",
-        "'crop':{'x':2,'y':5},'width':30,'height':12,'position':'top'", "'tile':true"};
+    static const char *const keys[] = {"'x':0",
+                                       "'crop':{'x':3,'y':1,'width':11,'height':9}",
+                                       "'rotate':25,'flip':'vertical'",
+                                       "'crop':{'x':2,'y':5},'width':30,'height':12,'position':'top'",
+                                       "'tile':true",
+                                       "'crop':{'width':20,'height':16},'width':10,'filter':'nearest'"};
     uint64_t seed = 1;
     struct bitmap stored = bitmap_noise(37, 22, true, &seed);
     for (int i = 0; i < COUNT_OF(keys); i++)
