@@ -77,6 +77,22 @@ START_TEST(lossless_keeps_even_hidden_colour)
 }
 END_TEST
 
+START_TEST(a_file_that_says_it_has_no_alpha_is_opaque)
+{
+    enum { ALPHA_HINT_OFFSET = 24, ALPHA_HINT = 0x10 };
+    struct picture picture = translucent_picture(), want = image_shaded(picture.width, picture.height, 2);
+    GString *file = webp_file(&picture, true, EFFORT_FAST);
+    file->str[ALPHA_HINT_OFFSET] &= ~ALPHA_HINT;
+    struct picture got = image_decode(file);
+    ck_assert(image_header_of(file).opaque);
+    ck_assert_double_eq(image_rms_difference(&got, &want), 0);
+    image_free(&got);
+    image_free(&want);
+    image_free(&picture);
+    file_free(file);
+}
+END_TEST
+
 START_TEST(lossy_keeps_alpha_and_nearly_keeps_colour)
 {
     struct picture picture = translucent_picture();
@@ -180,6 +196,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, lossless_keeps_even_hidden_colour, EFFORT_FAST, EFFORT_SMALL + 1);
+    tcase_add_test(tests, a_file_that_says_it_has_no_alpha_is_opaque);
     tcase_add_loop_test(tests, lossy_keeps_alpha_and_nearly_keeps_colour, EFFORT_FAST, EFFORT_SMALL + 1);
     tcase_add_loop_test(tests, a_file_cut_anywhere_is_truncated, 0, 2);
     tcase_add_test(tests, shrinking_while_decoding_keeps_the_image_in_place);

@@ -27,6 +27,7 @@ struct contents {
 struct webp_decoder {
     struct decoder base;
     struct contents contents;
+    bool opaque;
     const struct decode_plan *plan;
     const struct deadline *deadline;
 };
@@ -174,6 +175,7 @@ static struct decoder *open_decoder(const struct image_header *header, const str
         return NULL;
     }
     read_contents(header, &decoder->contents);
+    decoder->opaque = header->opaque;
     decoder->plan = planned;
     decoder->deadline = deadline;
     return &decoder->base;
@@ -197,6 +199,16 @@ static bool feed(const struct webp_decoder *decoder, WebPDecoderConfig *config, 
     return in_time && (status == VP8_STATUS_OK || fail_with_status(error, status));
 }
 
+/* Lossless data always holds alpha, and libwebp hands it over even if the header says that there is none. */
+static void make_opaque(const struct picture *picture)
+{
+    for (int y = 0; y < picture->height; y++) {
+        uint32_t *row = (uint32_t *)picture_row(picture, y);
+        for (int x = 0, width = picture->width; x < width; x++)
+            row[x] |= 0xff000000;
+    }
+}
+
 static bool read_rows(struct decoder *base, const struct picture *picture, int top, int bottom,
                       struct error *error)
 {
@@ -216,7 +228,11 @@ static bool read_rows(struct decoder *base, const struct picture *picture, int t
     config.options.use_scaling = decoder->plan->scale < 1;
     config.options.scaled_width = decoder->plan->width;
     config.options.scaled_height = decoder->plan->height;
-    return feed(decoder, &config, error);
+    if (!feed(decoder, &config, error))
+        return false;
+    if (decoder->opaque && contents->features.format != LOSSY)
+        make_opaque(picture);
+    return true;
 }
 
 static void close_decoder(struct decoder *decoder)
