@@ -1,6 +1,7 @@
 #include "core/render/output.h"
 
 #include "core/render/box.h"
+#include "core/render/content.h"
 #include "core/render/layer.h"
 #include "core/render/stack.h"
 
@@ -25,8 +26,7 @@ static bool is_bare_image(const struct layer *layer)
            tint->r * tint->g * tint->b * tint->a == 1;
 }
 
-/* Resizing a lone image gives the same as resizing the output, but can shrink in the decoder and be cached.
- */
+/* Resizing a lone image is the same as resizing the output, but can shrink in the decoder and be cached. */
 static bool can_resize_the_image(const struct scene *scene)
 {
     const struct sizing *sizing = &scene->output.sizing;
@@ -83,16 +83,24 @@ static struct op op_on_matte(struct planner *planner, struct op op, struct colou
                       op_blending_by(op_of_colour(planner, matte, op.area), BLEND_DESTINATION_OVER));
 }
 
+static struct op op_of_resized_image(struct planner *planner)
+{
+    /* Measured as it stands first, so that a fault of its own is not blamed on the output. */
+    planner->layer = planner->scene->stack.layers;
+    measure_content(planner, 0, 0, &(struct content){0});
+    struct layer resized = *planner->layer;
+    planner->layer = NULL;
+    resized.sizing = planner->scene->output.sizing;
+    resized.place = "/output";
+    return op_of_canvas(planner, (struct layer_list){&resized, 1});
+}
+
 static struct op op_of_resized_canvas(struct planner *planner)
 {
     const struct scene *scene = planner->scene;
     const struct output *output = &scene->output;
-    if (can_resize_the_image(scene)) {
-        struct layer resized = scene->stack.layers[0];
-        resized.sizing = output->sizing;
-        resized.place = "/output";
-        return op_of_canvas(planner, (struct layer_list){&resized, 1});
-    }
+    if (can_resize_the_image(scene))
+        return op_of_resized_image(planner);
     struct op op = op_of_canvas(planner, scene->stack);
     if (changes_light(output))
         op = op_developed(planner, op, output);

@@ -22,6 +22,7 @@ static const struct {
     {"'layers':[{'fill':'red','width':9,'height':9,'corners':[[0,0],[9,9],[9,0],[0,9]]}]", NULL,
      "/layers/0/corners"},
     {"'layers':[{'image':{'ref':'a'},'crop':{'x':2,'width':7}}]", NULL, "/layers/0/crop"},
+    {"'layers':[{'image':{'ref':'a'},'crop':{'x':8}}],'output':{'width':4}", NULL, "/layers/0/crop"},
 };
 
 START_TEST(a_refusal_names_its_limit_and_place)
