@@ -21,8 +21,7 @@ struct transfer_kernels {
     void (*load)(struct span *span, struct run run, const struct picture *picture, int y, int offset,
                  enum texels texels);
 
-    /* Writes the span's first `count` pixels from (x, y) on. True if any sample of alpha is less than full.
-     */
+    /* Writes the span's first `count` pixels from (x, y) on. True if any alpha is less than full. */
     bool (*pack)(const struct span *span, int count, const struct picture *picture, int x, int y,
                  struct packing packing);
 };

@@ -28,8 +28,7 @@ bool image_read_header(const uint8_t *bytes, size_t nbytes, struct image_header 
 
 bool shrinking_is_hidden(int divisor, double wanted_scale)
 {
-    /* Averaging softens and aliases the finest detail that it leaves, which this much more shrinking removes.
-     */
+    /* Averaging softens and aliases the finest detail left, which this much more shrinking removes. */
     return wanted_scale * divisor * 1.5 <= 1;
 }
 

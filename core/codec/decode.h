@@ -18,7 +18,7 @@ struct image_header {
     int width, height; /* As stored; at least 1, and not yet held to any limit. */
     int depth;         /* Bits per sample in the file. */
     int orientation;   /* EXIF, 1 to 8. */
-    bool opaque;       /* The file has no way to be transparent. */
+    bool opaque;       /* By the header alone; every alpha is then decoded as full. */
 
     /* Grey is decoded to r = g = b. CMYK fills the four channels, and always needs converting. */
     enum colour_model model;

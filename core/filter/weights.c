@@ -18,8 +18,7 @@ static double radius_of(const struct axis *axis)
                                       : MAX(lobes[axis->filter] * stretch_of(axis), 0.5);
 }
 
-/* sinc(x) sinc(x / 3) as its zeros times a fitted remainder: within 2e-6, and many times faster than sines.
- */
+/* sinc(x) sinc(x / 3) as its zeros times a fitted remainder: within 2e-6, and far faster than sines. */
 static float lanczos(float x)
 {
     float q = MIN(x * x, 9), last_zero = 1 - q * (1 / 9.0f);

@@ -2,7 +2,7 @@
 
 #include "core/simd/pixels.h"
 
-/* `cursor` remembers a stop near the last look-up, so that the number of stops costs nothing. */
+/* `cursor` remembers a stop near the last look-up, so that a run passes each stop about once. */
 INLINE struct pixels colour_at(const struct paint *paint, floats position, int *cursor)
 {
     const struct painted_stop *stops = paint->stops;

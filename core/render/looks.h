@@ -1,5 +1,4 @@
-/* The looks of planner->layer. Each takes a plain op and gives one: the same, if the layer lacks that look.
- */
+/* The looks of planner->layer. Each takes a plain op and gives one: the same, if the layer lacks the look. */
 #pragma once
 
 #include "core/render/op.h"

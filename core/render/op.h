@@ -14,8 +14,7 @@ enum op_kind {
     OP_PICTURE,
     OP_PAINT,
     OP_GROUP,  /* Its ops, drawn alone on nothing. */
-    OP_FADE,   /* Its ops, drawn on what is there, and kept by `amount` times the alpha that `coverage` draws.
-                */
+    OP_FADE,   /* Its ops, drawn on what is there, and kept by `amount` times the alpha of `coverage`. */
     OP_ADJUST, /* Changes what is there. */
 };
 

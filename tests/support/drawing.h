@@ -1,5 +1,4 @@
-/* Renders scenes in this process. Whatever goes wrong fails the test; all memory lasts until the test ends.
- */
+/* Renders scenes in this process. Whatever goes wrong fails the test; memory lasts until the test ends. */
 #pragma once
 
 #include "core/render.h"

@@ -9,8 +9,7 @@
 #include "core/codec/decode.h"
 #include "core/codec/encode.h"
 
-/* 8-bit RGBA, to be freed with image_free: smooth shading, with this much seeded noise and no transparency.
- */
+/* Opaque 8-bit RGBA, to be freed with image_free: smooth shading, with this much seeded noise. */
 struct picture image_shaded(int width, int height, int noise);
 struct picture image_blank(enum pixel_format format, int width, int height);
 void image_free(struct picture *picture);

@@ -187,8 +187,7 @@ bool fast_reader_finishes(const struct image_header *header)
     return finished;
 }
 
-/* zlib refuses some faults in a Huffman code that leave no doubt about the data, as its right checksum shows.
- */
+/* zlib refuses some faults in a Huffman code that leave the data in no doubt, as its checksum shows. */
 static bool is_only_an_odd_code(const struct error *error)
 {
     static const char *const complaints[] = {

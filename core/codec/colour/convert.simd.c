@@ -72,8 +72,7 @@ INLINE struct between locate(ints sample, int points, int stride, bool wide)
     return (struct between){lower * stride, position - to_floats(lower)};
 }
 
-/* The four nodes round a point in a cube, by the walk from its near corner along the largest fraction first.
- */
+/* The four nodes round a point in a cube, walking from its near corner along the largest fraction first. */
 struct tetrahedron {
     ints offsets[4];
     floats weights[4];

@@ -18,8 +18,7 @@ static void note_profile_piece(struct jpeg_source *source, const uint8_t *body, 
         MAX(source->profile_piece_count, MAX(number, body[sizeof profile_mark + 1]));
 }
 
-/* Reads metadata where it lies. jpeg_save_markers would copy it, in time quadratic in the number of markers.
- */
+/* Reads metadata in place. jpeg_save_markers would copy it, in time quadratic in the number of markers. */
 static boolean on_metadata(j_decompress_ptr decompressor)
 {
     struct jpeg_source *source = (struct jpeg_source *)decompressor;

@@ -34,8 +34,7 @@ struct fast_reader {
     struct inflater *inflater;
     struct expansion expansion;
 
-    /* A plane is the latest finished row, and then room for a group unless that goes straight to the picture.
-     */
+    /* A plane is the latest finished row, then room for a group unless that goes straight to the picture. */
     uint8_t *planes[2];
     size_t plane_stride;
 };

@@ -1,5 +1,4 @@
-/* Decodes flawless PNGs of every kind. It gives no reasons: what it cannot finish goes to careful_reader.h.
- */
+/* Decodes flawless PNGs of every kind. What it cannot finish goes, with no reason, to careful_reader.h. */
 #pragma once
 
 #include "core/codec/png/chunks.h"

@@ -68,8 +68,7 @@ static size_t offset_of_middle_literal(const struct tokens *tokens)
     return offset;
 }
 
-/* The rows round the middle literal are typical of what the strip's bits are spent on, unlike its blank ones.
- */
+/* Unlike blank rows, those round the middle literal are typical of what the strip's bits are spent on. */
 static struct attempt sample_of(const struct attempt *whole, uint8_t *room)
 {
     struct attempt sample = {whole->picture, .lines = whole->lines};

@@ -1,5 +1,4 @@
-/* Cairo draws each glyph once, into a sprite. Its own cache of glyphs is bounded in number but not in bytes.
- */
+/* Cairo draws each glyph once, into a sprite. Its own cache of glyphs is bounded in number, not in bytes. */
 #include <string.h>
 
 #include "core/paint/text/ink.h"
