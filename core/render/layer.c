@@ -166,7 +166,7 @@ static void add_layers(struct planner *planner, struct layer_list list, struct f
     planner->layer = group;
 }
 
-const struct layer *first_visible_layer(struct layer_list list)
+static const struct layer *first_visible_layer(struct layer_list list)
 {
     for (int i = 0; i < list.count; i++)
         if (list.layers[i].visible)

@@ -5,6 +5,3 @@
 
 /* The background and all the layers, as one plain op over the whole canvas, whose top left is (0, 0). */
 struct op op_of_canvas(struct planner *planner, struct layer_list stack);
-
-/* NULL if there is none. */
-const struct layer *first_visible_layer(struct layer_list list);
