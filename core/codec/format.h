@@ -17,5 +17,6 @@ struct file_options {
     int quality;   /* 1 to 100; JPEG and WebP. */
     bool lossless; /* WebP. */
     enum effort effort;
-    int depth; /* 8, or 16 for PNG. */
+    int depth;          /* 8, or 16 for PNG. */
+    bool premultiplied; /* There may be light where alpha is zero. The renderer sets it from output.alpha. */
 };

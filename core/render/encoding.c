@@ -40,6 +40,7 @@ static bool choose_format(const struct output *output, struct rect area, bool op
                           struct candidate *candidate, struct error *error)
 {
     candidate->encoding = (struct encoding){output->file, rect_width(area), rect_height(area), opaque};
+    candidate->encoding.options.premultiplied = output->alpha == OUTPUT_PREMULTIPLIED;
     if (!output->automatic_format)
         return plan_as(candidate, output->file.format, error);
     struct error too_large;

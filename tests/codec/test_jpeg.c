@@ -219,7 +219,8 @@ END_TEST
 START_TEST(more_effort_makes_a_photograph_progressive)
 {
     struct picture picture = image_shaded(600, 400, 12);
-    GString *file = image_encode(&picture, (struct file_options){FORMAT_JPEG, 80, false, EFFORT_SMALL, 8});
+    GString *file =
+        image_encode(&picture, (struct file_options){FORMAT_JPEG, 80, false, EFFORT_SMALL, .depth = 8});
     ck_assert_int_gt(marker_offset(file, "\xff\xc2", 0), 0);
     file_free(file);
     image_free(&picture);

@@ -195,6 +195,14 @@ START_TEST(the_automatic_format_follows_the_pixels)
 }
 END_TEST
 
+START_TEST(a_premultiplied_lossy_webp_keeps_light_that_has_no_alpha)
+{
+    const char *scene = "'layers':[{'fill':{'linear':90,'stops':['maroon','navy']},'occlusion':0,"
+                        "'width':128,'height':32}],'output':{'alpha':'premultiplied'";
+    expect_alike(DRAW("{%s,'format':'webp'}}", scene), DRAW("{%s}}", scene), 8, "light");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_blur_is_gaussian_at_any_sigma, 0, 8);
@@ -210,4 +218,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, light_is_developed_in_linear_on_either_canvas, 0, 2);
     tcase_add_test(tests, a_matte_lies_under_the_resized_picture);
     tcase_add_loop_test(tests, the_automatic_format_follows_the_pixels, 0, 4);
+    tcase_add_test(tests, a_premultiplied_lossy_webp_keeps_light_that_has_no_alpha);
 }

@@ -5,6 +5,7 @@
 #include <png.h>
 #include <stdlib.h>
 #include <string.h>
+#include <webp/decode.h>
 #include <zlib.h>
 
 #include "server/scene/parse.h"
@@ -124,6 +125,15 @@ static struct bitmap read_png(const struct encoded *file)
     return bitmap;
 }
 
+static struct bitmap read_webp(const struct rendering *result)
+{
+    const struct iovec *file = result->file.pieces;
+    struct bitmap bitmap = bitmap_filled(result->width, result->height, 0, 0, 0, 0);
+    ck_assert(WebPDecodeRGBAInto(file->iov_base, file->iov_len, bitmap.pixels,
+                                 4 * (size_t)bitmap.width * bitmap.height, 4 * bitmap.width));
+    return bitmap;
+}
+
 struct attempt attempt_scene(const char *scene)
 {
     static const struct scene_limits limits = {64 << 20, 16 << 10, 2048, 16, 500};
@@ -138,7 +148,8 @@ struct attempt attempt_scene(const char *scene)
     struct plan *plan = plan_create(&test_renderer, &parsed.scene, &never, &attempt.error);
     if (plan && plan_render(plan, &result, &attempt.error)) {
         attempt = (struct attempt){.cost = plan_cost(plan), .format = result.file.format};
-        attempt.picture = attempt.format == FORMAT_PNG ? read_png(&result.file) : attempt.picture;
+        if (attempt.format != FORMAT_JPEG)
+            attempt.picture = attempt.format == FORMAT_PNG ? read_png(&result.file) : read_webp(&result);
         memcpy(attempt.stage_seconds, result.stage_seconds, sizeof result.stage_seconds);
         encoded_free(&result.file);
     }

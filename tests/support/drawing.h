@@ -26,7 +26,7 @@ extern struct renderer test_renderer;
 struct attempt {
     struct error error; /* STATUS_OK on success. */
     struct plan_cost cost;
-    struct bitmap picture; /* If the output is a PNG. */
+    struct bitmap picture; /* Unless the output is a JPEG. */
     enum image_format format;
     double stage_seconds[STAGE_COUNT];
 };

@@ -104,8 +104,8 @@ static bool compress(struct webp_encoder *encoder, WebPMemoryWriter *output, str
     config.method = method_of(encoding)->method;
     config.quality =
         (float)(config.lossless ? method_of(encoding)->lossless_quality : encoding->options.quality);
-    /* A premultiplied picture may have light where its alpha is zero. */
-    config.exact = config.lossless;
+    /* Otherwise libwebp replaces the colour of clear pixels. */
+    config.exact = config.lossless || encoding->options.premultiplied;
 
     picture.use_argb = true;
     picture.width = picture.argb_stride = encoding->width;
