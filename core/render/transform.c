@@ -124,6 +124,8 @@ struct op op_in_perspective(struct planner *planner, struct op op, struct rect b
         planner_refuse(planner, "corners", "The layer's blur or shadow would reach past the horizon.");
     if (op_is_empty(op) || planner->failed)
         return (struct op){0};
+    if (planner->layer->sizing.filter == FILTER_NEAREST)
+        return sampled(planner, op, forward, feathered, 0);
 
     struct point least, most;
     measure_scale(&forward, box, (struct point){1, 0}, &least.x, &most.x);

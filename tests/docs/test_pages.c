@@ -100,8 +100,7 @@ START_TEST(a_committed_picture_is_what_its_scene_draws)
     g_autofree char *kept_path =
         g_strdup_printf("docs/images/%.*s.%s", (int)strcspn(name, "."), name, jpeg ? "jpg" : "png");
     struct picture drawn = picture_at(scratch_path("drawn")), kept = picture_at(kept_path);
-    /* Fonts vary a little between releases, and JPEG magnifies the code by which instruction sets may differ.
-     */
+    /* Fonts vary between releases, and JPEG magnifies the code by which instruction sets may differ. */
     double tolerance = strstr(scene, "\"text\"") ? 4 : jpeg ? 1.5 : 0.5;
     double difference = image_rms_difference(&drawn, &kept);
     ck_assert_msg(difference <= tolerance, "%s is off by %.2f: run make pictures", kept_path, difference);

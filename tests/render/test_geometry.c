@@ -220,6 +220,17 @@ START_TEST(fine_detail_in_perspective_turns_grey_rather_than_into_bands)
 }
 END_TEST
 
+START_TEST(pixel_art_stays_hard_in_perspective)
+{
+    uint64_t seed = 1;
+    const char *image = png_of(bitmap_noise(6, 6, true, &seed));
+    expect_alike(DRAW_LAYERS(60, 60,
+                             "{'image':'%s','filter':'nearest','corners':[[0,0],[60,0],[60,60],[0,60]]}",
+                             image),
+                 DRAW_LAYERS(60, 60, "{'image':'%s','filter':'nearest','width':60}", image), 0, "pixel art");
+}
+END_TEST
+
 START_TEST(colour_hidden_under_clear_pixels_never_shows)
 {
     static const char *const keys[] = {
@@ -237,6 +248,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, pixel_art_stays_hard_in_perspective);
     tcase_add_loop_test(tests, an_oriented_file_acts_like_an_upright_one, 2, 9);
     tcase_add_loop_test(tests, flips_and_quarter_turns_are_exact, 0, COUNT_OF(exact_turns));
     tcase_add_loop_test(tests, a_layer_and_the_output_fit_their_box_alike, 0, COUNT_OF(fits));
