@@ -24,6 +24,7 @@ from rows import BOTH, EVERYDAY, FEATURES, SIZES, Row
 
 AGREEMENT_DECIBELS = 28
 WORST_SHOWN = 15
+STAGES = ("upload", "parse", "plan", "render", "send", "decode", "filter", "blend", "encode")
 
 
 class Column(NamedTuple):
@@ -88,6 +89,7 @@ class Bench:
         self.options, self.folder = options, folder
         self.pictures = Pictures(options.pictures)
         self.results: dict[str, Cell] = {}
+        self.stages: dict[str, dict[str, float]] = {}
 
     def chosen(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if any(fnmatch(name, pattern) for pattern in self.options.rows or ["*"])]
@@ -113,6 +115,7 @@ class Bench:
             rates = {key: each.throughput(staged, 0) and each.throughput(staged, 2 * seconds) for key, each in contenders.items()}
             timings = {key: each.latency(staged, "json", seconds) for key, each in contenders.items()}
             peaks = {key: each.peak_mebibytes() for key, each in contenders.items()}
+            self.stages[name] = contenders["best"].stage_milliseconds(staged, seconds)
         ours, rate, peak = timings.pop("best"), rates.pop("best"), peaks.pop("best")
         cell = compare(ours, timings)
         print_row(name, f"{ours.milliseconds:.2f} ms", f"{cell.peer} {cell.theirs.milliseconds:.1f} ms",
@@ -156,6 +159,9 @@ class Bench:
                        "Size / sharp's", "Peak memory / leaner peer's")
             for name in workloads:
                 self.workload(name)
+            print_head("Milliseconds in each stage", "Workload", *STAGES)
+            for name, milliseconds in self.stages.items():
+                print_row(name, *(f"{milliseconds.get(stage, 0):.2f}" for stage in STAGES))
         if features := self.chosen(FEATURES):
             columns = self.columns()
             print_head("Every feature", "Feature", "Faster peer", *columns, "Size / peer's", "Agreement, dB")

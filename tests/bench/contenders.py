@@ -3,6 +3,7 @@ import base64
 import itertools
 import json
 import os
+import re
 import socket
 import statistics
 import subprocess
@@ -164,6 +165,20 @@ class Contender:
                 return count
         with ThreadPoolExecutor(CLIENTS) as pool:
             return sum(pool.map(client, range(CLIENTS))) / (time.perf_counter() - start)
+
+    def stage_milliseconds(self, staged: Staged, seconds: float) -> dict[str, float]:
+        """A lone request's mean time in each stage, by blendd's own metrics."""
+        def totals() -> dict[str, float]:
+            with connect(self.listening_port(), lambda: [b"GET /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n"]) as exchange:
+                found = re.findall(r'stage_duration_seconds_sum{stage="(\w+)"} (\S+)', exchange().file.decode())
+            return {stage: 1000 * float(total) for stage, total in found}
+
+        before, count, start = totals(), 0, time.perf_counter()
+        with connect(self.port, staged.json()) as exchange:
+            while not count or time.perf_counter() - start < seconds:
+                exchange()
+                count += 1
+        return {stage: (total - before.get(stage, 0)) / count for stage, total in totals().items()}
 
     def peak_mebibytes(self) -> float:
         assert self.server
