@@ -5,7 +5,7 @@
 #include "core/codec/png/block.h"
 #include "core/codec/png/strip.h"
 
-enum { SAMPLED_SHARE = 16, FEWEST_SAMPLED_ROWS = 2, FEWEST_SAMPLED_PIXELS = 4096, ENOUGH_LITERALS = 8192 };
+enum { SAMPLED_SHARE = 8, FEWEST_SAMPLED_ROWS = 2, FEWEST_SAMPLED_PIXELS = 4096, ENOUGH_LITERALS = 8192 };
 
 /* Some rows, coded in one way as far as their census. */
 struct attempt {
