@@ -83,11 +83,17 @@ static struct attempt sample_of(const struct attempt *whole, uint8_t *room)
     return sample;
 }
 
+/* As in a soft shadow. A literal takes a whole bit however common it is, which matches avoid. */
+static bool is_mostly_zeros(const struct attempt *attempt)
+{
+    return attempt->census.symbols[0] > 0.7 * (double)attempt->tokens.literal_count;
+}
+
 static enum row_filter choose_filter(struct attempt *sample)
 {
     float run_bits = bits_with(sample, ROW_PAETH);
     filter_lines(sample, ROW_NONE);
-    if (!ISA_CHOSEN(token_kernels)->matches_may_beat(&sample->lines, run_bits))
+    if (!is_mostly_zeros(sample) && !ISA_CHOSEN(token_kernels)->matches_may_beat(&sample->lines, run_bits))
         return ROW_PAETH;
 
     /* Unfiltered pixels gain most from the whole strip's longer history, so Up needs a lead. */

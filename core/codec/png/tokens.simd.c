@@ -40,20 +40,33 @@ INLINE unsigned hash(uint64_t key)
     return hash_to(HASH_BITS, key);
 }
 
-INLINE uint64_t long_key(const uint8_t *at, int step)
+/* Of the first `nbytes`, a constant. */
+INLINE uint64_t key_of(const uint8_t *at, int nbytes)
 {
-    return load_word(at) + load_word(at + 4 * step - 8) * 0xc2b2ae3d27d4eb4f;
+    uint64_t key = first_bytes(at, MIN(nbytes, 8));
+#pragma GCC unroll 4
+    for (int end = 16; end < nbytes + 8; end += 8)
+        key = key * 0xc2b2ae3d27d4eb4f + load_word(at + MIN(end, nbytes) - 8);
+    return key;
 }
 
-/* Where a pixel, and where four in a row, were last seen. */
+static const int KEYED_PIXELS[] = {1, 2, 4, 8};
+
+/* Where so many pixels in a row were last seen. */
 struct history {
-    uint32_t of_short[1 << HASH_BITS], of_long[1 << HASH_BITS];
+    uint32_t positions[COUNT_OF(KEYED_PIXELS)][1 << HASH_BITS];
 };
+
+INLINE uint32_t *slot_for(struct history *history, int table, const uint8_t *at, int step)
+{
+    return &history->positions[table][hash(key_of(at, KEYED_PIXELS[table] * step))];
+}
 
 INLINE void remember(struct history *history, const uint8_t *start, long position, int step)
 {
-    history->of_short[hash(first_bytes(start + position, step))] = position;
-    history->of_long[hash(long_key(start + position, step))] = position;
+#pragma GCC unroll 4
+    for (int table = 0; table < COUNT_OF(KEYED_PIXELS); table++)
+        *slot_for(history, table, start + position, step) = position;
 }
 
 /* Candidates are compared on this many bytes. */
@@ -68,16 +81,19 @@ INLINE unsigned long score(const uint8_t *start, long position, long earlier)
     return (length << 16 | (UINT16_MAX - distance)) & -(unsigned long)(distance - 1 < FARTHEST_MATCH);
 }
 
-INLINE unsigned long best_score(const struct history *history, const struct scanlines *lines, long position,
+INLINE unsigned long best_score(struct history *history, const struct scanlines *lines, long position,
                                 int step)
 {
     const uint8_t *start = lines->bytes;
     unsigned long left = score(start, position, MAX(position - lines->pixel_nbytes, 0));
     unsigned long above = score(start, position, MAX(position - (long)lines->row_nbytes, 0));
-    unsigned long one = score(start, position, history->of_short[hash(first_bytes(start + position, step))]);
-    unsigned long four = score(start, position, history->of_long[hash(long_key(start + position, step))]);
-    unsigned long near = MAX(left, above), far = MAX(one, four);
-    return MAX(near, far);
+    unsigned long best = MAX(left, above);
+#pragma GCC unroll 4
+    for (int table = 0; table < COUNT_OF(KEYED_PIXELS); table++) {
+        unsigned long remembered = score(start, position, *slot_for(history, table, start + position, step));
+        best = MAX(best, remembered);
+    }
+    return best;
 }
 
 /* How many of the three bytes before a match belong to it too. */
@@ -182,7 +198,7 @@ INLINE bool may_beat_for_step(const struct scanlines *lines, int step, float bit
 #pragma GCC unroll 4
             for (long i = 0; i < PIXELS * step; i += step) {
                 new_short += is_new(seen_short, first_bytes(at + i, step));
-                new_long += is_new(seen_long, long_key(at + i, step));
+                new_long += is_new(seen_long, key_of(at + i, 4 * step));
             }
             if (bits_of_news(new_short, new_long, step) >= bits)
                 return false;

@@ -9,7 +9,7 @@
 #include "tests/support/made_png.h"
 #include "tests/support/suite.h"
 
-enum subject { NOISE, FLAT, CLEAR, PHOTOGRAPH, LETTERS, TILES, SPECKS, SUBJECT_COUNT };
+enum subject { NOISE, FLAT, CLEAR, PHOTOGRAPH, LETTERS, TILES, SPECKS, SOFT_SHADOW, SUBJECT_COUNT };
 
 static uint16_t sample_of(enum subject subject, int x, int y, int channel, uint64_t *state)
 {
@@ -26,6 +26,8 @@ static uint16_t sample_of(enum subject subject, int x, int y, int channel, uint6
         return y % 14 > 9 || random_bits(&letter) % 3 ? 0xf0f0 : random_bits(&letter) % 8 * 0x2020;
     case TILES:
         return random_bits(&(uint64_t){x % 37 * 400 + y % 5 * 4 + channel});
+    case SOFT_SHADOW:
+        return channel < 3 ? 0 : (uint16_t)(65535 * exp(-pow(hypot(x - 200, y - 80) / 110, 3)));
     case SPECKS:
         return random_bits(state) % 400 == 0 ? random_bits(state) : 0;
     default:
