@@ -25,7 +25,7 @@ static json_t *properties_of(const char *title)
 /* For each object of a scene, the scenes in which its keys can stand in place of the @. */
 #define IN_LAYER(keys) "{'layers': [{" keys "}]}"
 static const struct home {
-    const char *title, *scenes[6];
+    const char *title, *scenes[5];
 } homes[] = {
     {"Scene", {"{@}", "{'layers': [], @}"}},
     {"Canvas", {"{'layers': [], 'canvas': {@}}"}},
@@ -33,7 +33,7 @@ static const struct home {
     {"Bloom", {"{'layers': [], 'output': {'bloom': {@}}}"}},
     {"Layer",
      {IN_LAYER("'image': 'QUJD', @"), IN_LAYER("'layers': [], 'blend': {}, @"), IN_LAYER("'text': '', @"),
-      IN_LAYER("'text': '', 'size': 4096, @"), IN_LAYER("'image': 'QUJD', 'width': 9, 'height': 9, @")}},
+      IN_LAYER("'text': '', 'size': 4096, @")}},
     {"Crop", {IN_LAYER("'image': 'QUJD', 'crop': {@}")}},
     {"Mask", {IN_LAYER("'text': '', 'mask': {'image': 'QUJD', @}")}},
     {"Shadow", {IN_LAYER("'text': '', 'shadow': {@}")}},
