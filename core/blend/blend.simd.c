@@ -44,29 +44,6 @@ INLINE struct pixels blended(formula *mode, unsigned traits, struct range range,
     return traits & SKIPS_CLEAR ? choose_pixels((any_channel(s) & INT32_MAX) != 0, result, d) : result;
 }
 
-/* The vectors at a run's ends. Putting back what lies outside it spares the loops between a test. */
-struct ends {
-    struct pixels first, last;
-};
-
-INLINE struct ends ends_of(const struct span *span, struct run run)
-{
-    return (struct ends){span_get(span, run.first & -LANES), span_get(span, (run.end - 1) & -LANES)};
-}
-
-INLINE void restore_end(struct span *span, struct run run, int x, const struct pixels *before)
-{
-    span_set(span, x, choose_pixels(lanes_in_run(run, x), span_get(span, x), *before));
-}
-
-INLINE void restore_ends(struct span *span, struct run run, const struct ends *ends)
-{
-    if (run.first % LANES)
-        restore_end(span, run, run.first & -LANES, &ends->first);
-    if (run.end % LANES)
-        restore_end(span, run, run.end & -LANES, &ends->last);
-}
-
 INLINE void blend_span(formula *mode, unsigned traits, struct span *span, struct run run,
                        struct blending blending, const struct span *source)
 {
@@ -126,30 +103,36 @@ static void span_equation(struct span *span, struct run run, const struct blendi
 {
     const struct blending state = *blending;
     struct range range = range_of(&state);
+    struct ends ends = ends_of(span, run);
     EACH_VECTOR (x, run) {
         struct pixels s = amplified(span_get(source, x), state.gain);
         if (state.blend.fragment == FRAGMENT_MULTIPLY_READY)
             s = EACH_COLOUR(s, c + (1 - s.a));
         struct pixels result = evaluate_equation(&state.blend, saturated(s, range), span_get(span, x));
-        span_update(span, run, x, saturated(result, range));
+        span_set(span, x, saturated(result, range));
     }
+    restore_ends(span, run, &ends);
 }
 
 static void clear(struct span *span, struct run run)
 {
+    struct ends ends = ends_of(span, run);
     EACH_VECTOR (x, run)
-        span_update(span, run, x, in_every_channel(splat(0)));
+        span_set(span, x, in_every_channel(splat(0)));
+    restore_ends(span, run, &ends);
 }
 
 static void fade(struct span *span, struct run run, const struct span *result, const struct span *coverage,
                  float amount)
 {
+    struct ends ends = ends_of(span, run);
     EACH_VECTOR (x, run) {
         floats part = coverage ? span_get(coverage, x).a * amount : splat(amount);
         /* Weighted, since a difference would lose a dim result under a very bright destination. */
         struct pixels kept = pixels_times(span_get(span, x), 1 - part);
-        span_update(span, run, x, pixels_plus(kept, pixels_times(span_get(result, x), part)));
+        span_set(span, x, pixels_plus(kept, pixels_times(span_get(result, x), part)));
     }
+    restore_ends(span, run, &ends);
 }
 
 INLINE bool cell_is_opaque(const uint8_t *row, int x)

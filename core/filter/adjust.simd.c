@@ -48,8 +48,10 @@ INLINE struct pixels adjusted(struct pixels p, struct adjustment adjustment)
 
 static void adjust(struct span *span, struct run run, struct adjustment adjustment)
 {
+    struct ends ends = ends_of(span, run);
     EACH_VECTOR (x, run)
-        span_update(span, run, x, adjusted(span_get(span, x), adjustment));
+        span_set(span, x, adjusted(span_get(span, x), adjustment));
+    restore_ends(span, run, &ends);
 }
 
 const struct adjust_kernels ISA_NAMED(adjust_kernels) = {.adjust = adjust};

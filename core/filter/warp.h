@@ -23,6 +23,11 @@ struct warp {
     double edges[4][3];
 };
 
+static inline bool warp_mixes(const struct warp *warp)
+{
+    return !warp->exact && warp->samples > 0;
+}
+
 struct warp_kernels {
     /* The picture has all its rows. Writes up to a vector beyond either end of the run. */
     void (*sample)(struct span *span, struct run run, const struct warp *warp, const struct picture *picture,

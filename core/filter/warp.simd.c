@@ -149,7 +149,7 @@ INLINE void sample_as(enum pixel_format format, struct span *span, struct run ru
         floats across = to_floats(lane_numbers() + (i - run.first)), x, y;
         floats coverage = warp->feathered ? coverage_at(sampler, across) : splat(1);
         struct pixels p = only;
-        if (warp->exact || !warp->samples) {
+        if (!warp_mixes(warp)) {
             locate(sampler, across, 0, &x, &y);
             p = nearest(format, sampler, x, y);
         } else if (!uniform && any(coverage > 0)) {

@@ -34,8 +34,8 @@ static double pixel_ns(const struct op *op)
     const struct warp *warp = op->picture.warp;
     if (!warp)
         return blending + (op->picture.texels & TEXELS_LINEARISED ? FETCHED_PIXEL_NS : 0);
-    return blending + (warp->exact || !warp->samples ? LOOKED_UP_PIXEL_NS
-                                                     : MIXED_SAMPLE_NS * warp->samples * warp->samples);
+    return blending +
+           (warp_mixes(warp) ? MIXED_SAMPLE_NS * warp->samples * warp->samples : LOOKED_UP_PIXEL_NS);
 }
 
 static double estimate_ns(struct ops ops, struct rect clip)

@@ -67,12 +67,6 @@ INLINE uint32_t load_lane(const void *from)
     return value;
 }
 
-INLINE uints counting_lanes(void)
-{
-    static const uint32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return (uints)load_bytes(numbers);
-}
-
 /* Moves the lanes up by a constant, at most half their number. The last lanes of `before` fill the gap. */
 #define SHIFT_LANES(value, before, count) \
     ((ubytes)PER_ISA( \
@@ -87,7 +81,7 @@ INLINE uints counting_lanes(void)
 /* Lanes `first` onwards of a row that has `count`. Those outside the row are not read, and come as 0. */
 INLINE ubytes load_lanes_within(const uint8_t *row, int first, int count)
 {
-    uints places = counting_lanes() + (uint32_t)first;
+    uints places = (uints)lane_numbers() + (uint32_t)first;
 #if defined(__AVX512F__)
     __mmask16 inside = _mm512_cmplt_epu32_mask((__m512i)places, _mm512_set1_epi32(count));
     return (ubytes)_mm512_maskz_loadu_epi32(inside, row + 4L * first);
@@ -105,7 +99,7 @@ INLINE ubytes load_lanes_within(const uint8_t *row, int first, int count)
 
 INLINE void store_lanes_within(uint8_t *row, int first, int count, ubytes value)
 {
-    uints places = counting_lanes() + (uint32_t)first;
+    uints places = (uints)lane_numbers() + (uint32_t)first;
 #ifdef __AVX512F__
     __mmask16 inside = _mm512_cmplt_epu32_mask((__m512i)places, _mm512_set1_epi32(count));
     _mm512_mask_storeu_epi32(row + 4L * first, inside, (__m512i)value);
@@ -120,7 +114,7 @@ INLINE void store_lanes_within(uint8_t *row, int first, int count, ubytes value)
 INLINE uints load_spread(const uint8_t *from, int step)
 {
     ubytes order __attribute__((unused)) =
-        (ubytes)(counting_lanes() % PER_ISA(16, 4, 4, 4) * (uint32_t)step * 0x01010101 + 0x03020100);
+        (ubytes)((uints)lane_numbers() % PER_ISA(16, 4, 4, 4) * (uint32_t)step * 0x01010101 + 0x03020100);
     return PER_ISA(
         (uints)_mm512_permutexvar_epi8((__m512i)order, (__m512i)load_bytes(from)),
         (uints)look_up_16((ubytes)_mm256_loadu2_m128i((const void *)(from + 4 * step), (const void *)from),
@@ -243,7 +237,7 @@ INLINE ubytes keep_first(ubytes value, unsigned count)
 #ifdef __AVX512F__
     return (ubytes)_mm512_maskz_mov_epi8(_bzhi_u64(UINT64_MAX, count), (__m512i)value);
 #else
-    return value & (ubytes)((ubytes)(counting_lanes() * 0x04040404 + 0x03020100) < (uint8_t)count);
+    return value & (ubytes)((ubytes)((uints)lane_numbers() * 0x04040404 + 0x03020100) < (uint8_t)count);
 #endif
 }
 #endif

@@ -18,13 +18,6 @@ INLINE void store_floats(float *to, floats value)
     store_bytes(to, (ubytes)value);
 }
 
-/* 0, 1, 2 ... */
-INLINE ints lane_numbers(void)
-{
-    static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return (ints)load_bytes(numbers);
-}
-
 INLINE floats to_floats(ints value)
 {
     return __builtin_convertvector(value, floats);

@@ -40,12 +40,27 @@ INLINE ints lanes_in_run(struct run run, int x)
     return (uints)(lane_numbers() + (x - run.first)) < (uint32_t)(run.end - run.first);
 }
 
-/* Leaves the pixels outside the run as they are. */
-INLINE void span_update(struct span *span, struct run run, int x, struct pixels p)
+/* Kernels write whole vectors, then put back what lay outside the run: cheaper than a test in the loop. */
+struct ends {
+    struct pixels first, last;
+};
+
+INLINE struct ends ends_of(const struct span *span, struct run run)
 {
-    if (__builtin_expect(x < run.first || x + LANES > run.end, false))
-        p = choose_pixels(lanes_in_run(run, x), p, span_get(span, x));
-    span_set(span, x, p);
+    return (struct ends){span_get(span, run.first & -LANES), span_get(span, (run.end - 1) & -LANES)};
+}
+
+INLINE void restore_end(struct span *span, struct run run, int x, const struct pixels *before)
+{
+    span_set(span, x, choose_pixels(lanes_in_run(run, x), span_get(span, x), *before));
+}
+
+INLINE void restore_ends(struct span *span, struct run run, const struct ends *ends)
+{
+    if (run.first % LANES)
+        restore_end(span, run, run.first & -LANES, &ends->first);
+    if (run.end % LANES)
+        restore_end(span, run, run.end & -LANES, &ends->last);
 }
 
 INLINE struct pixels colour_times(struct pixels p, floats factor)

@@ -58,6 +58,13 @@ INLINE void store_bytes(void *to, ubytes value)
     memcpy(to, &value, sizeof value);
 }
 
+/* 0, 1, 2 ... */
+INLINE ints lane_numbers(void)
+{
+    static const int32_t numbers[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return (ints)load_bytes(numbers);
+}
+
 INLINE bool any_bit(ubytes value)
 {
     return PER_ISA(_mm512_test_epi32_mask((__m512i)value, (__m512i)value) != 0,
