@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "core/simd/isa.h"
-#include "server/commands.h"
+#include "server/cli/commands.h"
 
 /* The first is run when none is named. */
 static const struct command *const commands[] = {&serve_command, &render_command, &sign_command,

@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
-#include "core/render/encoding.h"
-#include "core/render/output.h"
-#include "core/render/schedule.h"
-#include "core/render/storage.h"
+#include "core/render/plan/encoding.h"
+#include "core/render/plan/output.h"
+#include "core/render/run/schedule.h"
+#include "core/render/run/storage.h"
 
 struct plan {
     struct planner planner;

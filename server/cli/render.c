@@ -5,8 +5,8 @@
 
 #include <glib.h>
 
+#include "server/cli/commands.h"
 #include "server/cli/streams.h"
-#include "server/commands.h"
 
 enum { OPTION_OUTPUT };
 static const struct command_option command_options[] = {[OPTION_OUTPUT] = {"output", 'o'}, {0}};

@@ -5,9 +5,9 @@
 
 #include <glib.h>
 
-#include "server/commands.h"
-#include "server/quantity.h"
-#include "server/signature.h"
+#include "server/cli/commands.h"
+#include "server/settings/quantity.h"
+#include "server/wire/signature.h"
 
 enum { OPTION_EXPIRES_IN };
 static const struct command_option command_options[] = {[OPTION_EXPIRES_IN] = {"expires-in", 0}, {0}};

@@ -6,7 +6,7 @@
 #include <time.h>
 
 #include "server/http/route.h"
-#include "server/signature.h"
+#include "server/wire/signature.h"
 
 static bool has_keys(const struct settings *settings)
 {

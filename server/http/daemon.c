@@ -11,7 +11,7 @@
 
 #include "core/runtime/buffer.h"
 #include "core/simd/isa.h"
-#include "server/commands.h"
+#include "server/cli/commands.h"
 #include "server/http/listener.h"
 #include "server/http/loop.h"
 

@@ -1,7 +1,7 @@
 /* The listening socket. */
 #pragma once
 
-#include "server/settings.h"
+#include "server/settings/settings.h"
 
 struct listener {
     int socket;        /* Does not block. */

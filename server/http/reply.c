@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/line.h"
+#include "server/log/line.h"
 
 static const struct problem_kind {
     int status;

@@ -4,7 +4,7 @@
 
 #include "server/http/access.h"
 #include "server/http/route.h"
-#include "server/line.h"
+#include "server/log/line.h"
 
 _Static_assert(sizeof(struct iovec) == sizeof(struct MHD_IoVec) &&
                    offsetof(struct iovec, iov_len) == offsetof(struct MHD_IoVec, iov_len),

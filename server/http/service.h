@@ -1,7 +1,7 @@
 /* What all requests share. It outlives them, and any thread may use it. */
 #pragma once
 
-#include "server/settings.h"
+#include "server/settings/settings.h"
 
 struct service {
     const struct settings *settings;

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "core/runtime/buffer.h"
-#include "server/quantity.h"
+#include "server/settings/quantity.h"
 
 enum { FIRST_CAPACITY = 64 << 10 };
 

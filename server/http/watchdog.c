@@ -7,7 +7,7 @@
 
 #include "server/http/loop.h"
 #include "server/http/steps.h"
-#include "server/quantity.h"
+#include "server/settings/quantity.h"
 
 /* In a drain, a connection that was in use this lately may have its next request on the way. */
 static const double RECENT_SECONDS = 0.5;

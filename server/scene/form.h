@@ -1,8 +1,8 @@
 /* A multipart body's parts, within the scene's limits. */
 #pragma once
 
-#include "server/scene/multipart.h"
 #include "server/scene/reader.h"
+#include "server/wire/multipart.h"
 
 /* Calls `visit` with each part, but for the empty one that a browser sends for a file input left alone. */
 bool form_visit(struct reader *reader, struct body body,

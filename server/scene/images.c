@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "server/scene/base64.h"
 #include "server/scene/document.h"
-#include "server/scene/variables.h"
+#include "server/template/variables.h"
+#include "server/wire/base64.h"
 
 /* Of fallbacks, and of the refs between them. */
 enum { MAX_SOURCE_DEPTH = 8 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/scene/keys.h"
-#include "server/scene/multipart.h"
+#include "server/wire/multipart.h"
 
 extern const struct object source_object;
 extern const struct type image_type;  /* const struct source * */

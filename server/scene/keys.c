@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "server/scene/document.h"
-#include "server/scene/variables.h"
+#include "server/template/variables.h"
 
 static int key_index(const struct object *object, const char *name)
 {

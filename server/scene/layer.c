@@ -7,7 +7,7 @@
 #include "server/scene/colour.h"
 #include "server/scene/fill.h"
 #include "server/scene/images.h"
-#include "server/scene/variables.h"
+#include "server/template/variables.h"
 
 const struct name anchor_names[] = {
     {"top-left", ANCHOR_TOP_LEFT},

@@ -1,11 +1,11 @@
 #include "server/scene/parse.h"
 
-#include "server/scene/base64.h"
 #include "server/scene/document.h"
 #include "server/scene/form.h"
 #include "server/scene/images.h"
 #include "server/scene/layer.h"
 #include "server/scene/scene.h"
+#include "server/wire/base64.h"
 
 void scene_parser_start(void)
 {

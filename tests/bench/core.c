@@ -3,8 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/render/schedule.h"
-#include "core/render/stack.h"
+#include "core/render/plan/stack.h"
+#include "core/render/run/schedule.h"
 #include "core/runtime/buffer.h"
 
 enum { WIDTH = 1920, HEIGHT = 1080, LAYERS = 8, ROUNDS = 15 };

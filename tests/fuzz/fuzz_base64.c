@@ -1,7 +1,7 @@
 /* On every instruction set the decoder agrees with GLib's, given the same digits with nothing between. */
 #include <glib.h>
 
-#include "server/scene/base64.h"
+#include "server/wire/base64.h"
 #include "tests/fuzz/require.h"
 
 /* NULL unless the text is digits and then padding, with any white space. */

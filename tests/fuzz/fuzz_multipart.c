@@ -1,7 +1,7 @@
 /* The first line is the Content-Type. Parts lie in order inside the body, and any bytes survive as a part. */
 #include <glib.h>
 
-#include "server/scene/multipart.h"
+#include "server/wire/multipart.h"
 #include "tests/fuzz/require.h"
 
 static void walk(struct body body)

@@ -3,7 +3,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "server/signature.h"
+#include "server/wire/signature.h"
 #include "tests/support/daemon.h"
 #include "tests/support/scratch.h"
 #include "tests/support/site.h"

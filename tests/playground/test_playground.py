@@ -156,7 +156,7 @@ class PageTest(unittest.TestCase):
 
 class Serving(unittest.TestCase):
     def test_every_file_is_served_as_it_is_under_a_strict_policy(self):
-        for file in Path("server/playground/page").iterdir():
+        for file in Path("server/web/page").iterdir():
             with self.subTest(file.name), get("" if file.name == "index.html" else f"playground/{file.name}") as reply:
                 self.assertEqual(reply.read(), file.read_bytes())
                 self.assertIn("default-src 'none'", reply.headers["Content-Security-Policy"])

@@ -1,4 +1,4 @@
-#include "server/cgroup.h"
+#include "server/settings/cgroup.h"
 
 #include <ftw.h>
 #include <glib.h>

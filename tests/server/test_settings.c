@@ -1,4 +1,4 @@
-#include "server/setting_table.h"
+#include "server/settings/table.h"
 
 #include <glib.h>
 #include <stdlib.h>

@@ -1,0 +1,134 @@
+#include "core/render/plan/decoding.h"
+
+#include "core/codec/colour.h"
+
+/* Decoders are fastest in whole rows of JPEG blocks and whole bands of PNG rows. */
+enum { DECODED_ROWS_STEP = 16 };
+
+static const double SURVEYED_PIXEL_SECONDS = 0.3e-9;
+
+struct decoding {
+    struct node node;
+    const struct image_header *header;
+    struct decode_plan plan;
+    struct decoder *decoder;
+};
+
+static bool open_decoder(struct node *node, const struct deadline *deadline, struct error *error)
+{
+    struct decoding *decoding = (struct decoding *)node;
+    decoding->decoder = decoder_open(decoding->header, &decoding->plan, deadline, error);
+    return decoding->decoder;
+}
+
+static bool decode_rows(struct node *node, struct block *block, struct error *error)
+{
+    return decoder_read(((struct decoding *)node)->decoder, &block->picture, block->top, block->bottom,
+                        error);
+}
+
+static void close_decoder(struct node *node)
+{
+    struct decoding *decoding = (struct decoding *)node;
+    decoder_close(decoding->decoder);
+    decoding->decoder = NULL;
+}
+
+struct node *decoder_node(struct planner *planner, const struct image_header *header, struct decode_plan plan)
+{
+    static const struct node_type type = {STAGE_DECODE, true, open_decoder, decode_rows, close_decoder};
+    struct picture picture = picture_shaped(plan.format, plan.width, plan.height);
+    struct node *node = planner_add_node(planner, sizeof(struct decoding), &type, picture, plan.seconds);
+    if (!node)
+        return NULL;
+    ((struct decoding *)node)->header = header;
+    ((struct decoding *)node)->plan = plan;
+    node->working_nbytes = plan.working_nbytes;
+    /* A small image is decoded in one go, so that thousands of them do not hold a decoder each. */
+    if (plan.streams && picture_nbytes(&picture) > 2 * (size_t)BLOCK_NBYTES)
+        node->block_rows = block_rows_for(node, DECODED_ROWS_STEP);
+    return node;
+}
+
+struct conversion {
+    struct node node;
+    const struct image_header *header;
+    struct colour_transform *transform;
+};
+
+static bool acquire_transform(struct node *node, const struct deadline *deadline, struct error *error)
+{
+    (void)deadline;
+    struct conversion *conversion = (struct conversion *)node;
+    /* The plan found that there is one, so only a lack of memory can leave it out. */
+    return colour_transform_acquire(conversion->header, node->picture.format, &conversion->transform,
+                                    error) &&
+           (conversion->transform || fail_memory(error));
+}
+
+static bool convert_rows(struct node *node, struct block *block, struct error *error)
+{
+    (void)error;
+    for (int y = block->top; y < block->bottom; y++)
+        colour_transform_row(((struct conversion *)node)->transform,
+                             picture_row(&node->inputs->from->picture, y), picture_row(&block->picture, y),
+                             block->picture.width);
+    return true;
+}
+
+static void release_transform(struct node *node)
+{
+    struct conversion *conversion = (struct conversion *)node;
+    colour_transform_release(conversion->transform);
+    conversion->transform = NULL;
+}
+
+struct node *converter_node(struct planner *planner, const struct image_header *header, struct node *decoded)
+{
+    static const struct node_type type = {STAGE_DECODE, false, acquire_transform, convert_rows,
+                                          release_transform};
+    struct colour_plan plan;
+    if (!decoded || planner->failed ||
+        !planner_check(planner, colour_plan(header, decoded->picture.format, &plan, planner->error)))
+        return NULL;
+    if (!plan.needed)
+        return decoded;
+
+    struct picture picture = decoded->picture;
+    struct node *node = planner_add_node(planner, sizeof(struct conversion), &type, picture,
+                                         plan.seconds_per_pixel * picture.width * picture.height);
+    if (!node)
+        return NULL;
+    ((struct conversion *)node)->header = header;
+    node->working_nbytes = plan.nbytes;
+    node->block_rows = block_rows_for(node, 1);
+    return planner_connect(planner, node, decoded, sweep_in_step(decoded, 0), 0, picture.height) ? node
+                                                                                                 : NULL;
+}
+
+static bool survey_rows(struct node *node, struct block *block, struct error *error)
+{
+    (void)error;
+    const struct picture *picture = &node->inputs->from->picture;
+    size_t sample_nbytes = picture->format == PIXELS_RGBA16 ? 2 : 1, end = 4 * sample_nbytes * picture->width;
+    for (int y = block->top; y < block->bottom && !block->translucent; y++) {
+        const uint8_t *row = picture_row(picture, y);
+        uint8_t common = UINT8_MAX;
+        for (size_t alpha = 3 * sample_nbytes; alpha < end; alpha += 4 * sample_nbytes)
+            common &= row[alpha] & row[alpha + sample_nbytes - 1];
+        block->translucent = common != UINT8_MAX;
+    }
+    return true;
+}
+
+struct node *surveyor_node(struct planner *planner, struct node *decoded)
+{
+    static const struct node_type type = {.stage = STAGE_DECODE, .make = survey_rows};
+    if (!decoded)
+        return NULL;
+    int height = decoded->picture.height;
+    struct node *node = planner_add_node(planner, sizeof *node, &type,
+                                         (struct picture){.height = height, .row_mask = ALL_ROWS},
+                                         SURVEYED_PIXEL_SECONDS * decoded->picture.width * height);
+    return planner_connect(planner, node, decoded, sweep_in_step(decoded, 0), 0, height) ? node : NULL;
+}

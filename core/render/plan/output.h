@@ -1,0 +1,7 @@
+/* From a scene to its finished picture: the canvas, then bloom, exposure, tone map, resizing and matte. */
+#pragma once
+
+#include "core/render/plan/op.h"
+
+/* A plain op over the whole output, in the canvas's blending space. */
+struct op op_of_output(struct planner *planner);

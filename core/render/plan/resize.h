@@ -1,0 +1,36 @@
+/* The node that resamples a picture, and the resizing and blurring of ops with it. */
+#pragma once
+
+#include "core/filter/resample.h"
+#include "core/render/plan/op.h"
+
+/* A rectangle that need not lie on whole pixels. */
+struct region {
+    double left, top, width, height;
+};
+
+/*
+ * Stretches the source's pixels from `low` up to `high` over `length` from `start`, and gives the result's
+ * pixels from `first` up to `end`.
+ */
+struct axis axis_stretching(int low, int high, double start, double length, int first, int end,
+                            enum filter filter);
+
+/* Whether the axis just picks whole pixels. */
+bool axis_is_identity(const struct axis *axis);
+
+struct node *resample_node(struct planner *planner, struct node *from, struct resampling how);
+
+/* The part within `visible` of the op's area stretched over a region. */
+struct op op_resized(struct planner *planner, struct op op, struct region over, struct rect visible,
+                     enum filter filter);
+
+/* How far a blur reaches. */
+int blur_spread(double sigma);
+
+/*
+ * The part within `visible` of the blurred op; with `alpha_only`, of its silhouette in white. A wide blur is
+ * sampled on a grid from the corner of `box`, so that its pixels do not depend on what is visible.
+ */
+struct op op_blurred(struct planner *planner, struct op op, double sigma, struct rect box,
+                     struct rect visible, bool alpha_only);

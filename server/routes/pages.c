@@ -1,0 +1,22 @@
+#include "server/routes/pages.h"
+
+#include "server/web/files.h"
+
+/* Pictures are shown from blobs. Trusted Types, with no policy, keep any text from becoming markup. */
+static const char policy[] =
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'; trusted-types 'none'";
+
+bool playground_answer(struct request *request, struct error *error)
+{
+    const struct playground_file *file = playground_find(*request->subpath ? request->subpath : "index.html");
+    if (!file)
+        return fail(error, STATUS_NOT_FOUND, "The playground has no file %.100s; its page is at /.",
+                    request->subpath);
+    reply_bytes(&request->reply, file->media_type, file->start, (size_t)(file->end - file->start));
+    reply_header(&request->reply, "Content-Security-Policy", "%s", policy);
+    /* So that an upgrade never mixes old modules with new. */
+    reply_header(&request->reply, "Cache-Control", "no-cache");
+    return true;
+}

@@ -1,0 +1,2 @@
+# The compiler does not list an embedded file among the dependencies.
+$(BUILD)/server/web/files.o: $(wildcard server/web/page/*)

@@ -1,0 +1,81 @@
+#include "server/wire/base64.h"
+
+#include <string.h>
+
+#include "core/runtime/numbers.h"
+
+enum { MAX_HEADER_LENGTH = 255 };
+
+/* Moves *start past a data: URI's header, if there is one. */
+static bool skip_header(struct base64 text, size_t *start, struct error *error)
+{
+    static const char scheme[] = "data:";
+    char header[MAX_HEADER_LENGTH + 1] = "";
+    size_t at = 0, length = 0;
+    unsigned character = 0;
+    while (at < text.nbytes && length < MAX_HEADER_LENGTH && character != ',') {
+        character = base64_next_character(text, &at);
+        if (!base64_is_space(character))
+            header[length++] = (char)MIN(character, 0x7fU);
+        if (strncasecmp(header, scheme, MIN(length, strlen(scheme))) != 0)
+            return true;
+    }
+    if (length < strlen(scheme))
+        return true;
+    *start = at;
+    if (strcasestr(header, ";base64,"))
+        return true;
+    if (strcasestr(header, "image/svg"))
+        return fail(error, STATUS_UNSUPPORTED_FORMAT, "SVG is not supported; send PNG, JPEG, WebP or GIF.");
+    return fail(error, STATUS_BAD_IMAGE,
+                "A data: URI must hold base64, as in \"data:image/png;base64,...\".");
+}
+
+static bool fail_character(unsigned character, size_t offset, struct error *error)
+{
+    const char *advice = character == ':'    ? "a URL is written {\"url\": ...}"
+                         : character == '.'  ? "a file's name is written {\"asset\": ...} or {\"ref\": ...}"
+                         : character == '\'' ? "send the text alone, without Python's b'...' around it"
+                                             : "base64 has only letters, digits and + / - _";
+    if (character > ' ' && character < 0x7f)
+        return fail(error, STATUS_BAD_IMAGE, "The image is not base64, as it has '%c' at offset %zu; %s.",
+                    (char)character, offset, advice);
+    return fail(error, STATUS_BAD_IMAGE,
+                "The image is not base64, as it has the code 0x%02X at offset %zu; %s.", character, offset,
+                advice);
+}
+
+static bool check_padding(struct base64 text, size_t at, struct error *error)
+{
+    bool padded = false;
+    while (at < text.nbytes) {
+        size_t offset = at;
+        unsigned character = base64_next_character(text, &at);
+        if (character == '=')
+            padded = true;
+        else if (padded && !base64_is_space(character))
+            return fail(error, STATUS_BAD_IMAGE,
+                        "The base64 goes on after its padding, at offset %zu; encode the file in one piece.",
+                        offset);
+        else if (!padded)
+            return fail_character(character, offset, error);
+    }
+    return true;
+}
+
+bool base64_decode(struct base64 text, size_t *nbytes, struct error *error)
+{
+    size_t start = 0;
+    if (!skip_header(text, &start, error))
+        return false;
+    struct base64_progress progress = ISA_CHOSEN(base64_kernels)->decode(text, start);
+    if (!check_padding(text, progress.read_nbytes, error))
+        return false;
+    if (progress.digit_count == 0)
+        return fail(error, STATUS_BAD_IMAGE, "The image is empty; send a file's bytes as base64.");
+    if (progress.digit_count % 4 == 1)
+        return fail(error, STATUS_BAD_IMAGE,
+                    "The base64 stops in the middle of a byte; send all of the file.");
+    *nbytes = progress.digit_count * 3 / 4;
+    return true;
+}
