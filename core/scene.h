@@ -54,7 +54,7 @@ enum { DIGEST_NBYTES = 32 };
 struct source {
     const uint8_t *bytes;
     size_t nbytes;
-    const char *place; /* Goes into errors about this image. */
+    const char *pointer; /* Goes into errors about this image. */
     /* The SHA-256 of a file that is likely to come again, such as an asset; else NULL. */
     const uint8_t *digest;
 };
@@ -99,8 +99,8 @@ struct layer_list {
 
 /* Start from default_layer. */
 struct layer {
-    const char *place; /* Goes into errors, followed by "/" and a key where one is to blame. */
-    const char *name;  /* Or NULL. */
+    const char *pointer; /* Goes into errors, followed by "/" and a key where one is to blame. */
+    const char *name;    /* Or NULL. */
     enum layer_kind kind;
     bool visible;
     bool premultiplied; /* Of an image. */
@@ -155,7 +155,7 @@ struct output {
     struct bloom bloom;
 };
 
-/* Start from default_scene. Errors about the canvas and output have the places "/canvas" and "/output". */
+/* Start from default_scene. Errors about the canvas and output have the pointers "/canvas" and "/output". */
 struct scene {
     struct canvas canvas;
     struct layer_list stack;

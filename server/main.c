@@ -83,7 +83,7 @@ int main(int argc, char **argv)
     bool done = settings_read(words, command->options, &settings, &arguments, &error) &&
                 obey(command, &settings, &arguments, &error);
     if (!done)
-        fprintf(stderr, "blendd: %s%s%s\n", error.place, error.place[0] ? ": " : "", error.detail);
+        fprintf(stderr, "blendd: %s%s%s\n", error.pointer, error.pointer[0] ? ": " : "", error.detail);
     settings_free(&settings);
     return done ? EXIT_SUCCESS : EXIT_FAILURE;
 }

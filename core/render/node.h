@@ -52,7 +52,7 @@ struct node {
     size_t scratch_nbytes;
     size_t working_nbytes; /* Held from `begin` to `end`. */
     double seconds;
-    const char *place, *layer_name; /* For errors; or NULL. */
+    const char *pointer, *layer_name; /* For errors; or NULL. */
     struct cache_key key; /* With a label, the picture is looked for in the cache, and kept there. */
     struct node *older;   /* A node reads only older ones. */
 

@@ -36,11 +36,11 @@ bool fail_memory(struct error *error)
     return fail(error, STATUS_NO_MEMORY, "The server ran out of memory; try again later.");
 }
 
-bool fail_at(struct error *error, const char *place, const char *layer_name)
+bool fail_at(struct error *error, const char *pointer, const char *layer_name)
 {
-    if (error->place[0] || !place)
+    if (error->pointer[0] || !pointer)
         return false;
-    snprintf(error->place, sizeof error->place, "%s", place);
+    snprintf(error->pointer, sizeof error->pointer, "%s", pointer);
     if (layer_name) {
         size_t length = strlen(error->detail);
         length -= length > 0 && error->detail[length - 1] == '.';

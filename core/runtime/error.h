@@ -27,7 +27,7 @@ enum status {
 struct error {
     enum status status;
     const char *limit; /* A setting's name, static; or NULL. */
-    char place[256];   /* Where in the request, as its parser named it; or empty. */
+    char pointer[256]; /* A JSON Pointer into the request, or a file and line for a setting; or empty. */
     char detail[384];  /* One sentence: what is wrong and what would be right. */
 };
 
@@ -40,5 +40,5 @@ bool fail_limit(struct error *error, const char *limit, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool fail_memory(struct error *error);
 
-/* Gives a failure its place and, if not NULL, its layer's name, unless it has a place already. */
-bool fail_at(struct error *error, const char *place, const char *layer_name);
+/* Gives a failure its pointer and, if not NULL, its layer's name, unless it has a pointer already. */
+bool fail_at(struct error *error, const char *pointer, const char *layer_name);

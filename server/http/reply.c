@@ -91,7 +91,7 @@ static void add_member(struct line *line, const char *name, const char *text)
 
 void reply_problem(struct reply *reply, const struct error *error)
 {
-    _Static_assert(QUOTED_GROWTH * (sizeof error->place + sizeof error->detail) + 200 < PROBLEM_NBYTES,
+    _Static_assert(QUOTED_GROWTH * (sizeof error->pointer + sizeof error->detail) + 200 < PROBLEM_NBYTES,
                    "every problem must fit");
     const struct problem_kind *kind = &problem_kinds[error->status];
     struct line line = {reply->problem, sizeof reply->problem, 0};
@@ -100,7 +100,7 @@ void reply_problem(struct reply *reply, const struct error *error)
     add_member(&line, "title", kind->title);
     add_member(&line, "detail", error->detail);
     add_member(&line, "code", kind->code);
-    add_member(&line, "pointer", error->place);
+    add_member(&line, "pointer", error->pointer);
     add_member(&line, "limit", error->limit);
     line_add(&line, "}\n");
 

@@ -36,7 +36,7 @@ static struct image *new_image(struct reader *reader, enum reference_kind kind)
 {
     struct image *image = keep(reader, sizeof *image);
     image->kind = kind;
-    image->source.place = keep_copy(reader, reader->place.text, reader->place.length);
+    image->source.pointer = keep_copy(reader, reader->pointer.text, reader->pointer.length);
     return image;
 }
 
@@ -58,13 +58,13 @@ static bool read_entry(struct reader *reader, const char *name, struct entry *en
 {
     if (entry->image)
         return true;
-    struct place user = reader->place;
-    place_leave(reader, 0);
-    place_enter(reader, entry->key);
-    place_enter(reader, name);
+    struct pointer user = reader->pointer;
+    pointer_leave(reader, 0);
+    pointer_enter(reader, entry->key);
+    pointer_enter(reader, name);
     if (!read_source(reader, &(struct key){.name = name}, entry->value, &entry->image))
         return false;
-    reader->place = user;
+    reader->pointer = user;
     return true;
 }
 
@@ -225,16 +225,16 @@ const struct type images_type = {.read = read_unused_entries,
 
 static bool refuse_repeated(struct reader *reader, const char *name)
 {
-    place_enter(reader, name);
+    pointer_enter(reader, name);
     return refuse(reader, "Two images are named \"%.60s\"; give each its own name.", name);
 }
 
 bool images_add_upload(struct reader *reader, const struct part *part)
 {
-    size_t outer = place_enter(reader, "images");
+    size_t outer = pointer_enter(reader, "images");
     if (map_get(reader->entries, part->name))
         return refuse_repeated(reader, part->name);
-    place_enter(reader, part->name);
+    pointer_enter(reader, part->name);
     struct entry *entry = scratch(reader, sizeof *entry);
     if (part->base64 || (part->nbytes >= 5 && memcmp(part->bytes, "data:", 5) == 0)) {
         entry->image = new_payload(reader, (struct base64){part->bytes, part->nbytes, false});
@@ -244,14 +244,14 @@ bool images_add_upload(struct reader *reader, const struct part *part)
         entry->image->source.nbytes = part->nbytes;
     }
     map_put(reader->entries, part->name, entry);
-    place_leave(reader, outer);
+    pointer_leave(reader, outer);
     return true;
 }
 
 bool images_declare(struct reader *reader, json_t *scene)
 {
     json_t *images = enter_member(reader, scene, "images");
-    const char *key = images ? scratch_print(reader, "%s", reader->place.text + 1) : NULL;
+    const char *key = images ? scratch_print(reader, "%s", reader->pointer.text + 1) : NULL;
     for (void *member = json_object_iter(images); member; member = json_object_iter_next(images, member)) {
         const char *name = json_object_iter_key(member);
         json_t *value = json_object_iter_value(member);
@@ -264,7 +264,7 @@ bool images_declare(struct reader *reader, json_t *scene)
         *entry = (struct entry){.value = value, .key = key};
         map_put(reader->entries, name, entry);
     }
-    place_leave(reader, 0);
+    pointer_leave(reader, 0);
     return true;
 }
 
@@ -282,7 +282,7 @@ static struct reference *new_reference(struct reader *reader, const struct image
     *reference = (struct reference){.kind = image->kind, .address = image->address, .source = source};
     if (image->fallback) {
         struct source *own = keep(reader, sizeof *own);
-        *own = (struct source){.place = image->fallback->source.place};
+        *own = (struct source){.pointer = image->fallback->source.pointer};
         if (image->fallback->kind == REFERENCE_INLINE)
             *own = image->fallback->source;
         reference->fallback = new_reference(reader, image->fallback, own);
@@ -316,7 +316,7 @@ bool images_finish(struct reader *reader)
     for (struct payload *payload = reader->payloads; payload; payload = payload->next) {
         payload->source->bytes = payload->text.bytes;
         if (!base64_decode(payload->text, &payload->source->nbytes, reader->error))
-            return fail_at(reader->error, payload->source->place, payload->layer_name);
+            return fail_at(reader->error, payload->source->pointer, payload->layer_name);
     }
     list_references(reader, reader->parsed->scene.stack, &reader->parsed->references);
     return true;

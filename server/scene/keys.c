@@ -87,7 +87,7 @@ bool read_object(struct reader *reader, const struct object *object, json_t *val
         if (json_is_null(json_object_iter_value(member)))
             continue;
         const char *name = json_object_iter_key(member);
-        size_t outer = place_enter(reader, name);
+        size_t outer = pointer_enter(reader, name);
         int index = key_index(object, name);
         if (index < 0)
             return refuse_unknown_key(reader, object, name);
@@ -97,7 +97,7 @@ bool read_object(struct reader *reader, const struct object *object, json_t *val
         seen |= UINT64_C(1) << index;
         if (!read_value(reader, key, json_object_iter_value(member), (char *)target + key->offset))
             return false;
-        place_leave(reader, outer);
+        pointer_leave(reader, outer);
     }
     if (given)
         *given = seen;
@@ -106,10 +106,10 @@ bool read_object(struct reader *reader, const struct object *object, json_t *val
 
 bool read_item(struct reader *reader, const struct key *key, json_t *array, size_t index, void *field)
 {
-    size_t outer = place_enter_index(reader, index);
+    size_t outer = pointer_enter_index(reader, index);
     if (!read_value(reader, key, json_array_get(array, index), field))
         return false;
-    place_leave(reader, outer);
+    pointer_leave(reader, outer);
     return true;
 }
 
@@ -130,6 +130,6 @@ json_t *enter_member(struct reader *reader, json_t *object, const char *name)
 {
     void *member = find_member(object, name);
     if (member)
-        place_enter(reader, json_object_iter_key(member));
+        pointer_enter(reader, json_object_iter_key(member));
     return json_object_iter_value(member);
 }

@@ -1,7 +1,7 @@
 /* JSON objects to structs, by tables. The same tables give the JSON Schema. */
 #pragma once
 
-#include "server/scene/names.h"
+#include "core/runtime/names.h"
 #include "server/scene/reader.h"
 
 struct key;
@@ -54,7 +54,7 @@ bool read_item(struct reader *reader, const struct key *key, json_t *array, size
 /* However the key is spelt. */
 bool has_member(json_t *object, const char *name);
 
-/* Finds a key in the same way, and enters its place. NULL, and enters nothing, if it is absent. */
+/* Finds a key in the same way, and enters it. NULL, and enters nothing, if it is absent. */
 json_t *enter_member(struct reader *reader, json_t *object, const char *name);
 
 /* Says that the value "must be" what is expected. Returns false. */

@@ -122,13 +122,13 @@ static bool read_corners(struct reader *reader, const struct key *key, json_t *v
         return refuse_value(reader, key, value, "four [x, y] points, clockwise from the top left");
     for (size_t i = 0; i < 4; i++) {
         json_t *point = json_array_get(value, i);
-        size_t outer = place_enter_index(reader, i);
+        size_t outer = pointer_enter_index(reader, i);
         if (json_array_size(point) != 2)
             return refuse_value(reader, &(struct key){.name = "corner"}, point, "[x, y]");
         for (size_t axis = 0; axis < 2; axis++)
             if (!read_item(reader, &axes[axis], point, axis, &corners->points[i][axis]))
                 return false;
-        place_leave(reader, outer);
+        pointer_leave(reader, outer);
     }
     corners->present = true;
     return true;
@@ -313,12 +313,12 @@ static struct layer settle(const struct draft *draft)
 /* Read ahead of the other keys, for their errors. */
 static bool note_name(struct reader *reader, json_t *value)
 {
-    size_t outer = reader->place.length;
+    size_t outer = reader->pointer.length;
     json_t *name = enter_member(reader, value, "name");
     if (json_is_string(name) && !(name = fill_variables(reader, name, FILL_AS_TEXT)))
         return false;
     reader->layer_name = json_string_value(name);
-    place_leave(reader, outer);
+    pointer_leave(reader, outer);
     return true;
 }
 
@@ -335,7 +335,7 @@ static bool read_layer(struct reader *reader, json_t *value, struct layer *layer
     if (!check_keys_agree(reader, value, &draft))
         return false;
     *layer = settle(&draft);
-    layer->place = keep_copy(reader, reader->place.text, reader->place.length);
+    layer->pointer = keep_copy(reader, reader->pointer.text, reader->pointer.length);
     return true;
 }
 
@@ -356,10 +356,10 @@ static bool read_layers(struct reader *reader, const struct key *key, json_t *va
     const char *group_name = reader->layer_name;
     struct layer *layers = keep(reader, count * sizeof *layers);
     for (size_t i = 0; i < count; i++) {
-        size_t outer = place_enter_index(reader, i);
+        size_t outer = pointer_enter_index(reader, i);
         if (!read_layer(reader, json_array_get(value, i), &layers[i]))
             return false;
-        place_leave(reader, outer);
+        pointer_leave(reader, outer);
     }
     reader->layer_name = group_name;
     reader->group_depth--;

@@ -58,7 +58,7 @@ static bool take_parameter(struct reader *reader, json_t *parameters, const char
         return true;
     if (!json_is_string(*value))
         return refuse_value(reader, &(struct key){.name = name}, *value, "text");
-    json_object_del(parameters, reader->place.text + 1);
+    json_object_del(parameters, reader->pointer.text + 1);
     return true;
 }
 
@@ -97,7 +97,7 @@ static json_t *read_blends(struct reader *reader, json_t *parameters)
         }
         json_array_append_new(blends, blend);
     }
-    place_leave(reader, 0);
+    pointer_leave(reader, 0);
     return blends;
 }
 
@@ -108,7 +108,7 @@ static bool read_source_alpha(struct reader *reader, json_t *parameters, json_t 
     if (!take_parameter(reader, parameters, key.name, value) ||
         (*value && !name_type.read(reader, &key, *value, &premultiplied)))
         return false;
-    place_leave(reader, 0);
+    pointer_leave(reader, 0);
     return true;
 }
 

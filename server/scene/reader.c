@@ -47,7 +47,7 @@ bool reader_run(bool (*work)(struct reader *reader, const void *job), const void
     bool done = run_guarded(&reader, work, job);
     running = NULL;
     if (!done && error->status != STATUS_MALFORMED && error->status != STATUS_NO_MEMORY)
-        fail_at(error, reader.place.text, reader.layer_name);
+        fail_at(error, reader.pointer.text, reader.layer_name);
     arena_free(&reader.scratch);
     return done;
 }
@@ -113,10 +113,10 @@ void *map_get(const json_t *map, const char *name)
     return item;
 }
 
-size_t place_enter(struct reader *reader, const char *key)
+size_t pointer_enter(struct reader *reader, const char *key)
 {
-    char *text = reader->place.text;
-    size_t outer = reader->place.length, length = outer, last = sizeof reader->place.text - 2;
+    char *text = reader->pointer.text;
+    size_t outer = reader->pointer.length, length = outer, last = sizeof reader->pointer.text - 2;
     if (length < last)
         text[length++] = '/';
     for (; *key && length < last; key++) {
@@ -125,21 +125,21 @@ size_t place_enter(struct reader *reader, const char *key)
             text[length++] = '~';
         text[length++] = !escaped ? *key : *key == '~' ? '0' : '1';
     }
-    place_leave(reader, length);
+    pointer_leave(reader, length);
     return outer;
 }
 
-size_t place_enter_index(struct reader *reader, size_t index)
+size_t pointer_enter_index(struct reader *reader, size_t index)
 {
     char digits[24];
     snprintf(digits, sizeof digits, "%zu", index);
-    return place_enter(reader, digits);
+    return pointer_enter(reader, digits);
 }
 
-void place_leave(struct reader *reader, size_t outer)
+void pointer_leave(struct reader *reader, size_t outer)
 {
-    reader->place.length = outer;
-    reader->place.text[outer] = '\0';
+    reader->pointer.length = outer;
+    reader->pointer.text[outer] = '\0';
 }
 
 bool charge_scene(struct reader *reader, size_t nbytes)

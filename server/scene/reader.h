@@ -13,8 +13,8 @@
 #include "server/scene/parse.h"
 
 /* A JSON Pointer. After a failure it is left where the failure was. */
-struct place {
-    char text[sizeof((struct error *)0)->place];
+struct pointer {
+    char text[sizeof((struct error *)0)->pointer];
     size_t length;
 };
 
@@ -22,7 +22,7 @@ struct reader {
     const struct scene_limits *limits;
     struct parsed_scene *parsed;
     struct error *error;
-    struct place place;
+    struct pointer pointer;
     const char *layer_name; /* Of the layer being read, or NULL. */
 
     struct arena scratch;
@@ -44,7 +44,7 @@ struct reader {
 /* Routes jansson's allocations through the calling thread's reader, when it has one. */
 void readers_start(void);
 
-/* Overwrites *parsed and has `work` fill it. A failure is given the reader's place and layer name. */
+/* Overwrites *parsed and has `work` fill it. A failure is given the reader's pointer and layer name. */
 bool reader_run(bool (*work)(struct reader *reader, const void *job), const void *job,
                 const struct scene_limits *limits, struct parsed_scene *parsed, struct error *error);
 
@@ -58,10 +58,10 @@ char *scratch_print(struct reader *reader, const char *format, ...) __attribute_
 void map_put(json_t *map, const char *name, void *item);
 void *map_get(const json_t *map, const char *name);
 
-/* Each returns what place_leave needs to undo it. */
-size_t place_enter(struct reader *reader, const char *key);
-size_t place_enter_index(struct reader *reader, size_t index);
-void place_leave(struct reader *reader, size_t outer);
+/* Each returns what pointer_leave needs to undo it. */
+size_t pointer_enter(struct reader *reader, const char *key);
+size_t pointer_enter_index(struct reader *reader, size_t index);
+void pointer_leave(struct reader *reader, size_t outer);
 
 /* Counts bytes against max-scene. */
 bool charge_scene(struct reader *reader, size_t nbytes);

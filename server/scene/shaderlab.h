@@ -3,7 +3,7 @@
 
 #include "core/blend/modes.h"
 #include "core/runtime/error.h"
-#include "server/scene/names.h"
+#include "core/runtime/names.h"
 
 extern const struct name factor_names[], operation_names[];
 

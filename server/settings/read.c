@@ -5,8 +5,8 @@
 #include <ini.h>
 #include <unistd.h>
 
+#include "core/runtime/names.h"
 #include "core/simd/isa.h"
-#include "server/scene/names.h"
 
 #define PREFIX "BLENDD_"
 

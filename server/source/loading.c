@@ -161,7 +161,7 @@ static void fill_source(struct slot *slot)
 {
     const struct blob *blob = slot->content.blob;
     if (blob)
-        *slot->source = (struct source){blob->bytes, blob->nbytes, slot->trying->source->place,
+        *slot->source = (struct source){blob->bytes, blob->nbytes, slot->trying->source->pointer,
                                         blob->has_digest ? blob->digest : NULL};
     else
         *slot->source = *slot->trying->source;
@@ -175,7 +175,7 @@ static bool advance_slot(struct loading *loading, struct slot *slot, struct erro
     while (!try_reference(loading, slot, &failure)) {
         if (!slot->trying->fallback || !fallback_covers(&failure)) {
             *error = failure;
-            return fail_at(error, slot->trying->source->place, NULL);
+            return fail_at(error, slot->trying->source->pointer, NULL);
         }
         clear_slot(slot);
         slot->trying = slot->trying->fallback;

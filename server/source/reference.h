@@ -8,7 +8,7 @@ enum reference_kind { REFERENCE_ASSET, REFERENCE_URL, REFERENCE_INLINE };
 struct reference {
     enum reference_kind kind;
     const char *address;        /* The path or URL, as the client wrote it. */
-    struct source *source;      /* What layers point to. Has its place; has its bytes only if inline. */
+    struct source *source;      /* What layers point to. Has its pointer; has its bytes only if inline. */
     struct reference *fallback; /* Stands in if this cannot be had; only a fallback is ever inline. */
     struct reference *next;     /* In the scene's list, which leaves out fallbacks. */
 };

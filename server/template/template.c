@@ -44,20 +44,20 @@ static bool declare_variables(struct reader *reader, json_t *root)
          member = json_object_iter_next(declared, member)) {
         const char *name = json_object_iter_key(member);
         struct variable *variable = scratch(reader, sizeof *variable);
-        size_t outer = place_enter(reader, name);
+        size_t outer = pointer_enter(reader, name);
         if (!set_value(reader, name, json_object_iter_value(member), variable))
             return false;
-        place_leave(reader, outer);
+        pointer_leave(reader, outer);
         map_put(reader->variables, name, variable);
     }
-    place_leave(reader, 0);
+    pointer_leave(reader, 0);
     return true;
 }
 
 static void enter_variable(struct reader *reader, const char *name)
 {
-    place_enter(reader, "variables");
-    place_enter(reader, name);
+    pointer_enter(reader, "variables");
+    pointer_enter(reader, name);
 }
 
 /* `value` is NULL if its bytes were not text. */
@@ -66,7 +66,7 @@ static bool give_value(struct reader *reader, const char *name, json_t *value)
     struct variable *variable = map_get(reader->variables, name);
     enter_variable(reader, name);
     if (!variable)
-        return json_is_null(value) ? (place_leave(reader, 0), true) : refuse_unknown_variable(reader, name);
+        return json_is_null(value) ? (pointer_leave(reader, 0), true) : refuse_unknown_variable(reader, name);
     if (variable->given)
         return refuse(reader, "The variable \"%.60s\" is given twice; give it once.", name);
     if (!value)
@@ -74,7 +74,7 @@ static bool give_value(struct reader *reader, const char *name, json_t *value)
     variable->given = true;
     if (!set_value(reader, name, value, variable))
         return false;
-    place_leave(reader, 0);
+    pointer_leave(reader, 0);
     return true;
 }
 
@@ -171,8 +171,8 @@ static bool check_uploads_used(struct reader *reader, const json_t *uploads)
         if (images_entry_is_used(reader, name))
             continue;
         const struct name *names = upload_names(reader);
-        place_enter(reader, "images");
-        place_enter(reader, name);
+        pointer_enter(reader, "images");
+        pointer_enter(reader, name);
         if (!names->text || map_get(reader->variables, name))
             return refuse(
                 reader,

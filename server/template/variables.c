@@ -3,8 +3,8 @@
 #include <glib.h>
 #include <string.h>
 
+#include "core/runtime/names.h"
 #include "server/scene/document.h"
-#include "server/scene/names.h"
 
 enum { MAX_NAME_NBYTES = 127 };
 

@@ -279,7 +279,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             g_autoptr(GByteArray) next = render(&helped, json, &error);
             REQUIRE(!next || (next->len == first->len && memcmp(next->data, first->data, first->len) == 0));
         }
-        again = !first && remove_key(scene, error.place);
+        again = !first && remove_key(scene, error.pointer);
     }
     /* So that one input fails by itself, or not at all. */
     cache_shrink(helped.cache, 0);

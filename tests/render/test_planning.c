@@ -4,7 +4,7 @@
 #include "tests/support/suite.h"
 
 static const struct {
-    const char *scene, *limit, *place;
+    const char *scene, *limit, *pointer;
 } refusals[] = {
     {"'canvas':{'width':2001,'height':1},'layers':[{'fill':'red'}]", "max-side", "/canvas"},
     {"'canvas':{'width':1500,'height':1500},'layers':[{'fill':'red'}]", "max-pixels", "/canvas"},
@@ -33,7 +33,7 @@ START_TEST(a_refusal_names_its_limit_and_place)
                              .error;
     ck_assert_int_eq(error.status, refusals[_i].limit ? STATUS_OVER_LIMIT : STATUS_BAD_SCENE);
     ck_assert_pstr_eq(error.limit, refusals[_i].limit);
-    ck_assert_str_eq(error.place, refusals[_i].place);
+    ck_assert_str_eq(error.pointer, refusals[_i].pointer);
 }
 END_TEST
 
@@ -89,7 +89,7 @@ START_TEST(damage_below_the_visible_rows_is_an_error_every_time)
     for (int round = 0; round < 3; round++) {
         struct error error = attempt_scene(scene).error;
         ck_assert_int_eq(error.status, STATUS_BAD_IMAGE);
-        ck_assert_str_eq(error.place, "/layers/0/image");
+        ck_assert_str_eq(error.pointer, "/layers/0/image");
         ck_assert_ptr_nonnull(strstr(error.detail, "\"cut\""));
     }
     cache_free(test_renderer.cache);

@@ -46,14 +46,15 @@ __attribute__((format(printf, 1, 2))) static inline bool parse(const char *forma
     return parse_bytes(text, strlen(text), NULL);
 }
 
-#define EXPECT_PARSED(done) ck_assert_msg(done, "%s: %s", error.place, error.detail)
+#define EXPECT_PARSED(done) ck_assert_msg(done, "%s: %s", error.pointer, error.detail)
 
-static inline void expect_error(bool done, enum status status, const char *place, const char *words)
+static inline void expect_error(bool done, enum status status, const char *pointer, const char *words)
 {
-    ck_assert_msg(!done, "accepted, but should say \"%s\" at %s", words, place);
-    ck_assert_msg(error.status == status && strcmp(error.place, place) == 0 && strstr(error.detail, words),
-                  "status %d at %s: %s; wanted %d at %s: %s", error.status, error.place, error.detail, status,
-                  place, words);
+    ck_assert_msg(!done, "accepted, but should say \"%s\" at %s", words, pointer);
+    ck_assert_msg(error.status == status && strcmp(error.pointer, pointer) == 0 &&
+                      strstr(error.detail, words),
+                  "status %d at %s: %s; wanted %d at %s: %s", error.status, error.pointer, error.detail,
+                  status, pointer, words);
 }
 
 static inline const struct layer *layer_at(int index)

@@ -14,7 +14,7 @@ START_TEST(an_image_layers_keys_reach_their_fields)
                     "'y': -6, 'blur': 8},"
                     "'blend': 'screen', 'opacity': 0.5, 'tint': 'red', 'intensity': 3, 'occlusion': 0.25");
     ck_assert(layer->kind == LAYER_IMAGE && layer->visible && layer->premultiplied);
-    ck_assert_str_eq(layer->place, "/layers/0");
+    ck_assert_str_eq(layer->pointer, "/layers/0");
     ck_assert(layer->x.unit == UNIT_PIXELS && layer->x.value == -3.5 && layer->y.unit == UNIT_PERCENT &&
               layer->y.value == 25);
     ck_assert(layer->anchor == ANCHOR_BOTTOM_RIGHT && layer->sizing.width.value == 10 &&
@@ -47,7 +47,7 @@ START_TEST(text_and_group_keys_reach_their_fields)
     ck_assert(group->kind == LAYER_GROUP && !group->isolate && group->group.count == 1);
     const struct layer *layer = group->group.layers;
     const struct text *text = &layer->text;
-    ck_assert_str_eq(layer->place, "/layers/0/layers/0");
+    ck_assert_str_eq(layer->pointer, "/layers/0/layers/0");
     ck_assert(layer->kind == LAYER_TEXT && strcmp(text->string, "Hi") == 0 && strcmp(text->font, "F") == 0);
     ck_assert(text->size == 40 && text->min_size == 9 && text->weight == 600 && text->italic &&
               text->max_lines == 2);
@@ -204,7 +204,7 @@ END_TEST
 #define RED "'fill': 'red', "
 
 static const struct {
-    const char *keys, *place, *words;
+    const char *keys, *pointer, *words;
 } wrong_layers[] = {
     {"", "", "needs \"image\", \"fill\", \"text\" or \"layers\""},
     {RED "'text': 'a'", "", "both \"fill\" and \"text\""},
@@ -264,14 +264,14 @@ static const struct {
 
 START_TEST(a_wrong_layer_is_explained_at_its_place)
 {
-    g_autofree char *place = g_strconcat("/layers/1", wrong_layers[_i].place, NULL);
-    expect_error(parse("{'layers': [{'fill': 'red'}, {%s}]}", wrong_layers[_i].keys), STATUS_BAD_SCENE, place,
-                 wrong_layers[_i].words);
+    g_autofree char *pointer = g_strconcat("/layers/1", wrong_layers[_i].pointer, NULL);
+    expect_error(parse("{'layers': [{'fill': 'red'}, {%s}]}", wrong_layers[_i].keys), STATUS_BAD_SCENE,
+                 pointer, wrong_layers[_i].words);
 }
 END_TEST
 
 static const struct {
-    const char *json, *place, *words;
+    const char *json, *pointer, *words;
 } wrong_scenes[] = {
     {"[]", "", "JSON object"},
     {"{}", "", "needs \"layers\""},
@@ -295,13 +295,13 @@ static const struct {
 
 START_TEST(a_wrong_scene_is_explained_at_its_place)
 {
-    expect_error(parse("%s", wrong_scenes[_i].json), STATUS_BAD_SCENE, wrong_scenes[_i].place,
+    expect_error(parse("%s", wrong_scenes[_i].json), STATUS_BAD_SCENE, wrong_scenes[_i].pointer,
                  wrong_scenes[_i].words);
 }
 END_TEST
 
 static const struct {
-    const char *limit, *within, *past, *place;
+    const char *limit, *within, *past, *pointer;
 } limited[] = {
     {"max-layers", "{'layers': [{'text': ''}, {'text': ''}]}",
      "{'layers': [{'text': ''}, {'text': ''}, {'text': ''}]}", "/layers/0/layers"},
@@ -315,7 +315,7 @@ START_TEST(limits_hold_exactly)
     limits = (struct scene_limits){
         .max_scene = 1000, .max_layers = 3, .max_depth = 1, .max_text = 4, .max_blur = 5};
     EXPECT_PARSED(parse("{'layers': [%s]}", limited[_i].within));
-    expect_error(parse("{'layers': [%s]}", limited[_i].past), STATUS_OVER_LIMIT, limited[_i].place,
+    expect_error(parse("{'layers': [%s]}", limited[_i].past), STATUS_OVER_LIMIT, limited[_i].pointer,
                  "at most");
     ck_assert_str_eq(error.limit, limited[_i].limit);
 }
@@ -341,7 +341,7 @@ START_TEST(fallbacks_form_a_chain_outside_the_list)
               "{'image': {'url': 'u', 'fallback': {'asset': 'a', 'fallback': {'ref': 'last'}}}}]}"));
     const struct reference *url = parsed.references->next, *last = url->fallback->fallback;
     ck_assert(!parsed.references->fallback && !url->next && url->fallback->kind == REFERENCE_ASSET);
-    ck_assert_str_eq(url->fallback->source->place, "/layers/1/image/fallback");
+    ck_assert_str_eq(url->fallback->source->pointer, "/layers/1/image/fallback");
     ck_assert_int_eq(last->kind, REFERENCE_INLINE);
     expect_bytes(last->source, LONG_DECODED);
 }

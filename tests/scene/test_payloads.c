@@ -61,7 +61,7 @@ START_TEST(a_payload_is_decoded_where_it_lies)
     const struct source *image = parse_layer("'image': '" LONG_BASE64 "'")->image;
     expect_bytes(image, LONG_DECODED);
     ck_assert_ptr_eq(image->bytes, body_bytes + strlen("{'layers': [{'image': '"));
-    ck_assert_str_eq(image->place, "/layers/0/image");
+    ck_assert_str_eq(image->pointer, "/layers/0/image");
 }
 END_TEST
 
@@ -213,7 +213,7 @@ START_TEST(multipart_is_read_as_clients_send_it_without_a_copy)
     const struct source *image = layer_at(0)->image;
     expect_bytes(image, clients[_i].file);
     ck_assert(image->bytes > body_bytes && image->bytes < body_bytes + nbytes);
-    ck_assert_str_eq(image->place, "/images/a");
+    ck_assert_str_eq(image->pointer, "/images/a");
 }
 END_TEST
 

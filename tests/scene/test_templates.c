@@ -115,7 +115,7 @@ START_TEST(an_empty_file_is_an_upload_and_does_not_bring_back_the_default)
 END_TEST
 
 static const struct {
-    const char *template, *query, *values, *place, *words;
+    const char *template, *query, *values, *pointer, *words;
 } wrong[] = {
     {TITLE, "", "", "/variables/a", "needs a value for its variable \"a\""},
     {TITLE, "A=x", "", "/variables/A", "did you mean \"a\""},
@@ -139,7 +139,7 @@ static const struct {
 START_TEST(wrong_values_are_explained)
 {
     expect_error(fill(wrong[_i].template, wrong[_i].query, wrong[_i].values), STATUS_BAD_SCENE,
-                 wrong[_i].place, wrong[_i].words);
+                 wrong[_i].pointer, wrong[_i].words);
 }
 END_TEST
 

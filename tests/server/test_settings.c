@@ -34,7 +34,7 @@ static char *outcome(const char *const *words)
     if (settings_read((char *const *)words, NULL, &settings, &arguments, &error))
         settings_print(&settings, stream);
     else
-        fprintf(stream, "refused: %s: %s", error.place, error.detail);
+        fprintf(stream, "refused: %s: %s", error.pointer, error.detail);
     fclose(stream);
     settings_free(&settings);
     return text;

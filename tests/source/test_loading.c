@@ -52,7 +52,7 @@ static struct reference *refer(enum reference_kind kind, const char *address, st
 {
     struct reference *reference = ARENA_NEW(&arena, struct reference, 1);
     *reference = (struct reference){kind, address, ARENA_NEW(&arena, struct source, 1), fallback, NULL};
-    reference->source->place = address;
+    reference->source->pointer = address;
     return reference;
 }
 
@@ -177,7 +177,7 @@ START_TEST(a_failure_names_its_place_and_cause_but_not_the_query)
     expect_failure(url("/empty"), STATUS_FETCH_FAILED, "empty");
     expect_failure(url("/unasked"), STATUS_FETCH_FAILED, "304");
     expect_failure(both(url("/stall"), url("/gone?token=secret")), STATUS_FETCH_FAILED, "answered 404");
-    ck_assert_str_eq(error.place, site_url(listed, "/gone?token=secret"));
+    ck_assert_str_eq(error.pointer, site_url(listed, "/gone?token=secret"));
     ck_assert_ptr_null(strstr(error.detail, "secret"));
 }
 END_TEST

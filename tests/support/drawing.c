@@ -143,7 +143,7 @@ struct attempt attempt_scene(const char *scene)
     struct rendering result;
     char *json = g_strdelimit(g_strdup(scene), "'", '"');
     if (!parse_scene((struct body){(uint8_t *)json, strlen(json), NULL}, &limits, &parsed, &attempt.error))
-        ck_abort_msg("%s: %s", attempt.error.place, attempt.error.detail);
+        ck_abort_msg("%s: %s", attempt.error.pointer, attempt.error.detail);
 
     struct plan *plan = plan_create(&test_renderer, &parsed.scene, &never, &attempt.error);
     if (plan && plan_render(plan, &result, &attempt.error)) {
@@ -162,7 +162,7 @@ struct attempt attempt_scene(const char *scene)
 struct bitmap draw_scene(const char *scene)
 {
     struct attempt attempt = attempt_scene(scene);
-    ck_assert_msg(attempt.error.status == STATUS_OK, "%s: %s", attempt.error.place, attempt.error.detail);
+    ck_assert_msg(attempt.error.status == STATUS_OK, "%s: %s", attempt.error.pointer, attempt.error.detail);
     return attempt.picture;
 }
 

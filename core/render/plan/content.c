@@ -100,7 +100,7 @@ static struct op op_of_text(struct planner *planner, const struct content *conte
     lettering->left = area.left - box.left;
     lettering->top = area.top - box.top;
     lettering->node.working_nbytes = content->extent.working_nbytes;
-    lettering->node.place = planner->layer->place;
+    lettering->node.pointer = planner->layer->pointer;
     enum texels texels = TEXELS_TIMES_ALPHA | (planner->scene->canvas.linear ? TEXELS_LINEARISED : 0);
     return op_of_node(&lettering->node, area.left, area.top, texels, false);
 }

@@ -83,7 +83,7 @@ struct node *encoder_node(struct planner *planner, struct op op)
     file->node.awaits_opacity = !surely_opaque;
     file->node.block_rows = if_translucent.plan.strip_rows;
     file->node.working_nbytes = MAX(most_nbytes(planner, &if_opaque), most_nbytes(planner, &if_translucent));
-    file->node.place = "/output";
+    file->node.pointer = "/output";
     /* A ring always keeps the row before, which an encoder may read. */
     return planner_connect(planner, &file->node, from, sweep_in_step(from, 0), 0, rows.height) ? &file->node
                                                                                                : NULL;

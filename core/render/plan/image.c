@@ -41,7 +41,7 @@ static struct image *new_image(struct planner *planner, const struct source *sou
     planner_check(planner, image_read_header(source->bytes, source->nbytes, header, planner->error));
     if (!planner_admit_size(planner, "The image", header->width, header->height) ||
         !planner_charge(planner, (double)header->width * header->height, 0)) {
-        fail_at(planner->error, source->place, planner->layer->name);
+        fail_at(planner->error, source->pointer, planner->layer->name);
         return NULL;
     }
     bool transposed = header->orientation >= 5;
@@ -126,7 +126,7 @@ struct node *image_decoded(struct planner *planner, struct image *image, struct 
     struct node *node = decoder_node(planner, header, plan);
     if (!node)
         return NULL;
-    node->place = image->source->place;
+    node->pointer = image->source->pointer;
     node->layer_name = planner->layer->name;
     struct recipe recipe = {"pixels", converted, *scale = plan.scale, .digest = {0}};
     if (image->source->digest)

@@ -161,7 +161,7 @@ static void add_layers(struct planner *planner, struct layer_list list, struct f
         if (layer->visible)
             add_layer(planner, frame, layer == sizer, ops);
         if (planner->failed)
-            fail_at(planner->error, layer->place, layer->name);
+            fail_at(planner->error, layer->pointer, layer->name);
     }
     planner->layer = group;
 }
@@ -203,7 +203,7 @@ static struct rect measure_canvas(struct planner *planner, const struct layer *s
         planner->layer = sizer;
         size = size_holding(planner, canvas);
         if (planner->failed)
-            fail_at(planner->error, sizer->place, sizer->name);
+            fail_at(planner->error, sizer->pointer, sizer->name);
         planner->layer = NULL;
     }
     size = (struct point){canvas->width ? canvas->width : size.x, canvas->height ? canvas->height : size.y};

@@ -91,7 +91,7 @@ static struct op op_of_resized_image(struct planner *planner)
     struct layer resized = *planner->layer;
     planner->layer = NULL;
     resized.sizing = planner->scene->output.sizing;
-    resized.place = "/output";
+    resized.pointer = "/output";
     return op_of_canvas(planner, (struct layer_list){&resized, 1});
 }
 

@@ -31,16 +31,16 @@ bool planner_refuse(struct planner *planner, const char *key, const char *format
 {
     if (planner->failed)
         return false;
-    char detail[sizeof planner->error->detail], place[sizeof planner->error->place];
+    char detail[sizeof planner->error->detail], pointer[sizeof planner->error->pointer];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(detail, sizeof detail, format, arguments);
     va_end(arguments);
 
     fail(planner->error, STATUS_BAD_SCENE, "%s", detail);
-    if (key && planner->layer->place) {
-        snprintf(place, sizeof place, "%s/%s", planner->layer->place, key);
-        fail_at(planner->error, place, planner->layer->name);
+    if (key && planner->layer->pointer) {
+        snprintf(pointer, sizeof pointer, "%s/%s", planner->layer->pointer, key);
+        fail_at(planner->error, pointer, planner->layer->name);
     }
     return planner_check(planner, false);
 }

@@ -166,7 +166,7 @@ static bool perform(struct crew *crew, struct node *node, struct block *block)
     crew->stage_seconds[node->type->stage] += seconds;
     if (!done && !crew->failed) {
         bool blames = error.status != STATUS_TIMEOUT && error.status != STATUS_NO_MEMORY;
-        fail_at(&error, blames ? node->place : NULL, node->layer_name);
+        fail_at(&error, blames ? node->pointer : NULL, node->layer_name);
         *crew->error = error;
         crew->failed = true;
     }

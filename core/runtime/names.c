@@ -1,4 +1,4 @@
-#include "server/scene/names.h"
+#include "core/runtime/names.h"
 
 #include <stdio.h>
 #include <string.h>
