@@ -4,6 +4,7 @@
 
 #include "core/runtime/numbers.h"
 #include "server/scene/shaderlab.h"
+#include "server/scene/topic.h"
 
 struct name blend_names[BLEND_EQUATION * COUNT_OF(blend_modes->names) + 2];
 
@@ -62,3 +63,35 @@ static bool read_blend(struct reader *reader, const struct key *key, json_t *val
 }
 const struct type blend_type = {.read = read_blend,
                                 .schema = "{'type':'string','title':'ShaderLab','pattern':'Blend'}"};
+
+static const struct name fragment_names[] = {{"straight", FRAGMENT_STRAIGHT},
+                                             {"premultiplied", FRAGMENT_PREMULTIPLIED},
+                                             {"multiply-ready", FRAGMENT_MULTIPLY_READY},
+                                             {0}};
+
+static const struct key blend_keys[] = {
+    {"blend", &blend_type, LAYER(blend), .names = blend_names, .object = &equation_object,
+     .needs_isolation = true, .help = "A mode, ShaderLab or an equation."},
+    {"fragment", &name_type, FIELD(struct draft, fragment), .names = fragment_names, .needs_isolation = true,
+     .help = "What the shader hands to an equation."},
+};
+
+static bool settle_blend(struct reader *reader, json_t *value, struct draft *draft)
+{
+    struct layer *layer = &draft->layer;
+    if (draft->fragment > FRAGMENT_STRAIGHT && layer->blend.mode != BLEND_EQUATION &&
+        enter_member(reader, value, "fragment"))
+        return refuse(
+            reader,
+            "\"fragment\" needs a \"blend\" that is an equation or ShaderLab, such as \"Blend One One\".");
+    bool by_name = (int)layer->blend.mode == BLEND_PREMULTIPLIED;
+    if (by_name)
+        layer->blend.mode = BLEND_NORMAL;
+    if (draft->fragment != UNSAID)
+        layer->blend.fragment = draft->fragment;
+    bool implied = by_name || draft->fragment == FRAGMENT_PREMULTIPLIED;
+    layer->premultiplied = layer->kind == LAYER_IMAGE && (draft->alpha == UNSAID ? implied : draft->alpha);
+    return true;
+}
+
+const struct topic blend_topic = {KEYS(blend_keys), settle_blend};

@@ -2,6 +2,7 @@
 
 #include "core/runtime/numbers.h"
 #include "server/scene/colour.h"
+#include "server/scene/topic.h"
 
 enum { UNPLACED = -1 };
 
@@ -88,11 +89,11 @@ static bool read_fill(struct reader *reader, const struct key *key, json_t *valu
     if (!json_is_object(value))
         return colour_type.read(reader, key, value, &fill->colour);
     struct pattern pattern = {.fill = {.stops = greys, .stop_count = COUNT_OF(greys)}};
-    uint64_t given;
-    if (!read_object(reader, key->object, value, &pattern, &given))
+    const struct key *chosen;
+    if (!read_object(reader, key->object, value, &pattern, &chosen))
         return false;
     *fill = pattern.fill;
-    fill->kind = FILL_LINEAR + __builtin_ctzll(given);
+    fill->kind = FILL_LINEAR + (int)(chosen - pattern_keys);
     if (fill->kind == FILL_RADIAL && !pattern.radial && enter_member(reader, value, "radial"))
         return refuse(reader,
                       "\"radial\" can only be true; another gradient is written \"linear\": DEGREES.");
@@ -103,3 +104,10 @@ static bool read_fill(struct reader *reader, const struct key *key, json_t *valu
     return true;
 }
 const struct type fill_type = {.read = read_fill, .schema = SCHEMA_OF("Color")};
+
+static const struct key fill_keys[] = {
+    {"fill", &fill_type, LAYER(fill), .object = &pattern_object, .only = FILLS, .makes = "a fill layer",
+     .help = "A colour, gradient or checker."},
+};
+
+const struct topic fill_topic = {KEYS(fill_keys)};

@@ -5,43 +5,71 @@
 #include "server/scene/document.h"
 #include "server/template/variables.h"
 
-static int key_index(const struct object *object, const char *name)
+static bool belongs(const struct key *key, const struct key *chosen)
 {
-    for (int i = 0; i < object->count; i++)
-        if (object->keys[i].name[0] == name[0] && strcmp(object->keys[i].name, name) == 0)
-            return i;
-    for (int i = 0; i < object->count; i++) {
-        const struct key *key = &object->keys[i];
-        if (same_name(key->name, name) || (key->alias && same_name(key->alias, name)))
-            return i;
-    }
-    return -1;
+    return !key->only || !chosen || key->only & chosen->only;
 }
 
-static bool refuse_unknown_key(struct reader *reader, const struct object *object, const char *name)
+static bool is_named(const struct key *key, const char *name)
 {
+    return same_name(key->name, name) || (key->alias && same_name(key->alias, name));
+}
+
+static const struct key *find_key(const struct object *object, const char *name, const struct key *chosen)
+{
+    const struct key *end = object->keys + object->count;
+    for (const struct key *key = object->keys; key < end; key++)
+        if (key->name[0] == name[0] && strcmp(key->name, name) == 0 && belongs(key, chosen))
+            return key;
+    for (const struct key *key = object->keys; key < end; key++)
+        if (is_named(key, name) && belongs(key, chosen))
+            return key;
+    return NULL;
+}
+
+/* The first of the object's choices, from keys[from] on, that is there; or NULL. */
+static const struct key *find_choice(const struct object *object, json_t *value, int from)
+{
+    for (const struct key *key = object->keys + from; key < object->keys + object->choice_count; key++)
+        if (has_member(value, key->name) || (key->alias && has_member(value, key->alias)))
+            return key;
+    return NULL;
+}
+
+static bool refuse_misplaced_key(struct reader *reader, const struct object *object, const char *name,
+                                 const struct key *chosen)
+{
+    const char *owners = NULL;
+    for (int i = 0; i < object->choice_count; i++) {
+        const struct key *kind = &object->keys[i];
+        if (find_key(object, name, kind))
+            owners = owners ? scratch_print(reader, "%s or %s", owners, kind->makes) : kind->makes;
+    }
+    return refuse(reader, "\"%s\" is a key of %s, but this is %s.", find_key(object, name, NULL)->name,
+                  owners, chosen->makes);
+}
+
+static bool refuse_key(struct reader *reader, const struct object *object, const char *name,
+                       const struct key *chosen)
+{
+    if (find_key(object, name, NULL))
+        return refuse_misplaced_key(reader, object, name, chosen);
     struct name *names = scratch(reader, (size_t)(object->count + 1) * sizeof *names);
-    for (int i = 0; i < object->count; i++)
-        names[i] = (struct name){object->keys[i].name, i};
+    for (int i = 0, count = 0; i < object->count; i++)
+        if (belongs(&object->keys[i], chosen))
+            names[count++] = (struct name){object->keys[i].name, i};
     return refuse(reader, "\"%.60s\" is not a key of %s; %s", name, object->noun,
                   name_advice(names, name).text);
 }
 
-static bool check_choice(struct reader *reader, const struct object *object, uint64_t given)
+static const char *list_choices(struct reader *reader, const struct object *object)
 {
-    uint64_t chosen = given & ((UINT64_C(1) << object->choice_count) - 1);
-    if (object->choice_count == 0 || __builtin_popcountll(chosen) == 1)
-        return true;
     const char *choices = "";
     for (int i = 0; i < object->choice_count; i++) {
         const char *lead = i == 0 ? "" : i < object->choice_count - 1 ? ", " : " or ";
         choices = scratch_print(reader, "%s%s\"%s\"", choices, lead, object->keys[i].name);
     }
-    if (!chosen)
-        return refuse(reader, "A key is missing: %s needs %s.", object->noun, choices);
-    return refuse(reader, "There are both \"%s\" and \"%s\", but %s has only one of %s.",
-                  object->keys[__builtin_ctzll(chosen)].name,
-                  object->keys[__builtin_ctzll(chosen & (chosen - 1))].name, object->noun, choices);
+    return choices;
 }
 
 static bool read_value(struct reader *reader, const struct key *key, json_t *value, void *field)
@@ -76,32 +104,49 @@ bool refuse_value(struct reader *reader, const struct key *key, const json_t *va
     return refuse(reader, "\"%.60s\" must be %s, not %s.", key->name, expected, describe(reader, value));
 }
 
-bool read_object(struct reader *reader, const struct object *object, json_t *value, void *target,
-                 uint64_t *given)
+static bool read_members(struct reader *reader, const struct object *object, json_t *value, void *target,
+                         const struct key *chosen)
 {
-    if (!json_is_object(value))
-        return refuse(reader, "This must be %s, written as a JSON object, not %s.", object->noun,
-                      describe(reader, value));
-    uint64_t seen = 0;
+    uint64_t seen[MAX_KEYS / 64] = {0};
     for (void *member = json_object_iter(value); member; member = json_object_iter_next(value, member)) {
         if (json_is_null(json_object_iter_value(member)))
             continue;
         const char *name = json_object_iter_key(member);
         size_t outer = pointer_enter(reader, name);
-        int index = key_index(object, name);
-        if (index < 0)
-            return refuse_unknown_key(reader, object, name);
-        const struct key *key = &object->keys[index];
-        if (seen >> index & 1)
+        const struct key *key = find_key(object, name, chosen);
+        if (!key)
+            return refuse_key(reader, object, name, chosen);
+        ptrdiff_t index = key - object->keys;
+        if (seen[index / 64] >> index % 64 & 1)
             return refuse(reader, "\"%.60s\" repeats the key \"%s\"; give it once.", name, key->name);
-        seen |= UINT64_C(1) << index;
-        if (!read_value(reader, key, json_object_iter_value(member), (char *)target + key->offset))
+        seen[index / 64] |= UINT64_C(1) << index % 64;
+        /* Without its kind, a layer's values have no meaning, but a misspelt key may explain why. */
+        bool meaningful = chosen || !key->only;
+        if (meaningful &&
+            !read_value(reader, key, json_object_iter_value(member), (char *)target + key->offset))
             return false;
         pointer_leave(reader, outer);
     }
-    if (given)
-        *given = seen;
-    return check_choice(reader, object, seen);
+    return true;
+}
+
+bool read_object(struct reader *reader, const struct object *object, json_t *value, void *target,
+                 const struct key **chosen)
+{
+    if (!json_is_object(value))
+        return refuse(reader, "This must be %s, written as a JSON object, not %s.", object->noun,
+                      describe(reader, value));
+    const struct key *choice = find_choice(object, value, 0);
+    const struct key *rival = choice ? find_choice(object, value, (int)(choice - object->keys) + 1) : NULL;
+    if (rival)
+        return refuse(reader, "There are both \"%s\" and \"%s\", but %s has only one of %s.", choice->name,
+                      rival->name, object->noun, list_choices(reader, object));
+    if (chosen)
+        *chosen = choice;
+    if (!read_members(reader, object, value, target, choice))
+        return false;
+    return choice || object->choice_count == 0 ||
+           refuse(reader, "A key is missing: %s needs %s.", object->noun, list_choices(reader, object));
 }
 
 bool read_item(struct reader *reader, const struct key *key, json_t *array, size_t index, void *field)

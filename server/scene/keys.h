@@ -24,7 +24,11 @@ struct key {
     const struct name *names;    /* Values that have names. */
     const struct object *object; /* The keys inside it. */
     const char *alias;           /* Another spelling of the name. */
-    unsigned only;               /* For a layer's key: where it is allowed, if not everywhere. */
+
+    /* For a layer's keys. */
+    unsigned only;        /* The kinds that have it, if not all. */
+    const char *makes;    /* On the key that gives a layer the one kind in `only`: "a text layer". */
+    bool needs_isolation; /* It cannot go with "isolate": false. */
 };
 
 #define FIELD(owner, member) .offset = offsetof(owner, member), .size = sizeof(((owner *)0)->member)
@@ -33,10 +37,12 @@ struct key {
 /* As a number's range: the largest 16-bit float, at which an HDR canvas saturates. */
 #define MAX_LIGHT 65504
 
+enum { MAX_KEYS = 512 };
+
 struct object {
-    const char *title;      /* In the schema. */
-    const char *noun;       /* In errors: "a layer". */
-    const struct key *keys; /* At most 64. */
+    const char *title; /* In the schema. */
+    const char *noun;  /* In errors: "a layer". */
+    const struct key *keys;
     int count;
     int choice_count;     /* Exactly one of this many keys, from the first, must be there. */
     const void *defaults; /* What the struct holds before it is read; or NULL for zeros. */
@@ -44,9 +50,9 @@ struct object {
 
 #define KEYS(table) .keys = (table), .count = sizeof(table) / sizeof *(table)
 
-/* Bit i of *given, which may be NULL, tells whether keys[i] was there. */
+/* *chosen, which may be NULL, becomes the one of the object's choices that was there. */
 bool read_object(struct reader *reader, const struct object *object, json_t *value, void *target,
-                 uint64_t *given);
+                 const struct key **chosen);
 
 /* Reads an array's item, as its key's reader would read a whole value. */
 bool read_item(struct reader *reader, const struct key *key, json_t *array, size_t index, void *field);

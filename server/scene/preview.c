@@ -3,10 +3,10 @@
 
 #include "core/runtime/numbers.h"
 #include "server/scene/blend.h"
-#include "server/scene/layer.h"
 #include "server/scene/query.h"
 #include "server/scene/scene.h"
 #include "server/scene/shaderlab.h"
+#include "server/scene/topic.h"
 
 /* In pixels. A cell is a label above three squares side by side. */
 enum { MARGIN = 24, GAP = 20, TITLE_HEIGHT = 44, LABEL_HEIGHT = 28, SQUARE = 176, INSET = 8 };

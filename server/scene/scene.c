@@ -3,6 +3,7 @@
 #include "server/scene/colour.h"
 #include "server/scene/images.h"
 #include "server/scene/layer.h"
+#include "server/scene/topic.h"
 
 static const struct name blending_names[] = {{"srgb", false}, {"linear", true}, {0}};
 static const struct name range_names[] = {{"standard", false}, {"hdr", true}, {0}};

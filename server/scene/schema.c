@@ -87,9 +87,14 @@ static void add_object(struct reader *reader, json_t *schemas, const struct obje
     json_t *schema =
         json_pack("{s:s,s:o,s:b}", "type", "object", "properties", properties, "additionalProperties", false);
     json_object_set_new(schemas, object->title, schema);
-    for (int i = 0; i < object->count; i++)
+    for (int i = 0; i < object->count; i++) {
+        json_t *earlier = json_object_get(properties, object->keys[i].name);
+        json_t *own = key_schema(reader, schemas, object, &object->keys[i]);
         json_object_set_new(properties, object->keys[i].name,
-                            key_schema(reader, schemas, object, &object->keys[i]));
+                            earlier ? json_pack("{s:[o,o],s:s}", "anyOf", earlier, own, "description",
+                                                "Depends on the kind of layer.")
+                                    : own);
+    }
     for (int i = 0; i < object->choice_count; i++)
         json_array_append_new(choices, json_pack("{s:[s]}", "required", object->keys[i].name));
     if (object->choice_count == 1)

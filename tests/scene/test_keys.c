@@ -211,7 +211,7 @@ static const struct {
     {RED "'opactiy': 1", "/opactiy", "did you mean \"opacity\""},
     {RED "'blendMode': 'a'", "/blendMode", "did you mean \"blend\""},
     {"'text': 'a', 'fontSize': 9", "/fontSize", "did you mean \"size\""},
-    {RED "'a/b~': 1", "/a~1b~0", "use one of image, fill"},
+    {RED "'a/b~': 1", "/a~1b~0", "use one of fill, name"},
     {RED "'FILL': 'red'", "/FILL", "repeats"},
     {RED "'Font': 'a'", "/Font", "key of a text layer, but this is a fill layer"},
     {RED "'colour': 'red'", "/colour", "key of a text layer"},

@@ -1,0 +1,42 @@
+/*
+ * A layer's keys, in a table for each topic. A new key is one row in one table, from which the reader, the
+ * messages and the schema follow. A new topic is also declared here and listed in layer.c.
+ */
+#pragma once
+
+#include "server/scene/keys.h"
+
+/* A layer as it is read. Keys come in any order, so what depends on several of them is settled afterwards. */
+enum { UNSAID = -1 };
+struct draft {
+    struct layer layer;
+    int alpha, fragment;
+};
+
+#define LAYER(member) FIELD(struct draft, layer.member)
+
+/* For a key's `only`. Rows may share a name if they share no kind. */
+enum {
+    IMAGES = 1 << LAYER_IMAGE,
+    FILLS = 1 << LAYER_FILL,
+    TEXTS = 1 << LAYER_TEXT,
+    GROUPS = 1 << LAYER_GROUP,
+};
+
+struct topic {
+    const struct key *keys;
+    int count;
+    /* Checks keys against each other and finishes the layer, of any kind, whose JSON is `value`; or NULL. */
+    bool (*settle)(struct reader *reader, json_t *value, struct draft *draft);
+};
+
+extern const struct topic image_topic, fill_topic, text_topic, box_topic, looks_topic, blend_topic;
+
+/* What several tables use. */
+extern const struct name anchor_names[], fit_names[], filter_names[], alpha_names[];
+
+#define ANY_COORDINATE .min = -MAX_COORDINATE, .max = MAX_COORDINATE
+#define PIXELS_FROM(least) .min = (least), .max = MAX_COORDINATE, .unit = "px"
+#define FRACTION .max = 1, .unit = "%"
+/* Of a box, in pixels or percent. */
+#define SIZE_RANGE .min = 0.001, .max = MAX_COORDINATE
