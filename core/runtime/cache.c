@@ -5,15 +5,19 @@
 #include <sys/queue.h>
 
 #include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h> /* Makes XXH3 use the widest vectors that the processor has. */
+#endif
 
 #include "core/runtime/buffer.h"
 #include "core/runtime/numbers.h"
 
 enum {
-    BUCKETS = 1 << 12,
-    SIGHTINGS = 1 << 13,
-    HASHED_END_NBYTES = 4096,
-    LARGEST_SHARE = 4, /* No one entry takes more than this part of the cache. */
+    LEAST_BUCKETS = 1 << 10,
+    MOST_BUCKETS = 1 << 20,
+    NBYTES_PER_BUCKET = 8 << 10,
+    MARKS = 1 << 13,
+    LARGEST_SHARE = 4, /* No entry may take more than a quarter of the cache. */
 };
 static const double CANCEL_CHECK_SECONDS = 0.01;
 
@@ -22,6 +26,7 @@ struct cache_entry {
     LIST_ENTRY(cache_entry) in_bucket;
     TAILQ_ENTRY(cache_entry) by_use; /* Only while kept and not held. */
     enum { BEING_MADE, KEPT, DROPPED } state;
+    bool is_protected; /* It has been asked for again; otherwise it is on probation. */
     int holders;
     uint64_t hash;
     void *value;
@@ -32,32 +37,43 @@ struct cache_entry {
 struct cache {
     pthread_mutex_t lock;
     pthread_cond_t settled;
-    size_t capacity;
+    size_t capacity, protected_nbytes, bucket_count;
     struct cache_usage usage;
-    TAILQ_HEAD(, cache_entry) unheld; /* Least recently used first. */
+    /* The entries that nobody holds, least recently used first. */
+    TAILQ_HEAD(segment, cache_entry) probation, protected;
+    /* Parts of the hashes of keys that were lately seen, and of those lately evicted. */
+    _Atomic uint32_t sightings[MARKS];
+    uint32_t ghosts[MARKS];
     /* One entry for each hash, so that crafted collisions cannot make a look-up slow. */
-    LIST_HEAD(, cache_entry) buckets[BUCKETS];
-    _Atomic uint32_t sightings[SIGHTINGS];
+    LIST_HEAD(bucket, cache_entry) buckets[];
 };
 
-uint64_t cache_key_hash(const struct cache_key *key)
+uint64_t cache_hash_content(const void *content, size_t nbytes)
 {
-    uint64_t hash = XXH3_64bits_withSeed(key->label, key->label_nbytes, key->content_nbytes);
-    if (key->content_nbytes <= 2 * (size_t)HASHED_END_NBYTES)
-        return XXH3_64bits_withSeed(key->content, key->content_nbytes, hash);
-    const uint8_t *tail = (const uint8_t *)key->content + key->content_nbytes - HASHED_END_NBYTES;
-    hash = XXH3_64bits_withSeed(key->content, HASHED_END_NBYTES, hash);
-    return XXH3_64bits_withSeed(tail, HASHED_END_NBYTES, hash);
+    return XXH3_64bits(content, nbytes);
+}
+
+static uint64_t cache_key_hash(const struct cache_key *key)
+{
+    return XXH3_64bits_withSeed(key->label, key->label_nbytes, key->content_nbytes ? key->content_hash : 0);
+}
+
+static uint32_t mark_of(uint64_t hash)
+{
+    return (uint32_t)(hash >> 32) | 1;
 }
 
 struct cache *cache_create(size_t capacity_nbytes)
 {
-    struct cache *cache = calloc(1, sizeof *cache);
+    size_t bucket_count = MIN(LEAST_BUCKETS + capacity_nbytes / NBYTES_PER_BUCKET, (size_t)MOST_BUCKETS);
+    struct cache *cache = calloc(1, sizeof *cache + bucket_count * sizeof *cache->buckets);
     if (!cache)
         return NULL;
     pthread_mutex_init(&cache->lock, NULL);
     pthread_cond_init(&cache->settled, NULL);
-    TAILQ_INIT(&cache->unheld);
+    TAILQ_INIT(&cache->probation);
+    TAILQ_INIT(&cache->protected);
+    cache->bucket_count = bucket_count;
     cache->capacity = capacity_nbytes;
     return cache;
 }
@@ -77,11 +93,32 @@ bool cache_would_keep(const struct cache *cache, size_t nbytes)
 bool cache_seen_before(struct cache *cache, const struct cache_key *key)
 {
     uint64_t hash = cache_key_hash(key);
-    uint32_t mark = (uint32_t)(hash >> 32) | 1;
-    return atomic_exchange_explicit(&cache->sightings[hash % SIGHTINGS], mark, memory_order_relaxed) == mark;
+    uint32_t mark = mark_of(hash);
+    return atomic_exchange_explicit(&cache->sightings[hash % MARKS], mark, memory_order_relaxed) == mark;
 }
 
 /* The functions from here to hold_by_hash are called with the lock. */
+
+static struct bucket *bucket_of(struct cache *cache, uint64_t hash)
+{
+    return &cache->buckets[hash % cache->bucket_count];
+}
+
+static void add_unheld(struct cache_entry *entry)
+{
+    struct cache *cache = entry->cache;
+    struct segment *segment = entry->is_protected ? &cache->protected : &cache->probation;
+    TAILQ_INSERT_TAIL(segment, entry, by_use);
+    cache->protected_nbytes += entry->is_protected ? entry->nbytes : 0;
+}
+
+static void remove_unheld(struct cache_entry *entry)
+{
+    struct cache *cache = entry->cache;
+    struct segment *segment = entry->is_protected ? &cache->protected : &cache->probation;
+    TAILQ_REMOVE(segment, entry, by_use);
+    cache->protected_nbytes -= entry->is_protected ? entry->nbytes : 0;
+}
 
 static void destroy(struct cache_entry *entry)
 {
@@ -99,12 +136,19 @@ static void drop(struct cache_entry *entry)
     entry->state = DROPPED;
 }
 
+/* The protected entries leave room for the largest newcomer, which otherwise could never prove itself. */
+static struct cache_entry *next_victim(struct cache *cache)
+{
+    bool crowded = cache->protected_nbytes > cache->capacity - cache->capacity / LARGEST_SHARE;
+    return crowded || TAILQ_EMPTY(&cache->probation) ? TAILQ_FIRST(&cache->protected)
+                                                     : TAILQ_FIRST(&cache->probation);
+}
+
 static void evict_down_to(struct cache *cache, size_t nbytes)
 {
-    struct cache_entry *entry = TAILQ_FIRST(&cache->unheld);
-    for (struct cache_entry *next; entry && cache->usage.nbytes > nbytes; entry = next) {
-        next = TAILQ_NEXT(entry, by_use);
-        TAILQ_REMOVE(&cache->unheld, entry, by_use);
+    for (struct cache_entry *entry; cache->usage.nbytes > nbytes && (entry = next_victim(cache));) {
+        cache->ghosts[entry->hash % MARKS] = mark_of(entry->hash);
+        remove_unheld(entry);
         drop(entry);
         destroy(entry);
         cache->usage.evictions++;
@@ -113,11 +157,11 @@ static void evict_down_to(struct cache *cache, size_t nbytes)
 
 static struct cache_entry *hold_by_hash(struct cache *cache, uint64_t hash)
 {
-    struct cache_entry *entry = LIST_FIRST(&cache->buckets[hash % BUCKETS]);
+    struct cache_entry *entry = LIST_FIRST(bucket_of(cache, hash));
     while (entry && entry->hash != hash)
         entry = LIST_NEXT(entry, in_bucket);
     if (entry && entry->holders++ == 0)
-        TAILQ_REMOVE(&cache->unheld, entry, by_use);
+        remove_unheld(entry);
     return entry;
 }
 
@@ -142,6 +186,8 @@ static struct cache_entry *hold_by_key(struct cache *cache, const struct cache_k
     if (entry && !matches && entry->state == KEPT && entry->holders == 1)
         drop(entry);
     *filled = matches && entry->value;
+    if (*filled)
+        entry->is_protected = true;
     cache->usage.hits += *filled;
     cache->usage.misses += !matches;
     pthread_mutex_unlock(&cache->lock);
@@ -180,7 +226,7 @@ enum cache_answer cache_look_up(struct cache *cache, const struct cache_key *key
     pthread_mutex_lock(&cache->lock);
     struct cache_entry *rival = hold_by_hash(cache, (*entry)->hash);
     if (!rival)
-        LIST_INSERT_HEAD(&cache->buckets[(*entry)->hash % BUCKETS], *entry, in_bucket);
+        LIST_INSERT_HEAD(bucket_of(cache, (*entry)->hash), *entry, in_bucket);
     filled = rival && rival->value;
     pthread_mutex_unlock(&cache->lock);
     if (!rival)
@@ -226,6 +272,8 @@ void cache_fill(struct cache_entry *entry, void *value, size_t nbytes)
 
     if (wanted && cache->usage.nbytes + entry->nbytes <= cache->capacity) {
         entry->state = KEPT;
+        /* A value that comes back soon after its eviction was wanted twice, only too far apart. */
+        entry->is_protected = cache->ghosts[entry->hash % MARKS] == mark_of(entry->hash);
         cache->usage.nbytes += entry->nbytes;
         cache->usage.entries++;
     } else {
@@ -233,6 +281,48 @@ void cache_fill(struct cache_entry *entry, void *value, size_t nbytes)
     }
     pthread_cond_broadcast(&cache->settled);
     pthread_mutex_unlock(&cache->lock);
+}
+
+static struct cache_entry *claim_anew(struct cache *cache, const struct cache_key *key)
+{
+    struct cache_entry *entry = new_claim(cache, key);
+    if (!entry)
+        return NULL;
+    pthread_mutex_lock(&cache->lock);
+    struct cache_entry *old = hold_by_hash(cache, entry->hash);
+    bool is_free = !old || old->state == KEPT;
+    if (old && is_free)
+        drop(old);
+    if (is_free)
+        LIST_INSERT_HEAD(bucket_of(cache, entry->hash), entry, in_bucket);
+    else
+        entry->state = DROPPED;
+    pthread_mutex_unlock(&cache->lock);
+    cache_let_go(old, false);
+    return entry;
+}
+
+struct cache_entry *cache_put(struct cache *cache, const struct cache_key *key, void *value, size_t nbytes)
+{
+    struct cache_entry *entry =
+        key ? claim_anew(cache, key) : new_claim(cache, &(struct cache_key){.label = ""});
+    if (!entry) {
+        buffer_release(value);
+    } else if (key && entry->state == BEING_MADE) {
+        cache_fill(entry, value, nbytes);
+    } else {
+        entry->state = DROPPED;
+        entry->value = value;
+    }
+    return entry;
+}
+
+struct cache_entry *cache_hold(struct cache_entry *entry)
+{
+    pthread_mutex_lock(&entry->cache->lock);
+    entry->holders++;
+    pthread_mutex_unlock(&entry->cache->lock);
+    return entry;
 }
 
 const void *cache_value(const struct cache_entry *entry)
@@ -260,7 +350,7 @@ void cache_let_go(struct cache_entry *entry, bool claimed)
     }
     bool last = --entry->holders == 0, kept = entry->state == KEPT;
     if (last && kept)
-        TAILQ_INSERT_TAIL(&cache->unheld, entry, by_use);
+        add_unheld(entry);
     pthread_mutex_unlock(&cache->lock);
     if (last && !kept)
         destroy(entry);

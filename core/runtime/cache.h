@@ -1,5 +1,6 @@
 /*
- * Values kept between requests, bounded in bytes; the least recently used go first.
+ * Values kept between requests, bounded in bytes. It is a segmented LRU: values that were never asked for
+ * again go first, so a flood of one-off values cannot evict the popular ones.
  * Every function but cache_free may be called from any thread.
  */
 #pragma once
@@ -18,10 +19,10 @@ struct cache_entry;
 struct cache_key {
     const void *label, *content;
     size_t label_nbytes, content_nbytes;
+    uint64_t content_hash; /* From cache_hash_content, so that a large content is read only once. */
 };
 
-/* Reads only the ends of a large content, so it costs the same at any size. */
-uint64_t cache_key_hash(const struct cache_key *key);
+uint64_t cache_hash_content(const void *content, size_t nbytes);
 
 /* NULL when memory runs out. With a capacity of 0 nothing is kept. */
 struct cache *cache_create(size_t capacity_nbytes);
@@ -51,6 +52,15 @@ bool cache_wait(struct cache_entry *entry, const struct deadline *deadline, stru
 
 /* Gives a claimed entry its value, a buffer from buffer_acquire that the cache now owns. Still held. */
 void cache_fill(struct cache_entry *entry, void *value, size_t nbytes);
+
+/*
+ * Gives the key a new value, a buffer from buffer_acquire that the cache now owns, and returns its entry,
+ * held. With a NULL key the value is only shared between holders, and never found. NULL if memory runs out.
+ */
+struct cache_entry *cache_put(struct cache *cache, const struct cache_key *key, void *value, size_t nbytes);
+
+/* Holds a held entry once more, and returns it. */
+struct cache_entry *cache_hold(struct cache_entry *entry);
 
 /* Valid, and never to be written, while the entry is held. */
 const void *cache_value(const struct cache_entry *entry);

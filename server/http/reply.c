@@ -102,6 +102,10 @@ void reply_problem(struct reply *reply, const struct error *error)
     add_member(&line, "code", kind->code);
     add_member(&line, "pointer", error->pointer);
     add_member(&line, "limit", error->limit);
+    if (error->upstream_status) {
+        line_add(&line, ",\"upstream_status\":");
+        line_add_number(&line, error->upstream_status);
+    }
     line_add(&line, "}\n");
 
     reply_clear(reply);

@@ -72,7 +72,7 @@ bool prepare_template(struct request *request, struct error *error)
 {
     if (!(request->context = arena_allocate(&request->arena, DIGEST_NBYTES)))
         return fail_memory(error);
-    struct content template;
+    struct held_blob template;
     if (!sources_read_template(request->service->sources, request->subpath, &request->deadline, &template,
                                error))
         return false;
@@ -81,7 +81,7 @@ bool prepare_template(struct request *request, struct error *error)
     bool parsed =
         parse_template(template.blob->bytes, template.blob->nbytes, request->query, request->query_count,
                        request->body, &request->service->settings->scene_limits, &request->parsed, error);
-    content_release(&template);
+    blob_let_go(&template);
     return parsed;
 }
 

@@ -1,7 +1,7 @@
 /* One URL's way through libcurl, redirects included. One thread at a time. */
 #pragma once
 
-#include "server/source/content.h"
+#include "server/source/blob.h"
 #include "server/source/origins.h"
 #include "server/source/quota.h"
 

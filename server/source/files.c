@@ -148,7 +148,7 @@ static bool may_be_cached(const struct reading *reading)
 }
 
 /* Leaves no content and no claim if the cache is of no use here. */
-static bool ask_cache(struct reading *reading, const struct identity *identity, struct content *content,
+static bool ask_cache(struct reading *reading, const struct identity *identity, struct held_blob *content,
                       struct cache_entry **claim)
 {
     struct cache_key key = {.label = identity, .label_nbytes = sizeof *identity};
@@ -158,13 +158,13 @@ static bool ask_cache(struct reading *reading, const struct identity *identity, 
     if (answer == CACHE_CLAIMED)
         *claim = entry;
     else if (entry && in_time && cache_value(entry))
-        *content = (struct content){cache_value(entry), entry};
+        *content = (struct held_blob){cache_value(entry), entry};
     else
         cache_let_go(entry, false);
     return in_time;
 }
 
-static bool read_through_cache(struct reading *reading, struct content *content)
+static bool read_through_cache(struct reading *reading, struct held_blob *content)
 {
     struct identity before = identity_of(&reading->entry.status);
     struct cache_entry *claim = NULL;
@@ -177,7 +177,7 @@ static bool read_through_cache(struct reading *reading, struct content *content)
     struct identity after = identity_of(&reading->entry.status);
     if (blob && claim && memcmp(&before, &after, sizeof before) == 0) {
         cache_fill(claim, blob, sizeof *blob + blob->nbytes);
-        *content = (struct content){blob, claim};
+        *content = (struct held_blob){blob, claim};
         if (reading->quota)
             quota_release(reading->quota, blob->nbytes);
         return true;
@@ -187,9 +187,9 @@ static bool read_through_cache(struct reading *reading, struct content *content)
     return blob != NULL;
 }
 
-static bool find_and_read(struct reading *reading, struct content *content)
+static bool find_and_read(struct reading *reading, struct held_blob *content)
 {
-    *content = (struct content){0};
+    *content = (struct held_blob){0};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (folder_find(reading->folder, reading->path, &reading->entry, reading->error)) {
             bool done = is_wanted_kind(reading) && read_through_cache(reading, content);
@@ -204,18 +204,18 @@ static bool find_and_read(struct reading *reading, struct content *content)
 }
 
 bool folder_read_file(const struct folder *folder, const char *path, struct quota *quota,
-                      const struct deadline *deadline, struct content *content, struct error *error)
+                      const struct deadline *deadline, struct held_blob *content, struct error *error)
 {
     struct reading reading = {
         .folder = folder, .path = path, .quota = quota, .deadline = deadline, .error = error};
     if (find_and_read(&reading, content) && quota_use(quota, content->blob->nbytes, error))
         return true;
-    content_release(content);
+    blob_let_go(content);
     return false;
 }
 
 bool folder_read_names(const struct folder *folder, const char *path, const struct deadline *deadline,
-                       struct content *content, struct error *error)
+                       struct held_blob *content, struct error *error)
 {
     struct reading reading = {
         .folder = folder, .path = path, .wants_names = true, .deadline = deadline, .error = error};

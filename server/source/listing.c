@@ -67,10 +67,10 @@ static bool visit_names(const struct folder *folder, const struct blob *names, s
 bool folder_list(const struct folder *folder, struct page *page, const struct deadline *deadline,
                  struct error *error)
 {
-    struct content names;
+    struct held_blob names;
     page->has_more = false;
     bool listed = folder_read_names(folder, page->directory, deadline, &names, error) &&
                   visit_names(folder, names.blob, page, deadline, error);
-    content_release(&names);
+    blob_let_go(&names);
     return listed;
 }

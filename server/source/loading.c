@@ -9,7 +9,7 @@
 struct slot {
     struct source *source;
     const struct reference *trying; /* The reference itself, or the fallback that its turn has come to. */
-    struct content content;         /* While fetching, a stale copy or none. */
+    struct held_blob content;       /* While fetching, a stale copy or none. */
     struct fetch *fetch;            /* Made for its first URL. */
     bool fetching, loaded;
 };
@@ -46,7 +46,8 @@ struct loading *loading_create(struct sources *sources, const struct reference *
 
 static struct cache_key key_of_url(const char *address)
 {
-    return (struct cache_key){"url", address, sizeof "url", strlen(address)};
+    return (struct cache_key){"url", address, sizeof "url", strlen(address),
+                              cache_hash_content(address, strlen(address))};
 }
 
 static bool is_fresh(const struct blob *blob)
@@ -75,7 +76,7 @@ static bool start_url(struct loading *loading, struct slot *slot, struct error *
     struct cache_key key = key_of_url(download->address);
     struct cache_entry *entry = sources->cache ? cache_find(sources->cache, &key) : NULL;
     if (entry)
-        slot->content = (struct content){download->stale = cache_value(entry), entry};
+        slot->content = (struct held_blob){download->stale = cache_value(entry), entry};
     if (entry && is_fresh(download->stale))
         return quota_use(&loading->quota, download->stale->nbytes, error);
 
@@ -110,7 +111,7 @@ static bool finish_url(struct loading *loading, struct slot *slot, struct error 
     }
     if (slot->content.entry)
         cache_forget(slot->content.entry);
-    content_release(&slot->content);
+    blob_let_go(&slot->content);
 
     struct blob *blob = download->blob;
     struct cache_entry *claim = claim_url(loading->sources->cache, download);
@@ -121,7 +122,7 @@ static bool finish_url(struct loading *loading, struct slot *slot, struct error 
         cache_fill(claim, blob, sizeof *blob + download->capacity);
         quota_release(&loading->quota, download->capacity);
     }
-    slot->content = (struct content){blob, claim};
+    slot->content = (struct held_blob){blob, claim};
     download->blob = NULL;
     download->capacity = 0;
     return true;
@@ -154,7 +155,7 @@ static void clear_slot(struct slot *slot)
 {
     if (slot->fetch)
         download_clear(&slot->fetch->download);
-    content_release(&slot->content);
+    blob_let_go(&slot->content);
 }
 
 static void fill_source(struct slot *slot)

@@ -54,7 +54,7 @@ void sources_free(struct sources *sources)
 }
 
 bool sources_read_template(struct sources *sources, const char *name, const struct deadline *deadline,
-                           struct content *content, struct error *error)
+                           struct held_blob *content, struct error *error)
 {
     g_autofree char *path = g_strconcat(name, g_str_has_suffix(name, ".json") ? "" : ".json", NULL);
     struct quota quota = {.shared = &sources->held, .max_nbytes = sources->max_nbytes};

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "server/source/content.h"
+#include "server/source/blob.h"
 #include "server/source/listing.h"
 #include "server/source/reference.h"
 
@@ -36,7 +36,7 @@ void sources_free(struct sources *sources);
 
 /* Reads NAME.json from the templates folder. On success the caller releases *content. */
 bool sources_read_template(struct sources *sources, const char *name, const struct deadline *deadline,
-                           struct content *content, struct error *error);
+                           struct held_blob *content, struct error *error);
 
 bool sources_list_assets(struct sources *sources, struct page *page, const struct deadline *deadline,
                          struct error *error);

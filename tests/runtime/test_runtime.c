@@ -31,7 +31,7 @@ END_TEST
 
 static struct cache_key key_of(const char *label, const void *content, size_t nbytes)
 {
-    return (struct cache_key){label, content, strlen(label), nbytes};
+    return (struct cache_key){label, content, strlen(label), nbytes, cache_hash_content(content, nbytes)};
 }
 
 static void put(struct cache *cache, struct cache_key key, size_t nbytes)
@@ -54,7 +54,7 @@ START_TEST(equal_hashes_do_not_make_a_hit)
     static uint8_t first[50000], second[50000];
     second[25000] = 1;
     struct cache_key a = key_of("x", first, sizeof first), b = key_of("x", second, sizeof second);
-    ck_assert_uint_eq(cache_key_hash(&a), cache_key_hash(&b));
+    b.content_hash = a.content_hash;
     struct cache *cache = cache_create(1 << 20);
     put(cache, a, 100);
     ck_assert(has(cache, a));
@@ -74,6 +74,64 @@ START_TEST(the_least_recently_used_entry_goes_first)
     }
     ck_assert(!has(cache, key_of("1", NULL, 0)));
     ck_assert(has(cache, key_of("7", NULL, 0)));
+    cache_free(cache);
+}
+END_TEST
+
+START_TEST(contents_that_differ_only_in_the_middle_are_kept_side_by_side)
+{
+    static uint8_t first[50000], second[50000];
+    second[25000] = 1;
+    struct cache_key a = key_of("x", first, sizeof first), b = key_of("x", second, sizeof second);
+    struct cache *cache = cache_create(1 << 20);
+    ck_assert(!cache_seen_before(cache, &a) && !cache_seen_before(cache, &b));
+    put(cache, a, 100);
+    put(cache, b, 100);
+    ck_assert(has(cache, a) && has(cache, b));
+    cache_free(cache);
+}
+END_TEST
+
+/* Asks for each of `count` values of 20 KB, makes those that are missing, and returns the hits. */
+static int ask_for(struct cache *cache, const char *label, int count)
+{
+    int hits = 0;
+    for (int i = 0; i < count; i++) {
+        if (has(cache, key_of(label, &i, sizeof i)))
+            hits++;
+        else
+            put(cache, key_of(label, &i, sizeof i), 20 << 10);
+    }
+    return hits;
+}
+
+START_TEST(one_off_values_spare_the_popular_ones_which_yield_to_newly_popular_ones)
+{
+    struct cache *cache = cache_create(1 << 20);
+    ask_for(cache, "popular", 30);
+    ask_for(cache, "popular", 30);
+    ask_for(cache, "one-off", 500);
+    ck_assert_int_eq(ask_for(cache, "popular", 30), 30);
+    for (int round = 0; round < 3; round++)
+        ask_for(cache, "newly popular", 30);
+    ck_assert_int_eq(ask_for(cache, "newly popular", 30), 30);
+    cache_free(cache);
+}
+END_TEST
+
+START_TEST(a_value_that_is_put_replaces_the_old_one_for_all_but_its_holders)
+{
+    struct cache *cache = cache_create(1 << 20);
+    struct cache_key key = key_of("x", NULL, 0);
+    struct cache_entry *old = cache_put(cache, &key, strcpy(buffer_acquire(4), "old"), 4);
+    cache_let_go(cache_put(cache, &key, strcpy(buffer_acquire(4), "new"), 4), false);
+    cache_let_go(cache_put(cache, NULL, strcpy(buffer_acquire(4), "own"), 4), false);
+    struct cache_entry *found = cache_find(cache, &key);
+    ck_assert_str_eq(cache_value(old), "old");
+    ck_assert_str_eq(cache_value(found), "new");
+    ck_assert_uint_eq(cache_usage(cache).entries, 1);
+    cache_let_go(old, false);
+    cache_let_go(found, false);
     cache_free(cache);
 }
 END_TEST
@@ -132,6 +190,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, idle_buffers_make_way_under_the_limit);
     tcase_add_test(tests, equal_hashes_do_not_make_a_hit);
     tcase_add_test(tests, the_least_recently_used_entry_goes_first);
+    tcase_add_test(tests, contents_that_differ_only_in_the_middle_are_kept_side_by_side);
+    tcase_add_test(tests, one_off_values_spare_the_popular_ones_which_yield_to_newly_popular_ones);
+    tcase_add_test(tests, a_value_that_is_put_replaces_the_old_one_for_all_but_its_holders);
     tcase_add_test(tests, a_second_miss_waits_for_the_first);
     tcase_add_test(tests, a_brief_job_runs_while_long_ones_hold_every_worker);
 }

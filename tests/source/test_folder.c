@@ -36,7 +36,7 @@ struct outcome {
 static struct outcome read_file(const char *path)
 {
     struct quota quota = {.shared = &shared, .max_nbytes = 100};
-    struct content content;
+    struct held_blob content;
     struct error error;
     struct outcome outcome = {0};
     if (folder_read_file(&folder, path, &quota, &never, &content, &error))
@@ -44,7 +44,7 @@ static struct outcome read_file(const char *path)
     else
         outcome.status = error.status;
     outcome.held_nbytes = quota.held_nbytes;
-    content_release(&content);
+    blob_let_go(&content);
     quota_release(&quota, quota.held_nbytes);
     return outcome;
 }

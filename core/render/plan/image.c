@@ -27,12 +27,14 @@ struct version {
     struct version *next;
 };
 
-static struct cache_key key_of_bytes(const struct source *source)
+/* A digest has been worked out already, and saves reading the file again. */
+static uint64_t hash_of(const struct source *source)
 {
-    return (struct cache_key){"image", source->bytes, sizeof "image", source->nbytes};
+    return source->digest ? cache_hash_content(source->digest, DIGEST_NBYTES)
+                          : cache_hash_content(source->bytes, source->nbytes);
 }
 
-static struct image *new_image(struct planner *planner, const struct source *source)
+static struct image *new_image(struct planner *planner, const struct source *source, uint64_t hash)
 {
     struct image *image = PLANNER_NEW(planner, struct image);
     if (!image)
@@ -46,35 +48,34 @@ static struct image *new_image(struct planner *planner, const struct source *sou
     }
     bool transposed = header->orientation >= 5;
     image->source = source;
+    image->hash = hash;
     image->width = transposed ? header->height : header->width;
     image->height = transposed ? header->width : header->height;
 
     struct cache *cache = planner->renderer->cache;
-    struct cache_key key = key_of_bytes(source);
+    struct cache_key key = {"image", source->bytes, sizeof "image", source->nbytes, hash};
     image->comes_back = cache && (source->digest || cache_seen_before(cache, &key));
     return image;
 }
 
 struct image *image_of(struct planner *planner, const struct source *source)
 {
-    struct cache_key key = key_of_bytes(source);
-    uint64_t hash = cache_key_hash(&key);
-    struct known_source **bucket = &planner->sources[hash % IMAGE_BUCKETS];
-    const struct known_source *alike = NULL;
-    for (const struct known_source *known = *bucket; known; known = known->next) {
+    struct known_source **bucket = &planner->sources[source->nbytes % IMAGE_BUCKETS];
+    for (const struct known_source *known = *bucket; known; known = known->next)
         if (known->bytes == source->bytes && known->nbytes == source->nbytes)
             return known->image;
-        if (!alike && known->hash == hash && known->nbytes == source->nbytes)
-            alike = known;
-    }
 
+    uint64_t hash = hash_of(source);
+    const struct known_source *alike = *bucket;
+    while (alike && (alike->hash != hash || alike->nbytes != source->nbytes))
+        alike = alike->next;
     struct known_source *known = PLANNER_NEW(planner, struct known_source);
     if (!known)
         return NULL;
     /* Only one is compared, so that files crafted to look alike cost no more than reading them. */
     bool same = alike && memcmp(alike->bytes, source->bytes, source->nbytes) == 0;
     *known = (struct known_source){source->bytes, source->nbytes, hash,
-                                   same ? alike->image : new_image(planner, source), *bucket};
+                                   same ? alike->image : new_image(planner, source, hash), *bucket};
     *bucket = known;
     return known->image;
 }
@@ -91,7 +92,7 @@ static void offer_to_cache(const struct planner *planner, const struct image *im
     if (!image->comes_back || (is_resampled(version) && !source->digest))
         return;
     struct cache_key key = {&version->recipe, source->bytes, sizeof version->recipe,
-                            source->digest ? 0 : source->nbytes};
+                            source->digest ? 0 : source->nbytes, image->hash};
     if (cache_would_keep(planner->renderer->cache,
                          picture_nbytes(&version->node->picture) + key.content_nbytes))
         version->node->key = key;

@@ -6,6 +6,7 @@
 
 struct image {
     const struct source *source;
+    uint64_t hash; /* Of the file, for the cache. */
     struct image_header header;
     int width, height; /* Upright. */
 

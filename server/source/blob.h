@@ -28,10 +28,10 @@ void digest_of(const void *bytes, size_t nbytes, uint8_t digest[DIGEST_NBYTES]);
 void digest_extend(uint8_t chain[DIGEST_NBYTES], const void *bytes, size_t nbytes);
 
 /* All zero is no content. */
-struct content {
+struct held_blob {
     const struct blob *blob;
     struct cache_entry *entry; /* Held, and the blob's owner; or NULL if the blob is this content's own. */
 };
 
 /* Leaves no content. */
-void content_release(struct content *content);
+void blob_let_go(struct held_blob *content);

@@ -1,4 +1,4 @@
-#include "server/source/content.h"
+#include "server/source/blob.h"
 
 #include <string.h>
 
@@ -47,11 +47,11 @@ void blob_get_digest(const struct blob *blob, uint8_t digest[DIGEST_NBYTES])
         digest_of(blob->bytes, blob->nbytes, digest);
 }
 
-void content_release(struct content *content)
+void blob_let_go(struct held_blob *content)
 {
     if (content->entry)
         cache_let_go(content->entry, false);
     else
         buffer_release((void *)content->blob);
-    *content = (struct content){0};
+    *content = (struct held_blob){0};
 }
