@@ -21,7 +21,7 @@ struct resampling {
     enum texels texels;
     enum channels channels;
 };
-_Static_assert(sizeof(struct resampling) == 6 * sizeof(double) + 10 * sizeof(int), "padding");
+_Static_assert(sizeof(struct resampling) == 6 * sizeof(double) + 14 * sizeof(int), "padding");
 
 struct resampler {
     struct resampling how;

@@ -1,5 +1,6 @@
 #include "core/filter/weights.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 /* How many source pixels one unit of the filter's curve spans. */
@@ -81,7 +82,8 @@ static void weigh_pixel(const struct axis *axis, const struct sweep *sweep, int 
     for (int tap = 0; tap < taps; tap++) {
         float weight = weight_at(axis, distance + tap, per_pixel);
         int source = CLAMP(start + tap, axis->low, axis->high - 1);
-        if (source == start + tap || axis->filter != FILTER_GAUSSIAN)
+        bool is_zero = source > start + tap ? axis->fades_low : source < start + tap && axis->fades_high;
+        if (!is_zero)
             values[source - first] += weight;
         total += weight;
     }

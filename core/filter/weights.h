@@ -14,9 +14,10 @@
 struct axis {
     double origin, step; /* Result pixel i covers the source from origin + i * step, for `step` pixels. */
     double sigma;        /* FILTER_GAUSSIAN, in source pixels. */
-    int low, high;       /* The source's pixels. Beyond them its edge repeats, or a Gaussian finds zeros. */
+    int low, high;       /* The source's pixels. Beyond them its edge repeats, unless that end fades. */
     int count;           /* Of the result. */
     enum filter filter;
+    int fades_low, fades_high; /* Booleans: beyond that end of the source there are zeros. */
 };
 
 /* A window of `reach` pixels that slides from `low` to `high`. */

@@ -85,7 +85,7 @@ static struct axis random_axis(int length, enum filter filter, uint64_t *seed)
         high = random_between(seed, MAX(low + 1, length * 3 / 4), length);
     int whole = random_between(seed, 1, 45), first = random_between(seed, 0, whole / 3);
     double step = (double)(high - low) / whole;
-    return (struct axis){low + first * step, step, 0, low, high, whole - first, filter};
+    return (struct axis){low + first * step, step, 0, low, high, whole - first, filter, false, false};
 }
 
 static void resample_all(const struct resampling *how, const struct picture *from, const struct picture *to)

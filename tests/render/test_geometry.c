@@ -157,11 +157,12 @@ START_TEST(tiles_equal_the_same_layers_placed_one_by_one)
     for (int y = 2 - 2 * step_y; y < 9 + 2 * step_y; y += step_y) {
         const char *row = "";
         for (int x = 3 - 4 * step_x; x < 70 + 2 * step_x; x += step_x)
-            row = text_of("%s,{%s,'x':%d,'y':%d}", row, layer, x, y);
+            row = text_of("%s,{%s,'x':%d,'y':%d}", row, layer, x + 400, y + 400);
         rows = text_of("%s%s", rows, row);
     }
     expect_alike(DRAW_LAYERS(70, 9, "{%s,'x':3,'y':2,'tile':{'gap':%d}}", layer, cases[_i].gap),
-                 DRAW_LAYERS(70, 9, "%s", rows), 1, "tiles");
+                 DRAW_LAYERS(70, 9, "{'x':-400,'y':-400,'width':900,'height':900,'layers':[%s]}", rows), 1,
+                 "tiles");
 }
 END_TEST
 

@@ -28,12 +28,29 @@ START_TEST(a_blur_is_gaussian_at_any_sigma)
 }
 END_TEST
 
+START_TEST(a_blurred_picture_stays_opaque_where_it_reaches_its_parents_edge)
+{
+    static const char *const keys[] = {"'blur':1", "'blur':20", "'blur':9,'rotate':180",
+                                       "'blur':9,'flip':'both'",
+                                       "'blur':9,'x':-2,'y':-3,'width':66,'height':45"};
+    struct bitmap red = bitmap_filled(60, 40, 255, 0, 0, 255);
+    expect_alike(DRAW_LAYERS(60, 40, "{'image':'%s',%s}", png_of(red), keys[_i]), red, 0, keys[_i]);
+    expect_alike(DRAW_LAYERS(60, 40, "{'fill':'red',%s}", keys[_i]), red, 0, keys[_i]);
+    expect_alike(DRAW_LAYERS(60, 40, "{'layers':[{'fill':'red',%s}]}", keys[_i]), red, 0, keys[_i]);
+
+    struct bitmap bar = DRAW_LAYERS(60, 90, "{'fill':'red','height':45,'blur':%d}", 1 + 2 * _i);
+    for (int y = 0; y < 90; y++)
+        ck_assert_double_eq_tol(bitmap_at(bar, 0, y)[3], 255 * blurred_bar(y, -400, 45, 1 + 2 * _i), 1.5);
+}
+END_TEST
+
 static struct bitmap blurred_checker(struct rect window, int cell, double sigma)
 {
     return DRAW("{'canvas':{'width':%d,'height':%d,'background':'black','blending':'linear'},'layers':["
-                "{'fill':{'checker':%d,'stops':['white','black']},'width':300,'height':300,'x':%d,'y':%d,"
-                "'blur':%g,'shadow':{'x':9,'y':-7,'blur':5,'color':'white'}}]}",
-                rect_width(window), rect_height(window), cell, 50 - window.left, 50 - window.top, sigma);
+                "{'x':%d,'y':%d,'width':400,'height':400,'layers':["
+                "{'fill':{'checker':%d,'stops':['white','black']},'width':300,'height':300,'x':50,'y':50,"
+                "'blur':%g,'shadow':{'x':9,'y':-7,'blur':5,'color':'white'}}]}]}",
+                rect_width(window), rect_height(window), -window.left, -window.top, cell, sigma);
 }
 
 START_TEST(a_blur_does_not_depend_on_what_is_visible)
@@ -206,6 +223,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_blur_is_gaussian_at_any_sigma, 0, 8);
+    tcase_add_loop_test(tests, a_blurred_picture_stays_opaque_where_it_reaches_its_parents_edge, 0, 5);
     tcase_add_loop_test(tests, a_blur_does_not_depend_on_what_is_visible, 0, 12);
     tcase_add_test(tests, a_shadow_lies_under_its_layer_and_fades_with_it);
     tcase_add_test(tests, a_mask_uses_alpha_only_if_it_has_transparency);

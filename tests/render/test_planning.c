@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "tests/support/drawing.h"
+#include "tests/support/made_png.h"
 #include "tests/support/suite.h"
 
 static const struct {
@@ -81,17 +82,28 @@ END_TEST
 
 START_TEST(damage_below_the_visible_rows_is_an_error_every_time)
 {
+    /* Its chunks are whole, so only the decoder finds that half of the rows are missing. */
     uint64_t seed = 1;
-    const char *image = png_of(bitmap_noise(300, 900, true, &seed));
-    const char *scene = text_of("{'canvas':{'width':9,'height':9},'layers':[{'name':'cut','image':'%.*s'}]}",
-                                (int)(strlen(image) / 8 * 4), image);
+    struct recipe recipe = {.width = 300, .height = 900, .type = TYPE_RGB, .depth = 8};
+    g_autoptr(GByteArray) file = begin_png(recipe, &seed);
+    g_autoptr(GByteArray) rows = random_rows(recipe, &seed);
+    g_autoptr(GByteArray) stream = zlib_stream_of(rows->data, rows->len / 2, 1, 0);
+    end_png(file, stream, 8192);
+    struct image_header header;
+    ck_assert(image_read_header(file->data, file->len, &header, &(struct error){0}));
+
+    g_autofree char *image = g_base64_encode(file->data, file->len);
+    const char *scene =
+        text_of("{'canvas':{'width':9,'height':9},'layers':[{'name':'cut','image':'%s'}]}", image);
     test_renderer.cache = cache_create(64 << 20);
     for (int round = 0; round < 3; round++) {
         struct error error = attempt_scene(scene).error;
         ck_assert_int_eq(error.status, STATUS_BAD_IMAGE);
         ck_assert_str_eq(error.pointer, "/layers/0/image");
         ck_assert_ptr_nonnull(strstr(error.detail, "\"cut\""));
+        ck_assert_uint_eq(cache_usage(test_renderer.cache).entries, 0);
     }
+    ck_assert_uint_gt(cache_usage(test_renderer.cache).misses, 0);
     cache_free(test_renderer.cache);
 }
 END_TEST

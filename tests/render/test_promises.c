@@ -155,18 +155,37 @@ static const char *const effects[] = {
     "'blend':'Blend One Zero','rotate':10,'radius':12",
 };
 
+static void expect_windows_alike(const char *layer, int rounds, uint64_t *seed)
+{
+    static const char SCENE[] = "{'x':%d,'y':%d,'width':220,'height':220,'layers':[{%s,'x':60,'y':60}]}";
+    struct bitmap whole = DRAW_LAYERS(220, 220, SCENE, 0, 0, layer);
+    for (int round = 0; round < rounds; round++) {
+        struct rect part = rect_at(random_between(seed, 0, 170), random_between(seed, 0, 170),
+                                   random_between(seed, 1, 50), random_between(seed, 1, 50));
+        expect_alike(DRAW_LAYERS(rect_width(part), rect_height(part), SCENE, -part.left, -part.top, layer),
+                     bitmap_part(whole, part), 1, layer);
+    }
+}
+
 START_TEST(clipping_a_layer_does_not_change_what_is_left)
 {
     uint64_t seed = _i;
-    const char *layer = text_of("'image':'%s',%s", png_of(bitmap_noise(100, 80, false, &seed)), effects[_i]);
-    struct bitmap whole = DRAW_LAYERS(220, 220, "{%s,'x':60,'y':60}", layer);
-    for (int round = 0; round < 12; round++) {
-        struct rect part = rect_at(random_between(&seed, 0, 170), random_between(&seed, 0, 170),
-                                   random_between(&seed, 1, 50), random_between(&seed, 1, 50));
-        expect_alike(DRAW_LAYERS(rect_width(part), rect_height(part), "{%s,'x':%d,'y':%d}", layer,
-                                 60 - part.left, 60 - part.top),
-                     bitmap_part(whole, part), 1, effects[_i]);
-    }
+    expect_windows_alike(text_of("%s,'image':'%s'", effects[_i], png_of(bitmap_noise(100, 80, false, &seed))),
+                         12, &seed);
+}
+END_TEST
+
+START_TEST(a_turned_edge_does_not_depend_on_what_is_visible)
+{
+    static const char *const layers[] = {
+        "'width':120,'height':120,'layers':[{'fill':'red','width':9,'height':9},"
+        "{'fill':{'checker':1,'stops':['red','transparent']},'x':40,'y':40,'width':40,'height':40},"
+        "{'fill':'red','anchor':'bottom-right','width':9,'height':9}]",
+        "'fill':{'checker':1},'width':60,'height':50,'shadow':{'x':45,'y':40}",
+        "'text':'Wjg overflows','size':60,'width':90,'line_height':0.4,'blend':'Blend One Zero'",
+    };
+    uint64_t seed = _i;
+    expect_windows_alike(text_of("%s,'rotate':%d", layers[_i % 3], 17 + 41 * _i), 60, &seed);
 }
 END_TEST
 
@@ -200,5 +219,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_thousand_faint_layers_stay_exact);
     tcase_add_loop_test(tests, grouping_normal_layers_moves_no_channel_by_more_than_a_code, 0, 8);
     tcase_add_loop_test(tests, pixels_do_not_depend_on_threads_cache_or_earlier_requests, 0, 3);
+    tcase_add_loop_test(tests, a_turned_edge_does_not_depend_on_what_is_visible, 0, 6);
     tcase_add_loop_test(tests, clipping_a_layer_does_not_change_what_is_left, 0, COUNT_OF(effects));
 }

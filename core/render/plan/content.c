@@ -1,5 +1,7 @@
 #include "core/render/plan/content.h"
 
+#include "core/render/plan/text.h"
+
 static bool waits_for_parent(const struct layer *layer, struct length side, int parent_pixels)
 {
     bool fills_parent = layer->kind == LAYER_FILL || layer->kind == LAYER_GROUP;
@@ -71,40 +73,6 @@ bool measure_content(struct planner *planner, int parent_width, int parent_heigh
     return set_size(planner, content, width > 0 ? width : parent_width, height > 0 ? height : parent_height);
 }
 
-struct lettering {
-    struct node node;
-    const struct text_layout *layout;
-    int left, top;
-};
-
-static bool draw_text(struct node *node, struct block *block, struct error *error)
-{
-    const struct lettering *lettering = (const struct lettering *)node;
-    return text_draw(lettering->layout, &block->picture, lettering->left, lettering->top, block->deadline,
-                     error);
-}
-
-static struct op op_of_text(struct planner *planner, const struct content *content, struct rect box,
-                            struct rect visible)
-{
-    static const struct node_type type = {.stage = STAGE_FILTER, .serial = true, .make = draw_text};
-    struct rect area = rect_overlap(rect_moved(content->extent.ink, box.left, box.top), visible);
-    if (rect_is_empty(area) || !planner_charge(planner, rect_pixels(area), 0))
-        return (struct op){0};
-    struct picture picture = picture_shaped(PIXELS_RGBA8, rect_width(area), rect_height(area));
-    struct lettering *lettering = (struct lettering *)planner_add_node(planner, sizeof *lettering, &type,
-                                                                       picture, content->extent.seconds);
-    if (!lettering)
-        return (struct op){0};
-    lettering->layout = content->layout;
-    lettering->left = area.left - box.left;
-    lettering->top = area.top - box.top;
-    lettering->node.working_nbytes = content->extent.working_nbytes;
-    lettering->node.pointer = planner->layer->pointer;
-    enum texels texels = TEXELS_TIMES_ALPHA | (planner->scene->canvas.linear ? TEXELS_LINEARISED : 0);
-    return op_of_node(&lettering->node, area.left, area.top, texels, false);
-}
-
 struct op op_of_content(struct planner *planner, const struct content *content, struct rect box,
                         struct rect visible, bool raw)
 {
@@ -112,7 +80,7 @@ struct op op_of_content(struct planner *planner, const struct content *content, 
     if (layer->kind == LAYER_FILL)
         return op_clipped(op_of_fill(planner, &layer->fill, box), visible);
     if (layer->kind == LAYER_TEXT)
-        return op_of_text(planner, content, box, visible);
+        return op_of_text(planner, layer, content->layout, &content->extent, box, visible);
 
     struct image_use use = {.crop = content->crop,
                             .filter = layer->sizing.filter,

@@ -91,10 +91,12 @@ static void add_replacing(struct planner *planner, const struct placed_layer *pl
     bool raw = straight && layer->kind == LAYER_IMAGE && !spreads(layer);
 
     struct op op = op_of_box(planner, placed, raw);
-    struct rect painted = rect_overlap(spread_from(layer, rect_around(pose->box, op.area)), pose->needed);
+    struct rect ink =
+        flipped_area(layer, rect_moved(placed->content.extent.ink, pose->box.left, pose->box.top), pose->box);
+    struct rect painted = rect_overlap(spread_from(layer, rect_around(pose->box, ink)), pose->needed);
     struct op coverage = op_of_colour(planner, WHITE, painted);
     if (spreads(layer)) {
-        op = op_spread(planner, op_shaped(planner, op, pose->box), pose->box, pose->needed);
+        op = op_spread(planner, op_shaped(planner, op, pose->box), pose);
     } else if (copies) {
         op = op_masked(planner, op, pose->box);
         coverage = op_rounded(planner, coverage, pose->box);
@@ -124,12 +126,31 @@ static void clear_around(struct planner *planner, struct rect kept, struct rect 
         ops_append(planner, ops, op_blending_by(op_of_colour(planner, WHITE, sides[i]), BLEND_CLEAR));
 }
 
+/*
+ * An op of text, of a group or with a shadow ends where its visible pixels do. Turning would give that edge
+ * the treatment of an outline, and so make the picture depend on what is visible. A clear margin keeps it
+ * from being one.
+ */
+static struct op op_with_clear_margin(struct planner *planner, const struct placed_layer *placed,
+                                      struct op op)
+{
+    const struct layer *layer = placed->layer;
+    if ((layer->kind == LAYER_IMAGE || layer->kind == LAYER_FILL) && !layer->shadow.present)
+        return op;
+    struct rect area = rect_grown(op.area, SAMPLING_MARGIN);
+    if (layer->kind != LAYER_TEXT)
+        area = rect_overlap(area, spread_from(layer, placed->pose.box));
+    return op_padded(planner, op, area);
+}
+
 static void add_blended(struct planner *planner, const struct placed_layer *placed, struct ops *ops)
 {
     const struct pose *pose = &placed->pose;
     struct op op = op_of_box(planner, placed, false);
     op = op_shaped(planner, op, pose->box);
-    op = op_spread(planner, op, pose->box, pose->needed);
+    op = op_spread(planner, op, pose);
+    if (pose->kind == POSE_TURNED)
+        op = op_with_clear_margin(planner, placed, op);
     op = op_posed(planner, op, pose, true);
     ops_append(planner, ops, with_blending(planner, op, placed->layer->opacity));
     if (blend_modes[placed->layer->blend.mode].traits & CLEARS_OUTSIDE)

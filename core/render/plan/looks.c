@@ -106,17 +106,28 @@ static struct op op_shadowed(struct planner *planner, struct op op, struct rect 
     if (planner->layer->kind == LAYER_GROUP)
         op = op_flattened(planner, op);
     int x = (int)lround(shadow->x), y = (int)lround(shadow->y);
-    struct op silhouette = op_blurred(planner, op, shadow->blur, box, rect_moved(visible, -x, -y), true);
+    struct op silhouette =
+        op_blurred(planner, op, (struct blur){.sigma = shadow->blur, .box = box, .alpha_only = true},
+                   rect_moved(visible, -x, -y));
     silhouette = op_transformed(planner, silhouette, homography_move(x, y), true);
     colour_premultiply(colour_for_blending(shadow->colour, planner->scene->canvas.linear),
                        silhouette.blending.gain);
     return op_of_pair(planner, silhouette, op_clipped(op, visible));
 }
 
-struct op op_spread(struct planner *planner, struct op op, struct rect box, struct rect visible)
+static enum edges edges_reaching(struct rect area, struct rect parent)
+{
+    return (area.left <= parent.left ? EDGE_LEFT : 0) | (area.top <= parent.top ? EDGE_TOP : 0) |
+           (area.right >= parent.right ? EDGE_RIGHT : 0) | (area.bottom >= parent.bottom ? EDGE_BOTTOM : 0);
+}
+
+struct op op_spread(struct planner *planner, struct op op, const struct pose *pose)
 {
     const struct layer *layer = planner->layer;
+    struct rect box = pose->box, visible = pose->needed;
+    bool extends = layer->kind == LAYER_IMAGE || layer->kind == LAYER_FILL;
+    struct blur blur = {layer->blur, box, extends ? edges_reaching(op.area, pose->parent) : 0, false};
     if (layer->blur > 0)
-        op = op_blurred(planner, op, layer->blur, box, with_shadow(&layer->shadow, visible, -1), false);
+        op = op_blurred(planner, op, blur, with_shadow(&layer->shadow, visible, -1));
     return layer->shadow.present ? op_shadowed(planner, op, box, visible) : op;
 }

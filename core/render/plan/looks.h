@@ -1,14 +1,14 @@
 /* The looks of planner->layer. Each takes a plain op and gives one: the same, if the layer lacks the look. */
 #pragma once
 
-#include "core/render/plan/op.h"
+#include "core/render/plan/pose.h"
 
 struct op op_flipped(struct planner *planner, struct op op, struct rect box);
 struct op op_rounded(struct planner *planner, struct op op, struct rect box);
 struct op op_masked(struct planner *planner, struct op op, struct rect box);
 
-/* Blur and shadow. The result is right at least where it is `visible`. */
-struct op op_spread(struct planner *planner, struct op op, struct rect box, struct rect visible);
+/* Blur and shadow. The result is right at least where it is needed. */
+struct op op_spread(struct planner *planner, struct op op, const struct pose *pose);
 
 /* All that blur and shadow reach from an area. */
 struct rect spread_from(const struct layer *layer, struct rect area);

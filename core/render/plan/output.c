@@ -40,7 +40,8 @@ static struct op op_with_bloom(struct planner *planner, struct op op, const stru
     op = op_flattened(planner, op);
     struct op bright =
         op_adjusted(planner, op, (struct adjustment){ADJUST_THRESHOLD, (float)bloom->threshold, 0});
-    struct op glow = op_blurred(planner, bright, bloom->blur, op.area, op.area, false);
+    struct op glow =
+        op_blurred(planner, bright, (struct blur){.sigma = bloom->blur, .box = op.area}, op.area);
     /* Without alpha, a normal layer is added light. */
     float gain = (float)bloom->intensity;
     glow.blending = (struct blending){.gain = {gain, gain, gain, 0}};

@@ -3,9 +3,6 @@
 #include "core/render/plan/box.h"
 #include "core/render/plan/transform.h"
 
-/* A turned pixel mixes its neighbours, and the edge of what is drawn must stay out of sight. */
-enum { SAMPLING_MARGIN = 2 };
-
 static const struct rect EVERYWHERE = {-FAR_AWAY, -FAR_AWAY, FAR_AWAY, FAR_AWAY};
 
 /* Turns `box` about its centre, and puts that on the centre of `target`. */
@@ -46,7 +43,7 @@ static bool set_corners(struct planner *planner, struct rect parent, struct pose
                                           parent.top + length_in(point[1], rect_height(parent))};
     }
     pose->kind = POSE_PERSPECTIVE;
-    pose->needed = EVERYWHERE;
+    pose->needed = pose->parent = EVERYWHERE;
     return is_convex(pose->corners) ||
            planner_refuse(
                planner, "corners",
@@ -56,7 +53,7 @@ static bool set_corners(struct planner *planner, struct rect parent, struct pose
 static void set_periods(const struct layer *layer, struct rect parent, struct pose *pose)
 {
     pose->kind = POSE_TILED;
-    pose->needed = EVERYWHERE;
+    pose->needed = pose->parent = EVERYWHERE;
     double gap_x = length_in(layer->tile.gap, rect_width(parent)),
            gap_y = length_in(layer->tile.gap, rect_height(parent));
     pose->period_x = rect_width(pose->box) + (int)lround(MIN(gap_x, MAX_COORDINATE));
@@ -68,7 +65,7 @@ bool pose_of(struct planner *planner, int width, int height, struct frame parent
 {
     const struct layer *layer = planner->layer;
     struct rect box = place_box(layer, width, height, parent.box), target = box;
-    *pose = (struct pose){.box = box, .needed = parent.visible, .clip = parent.visible};
+    *pose = (struct pose){.box = box, .needed = parent.visible, .clip = parent.visible, .parent = parent.box};
     if (layer->corners.present)
         return set_corners(planner, parent.box, pose);
     if (fmod(layer->rotate, 360) == 0 && !layer->tile.present)
@@ -85,6 +82,7 @@ bool pose_of(struct planner *planner, int width, int height, struct frame parent
         struct homography back = homography_inverse(pose->turn);
         pose->kind = POSE_TURNED;
         pose->needed = rect_grown(homography_bounds(&back, parent.visible), SAMPLING_MARGIN);
+        pose->parent = homography_is_exact(&back) ? homography_bounds(&back, parent.box) : EVERYWHERE;
     }
     return true;
 }

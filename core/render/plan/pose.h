@@ -8,11 +8,16 @@ struct frame {
     struct rect box, visible;
 };
 
+/* A turned pixel mixes its neighbours, and the edge of what is drawn must stay out of sight. */
+enum { SAMPLING_MARGIN = 2 };
+
 struct pose {
     enum { POSE_FLAT, POSE_TURNED, POSE_PERSPECTIVE, POSE_TILED } kind;
     struct rect box;
     struct rect needed; /* What must be drawn before posing, for the parent's visible part to be right. */
     struct rect clip;   /* The parent's visible part. */
+    struct rect
+        parent; /* The parent's box before posing; boundless if its edges are not parallel to the layer's. */
     struct homography turn;
     struct point corners[4];
     int period_x, period_y;

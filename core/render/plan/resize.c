@@ -109,7 +109,12 @@ struct axis axis_stretching(int low, int high, double start, double length, int 
                             enum filter filter)
 {
     double step = (high - low) / length;
-    struct axis axis = {low + (first - start) * step, step, 0, low, high, end - first, filter};
+    struct axis axis = {.origin = low + (first - start) * step,
+                        .step = step,
+                        .low = low,
+                        .high = high,
+                        .count = end - first,
+                        .filter = filter};
     axis.filter = axis_is_identity(&axis) ? FILTER_NEAREST : filter;
     return axis;
 }
@@ -140,9 +145,10 @@ int blur_spread(double sigma)
     return (int)ceil(GAUSSIAN_RADIUS * sigma);
 }
 
-static struct axis axis_blurring(int low, int high, int first, int count, double sigma)
+static struct axis axis_blurring(int low, int high, int first, int count, double sigma, bool fades_low,
+                                 bool fades_high)
 {
-    return (struct axis){first, 1, sigma, low, high, count, FILTER_GAUSSIAN};
+    return (struct axis){first, 1, sigma, low, high, count, FILTER_GAUSSIAN, fades_low, fades_high};
 }
 
 /*
@@ -155,39 +161,53 @@ static void split_blur(struct axis *shrink, struct axis *enlarge, int anchor)
     double step = shrink->sigma / SHRUNK_SIGMA, sigma = shrink->sigma * M_SQRT1_2;
     double first = floor((shrink->origin - anchor) / step) - MARGIN;
     int count = (int)ceil(shrink->count / step) + 2 * MARGIN + 1;
-    *enlarge = (struct axis){(shrink->origin - anchor) / step - first,
-                             1 / step,
-                             sigma / step,
-                             0,
-                             count,
-                             shrink->count,
-                             FILTER_GAUSSIAN};
-    *shrink =
-        (struct axis){anchor + first * step, step, sigma, shrink->low, shrink->high, count, FILTER_GAUSSIAN};
+    enlarge->origin = (shrink->origin - anchor) / step - first;
+    enlarge->step = 1 / step;
+    enlarge->sigma = sigma / step;
+    enlarge->low = 0;
+    enlarge->high = count;
+    shrink->origin = anchor + first * step;
+    shrink->step = step;
+    shrink->sigma = sigma;
+    shrink->count = count;
 }
 
-struct op op_blurred(struct planner *planner, struct op op, double sigma, struct rect box,
-                     struct rect visible, bool alpha_only)
+static struct rect spread_area(struct rect area, int spread, enum edges extended)
+{
+    struct rect grown = rect_grown(area, spread);
+    return (struct rect){extended & EDGE_LEFT ? area.left : grown.left,
+                         extended & EDGE_TOP ? area.top : grown.top,
+                         extended & EDGE_RIGHT ? area.right : grown.right,
+                         extended & EDGE_BOTTOM ? area.bottom : grown.bottom};
+}
+
+struct op op_blurred(struct planner *planner, struct op op, struct blur blur, struct rect visible)
 {
     /* Anything narrower leaves every pixel as it is. */
-    sigma = MAX(sigma, 0.1);
-    struct rect area = rect_overlap(rect_grown(op.area, blur_spread(sigma)), visible);
+    double sigma = MAX(blur.sigma, 0.1);
+    struct rect area = rect_overlap(spread_area(op.area, blur_spread(sigma), blur.extended), visible);
     op = op_flattened(planner, op_clipped(op, rect_grown(area, blur_spread(sigma))));
     if (op_is_empty(op))
         return op;
 
     struct rect from = stored_area(op);
+    bool opaque = op.opaque && blur.extended == ALL_EDGES && !blur.alpha_only;
     struct resampling how = {
-        axis_blurring(from.left, from.right, area.left - op.picture.left, rect_width(area), sigma),
-        axis_blurring(from.top, from.bottom, area.top - op.picture.top, rect_height(area), sigma),
-        op.picture.texels, alpha_only ? CHANNELS_ALPHA : CHANNELS_INDEPENDENT};
+        axis_blurring(from.left, from.right, area.left - op.picture.left, rect_width(area), sigma,
+                      !(blur.extended & EDGE_LEFT), !(blur.extended & EDGE_RIGHT)),
+        axis_blurring(from.top, from.bottom, area.top - op.picture.top, rect_height(area), sigma,
+                      !(blur.extended & EDGE_TOP), !(blur.extended & EDGE_BOTTOM)),
+        op.picture.texels,
+        blur.alpha_only ? CHANNELS_ALPHA
+        : opaque        ? CHANNELS_OPAQUE
+                        : CHANNELS_INDEPENDENT};
     struct node *node = op.picture.node;
     if (sigma > WIDEST_DIRECT_SIGMA) {
         struct resampling shrink = how;
-        split_blur(&shrink.across, &how.across, box.left - op.picture.left);
-        split_blur(&shrink.down, &how.down, box.top - op.picture.top);
+        split_blur(&shrink.across, &how.across, blur.box.left - op.picture.left);
+        split_blur(&shrink.down, &how.down, blur.box.top - op.picture.top);
         node = resample_node(planner, node, shrink);
         how.texels = TEXELS_AS_STORED;
     }
-    return op_of_node(resample_node(planner, node, how), area.left, area.top, TEXELS_AS_STORED, false);
+    return op_of_node(resample_node(planner, node, how), area.left, area.top, TEXELS_AS_STORED, opaque);
 }

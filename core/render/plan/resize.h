@@ -28,9 +28,17 @@ struct op op_resized(struct planner *planner, struct op op, struct region over, 
 /* How far a blur reaches. */
 int blur_spread(double sigma);
 
-/*
- * The part within `visible` of the blurred op; with `alpha_only`, of its silhouette in white. A wide blur is
- * sampled on a grid from the corner of `box`, so that its pixels do not depend on what is visible.
- */
-struct op op_blurred(struct planner *planner, struct op op, double sigma, struct rect box,
-                     struct rect visible, bool alpha_only);
+enum edges { EDGE_LEFT = 1, EDGE_TOP = 2, EDGE_RIGHT = 4, EDGE_BOTTOM = 8, ALL_EDGES = 15 };
+
+struct blur {
+    double sigma;
+    /* A wide blur is sampled on a grid from this corner, so that its pixels do not depend on what is visible.
+     */
+    struct rect box;
+    enum edges
+        extended;    /* Past these the op's edge pixels repeat, so the result neither fades nor spreads. */
+    bool alpha_only; /* Gives the op's silhouette in white. */
+};
+
+/* The part within `visible` of the blurred op. */
+struct op op_blurred(struct planner *planner, struct op op, struct blur blur, struct rect visible);

@@ -16,18 +16,19 @@ static struct axis as_decoded(struct axis axis, int length, bool mirrored, doubl
 {
     /* Of two pixels that are equally near, the one later in the upright picture must still be picked. */
     double tie_break = axis.filter == FILTER_NEAREST && !axis_is_identity(&axis) ? 1e-6 : 0;
-    if (mirrored)
-        axis = (struct axis){length - (axis.origin + axis.count * axis.step) - tie_break,
-                             axis.step,
-                             0,
-                             length - axis.high,
-                             length - axis.low,
-                             axis.count,
-                             axis.filter};
+    if (mirrored) {
+        int low = axis.low;
+        axis.origin = length - (axis.origin + axis.count * axis.step) - tie_break;
+        axis.low = length - axis.high;
+        axis.high = length - low;
+    }
     if (scale == 1)
         return axis;
-    axis = (struct axis){axis.origin * scale,          axis.step * scale, 0,     (int)floor(axis.low * scale),
-                         (int)ceil(axis.high * scale), axis.count,        filter};
+    axis.origin *= scale;
+    axis.step *= scale;
+    axis.low = (int)floor(axis.low * scale);
+    axis.high = (int)ceil(axis.high * scale);
+    axis.filter = filter;
     axis.filter = axis_is_identity(&axis) ? FILTER_NEAREST : filter;
     return axis;
 }
