@@ -140,7 +140,7 @@ static struct op op_with_clear_margin(struct planner *planner, const struct plac
     struct rect area = rect_grown(op.area, SAMPLING_MARGIN);
     if (layer->kind != LAYER_TEXT)
         area = rect_overlap(area, spread_from(layer, placed->pose.box));
-    return op_padded(planner, op, area);
+    return op_padded(planner, op_clipped(op, area), area);
 }
 
 static void add_blended(struct planner *planner, const struct placed_layer *placed, struct ops *ops)
