@@ -59,8 +59,8 @@ static bool run(const struct command *command, const struct settings *settings,
     return command->run(settings, arguments, error);
 }
 
-static bool obey(const struct command *command, const struct settings *settings,
-                 const struct arguments *arguments, struct error *error)
+static bool dispatch(const struct command *command, const struct settings *settings,
+                     const struct arguments *arguments, struct error *error)
 {
     if (arguments->help)
         print_help();
@@ -81,7 +81,7 @@ int main(int argc, char **argv)
     struct arguments arguments;
     struct error error;
     bool done = settings_read(words, command->options, &settings, &arguments, &error) &&
-                obey(command, &settings, &arguments, &error);
+                dispatch(command, &settings, &arguments, &error);
     if (!done)
         fprintf(stderr, "blendd: %s%s%s\n", error.pointer, error.pointer[0] ? ": " : "", error.detail);
     settings_free(&settings);

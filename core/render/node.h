@@ -72,7 +72,7 @@ struct node {
     atomic_bool translucent;     /* Its readers also look at this without the lock. */
     uint64_t done_ahead;         /* Bit i: the block that is i after `done_rows` is finished. */
     const struct input *awaited; /* The next block has all the inputs before this one. */
-    struct node *next_in_line;
+    struct node *next_pending;
 };
 
 struct graph {

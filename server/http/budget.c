@@ -5,20 +5,20 @@
 #include "core/runtime/buffer.h"
 #include "core/runtime/numbers.h"
 
-/* No one request gets this part of a share, so that small ones find room beside the largest. */
-enum { SPARED_PART = 32 };
+/* One request may take all but a 32nd of a share, so that small ones find room beside the largest. */
+enum { HEADROOM_DIVISOR = 32 };
 
 struct budget {
     pthread_mutex_t lock;
     struct cache *cache;
     struct budget_usage usage;
     size_t overtaken_nbytes; /* Held by those who overtook. */
-    TAILQ_HEAD(, reservation) line;
+    TAILQ_HEAD(, reservation) queue;
 };
 
-static size_t unspared(size_t share)
+static size_t without_headroom(size_t share)
 {
-    return share - share / SPARED_PART;
+    return share - share / HEADROOM_DIVISOR;
 }
 
 struct budget *budget_create(size_t nbytes, size_t max_body, struct cache *cache)
@@ -27,7 +27,7 @@ struct budget *budget_create(size_t nbytes, size_t max_body, struct cache *cache
     if (!budget)
         return NULL;
     pthread_mutex_init(&budget->lock, NULL);
-    TAILQ_INIT(&budget->line);
+    TAILQ_INIT(&budget->queue);
     budget->cache = cache;
     size_t for_largest_body = buffer_footprint(max_body) / 8 * 9;
     budget->usage.body_share = CLAMP(for_largest_body, nbytes / 4, nbytes / 3);
@@ -50,12 +50,12 @@ struct budget_usage budget_usage(struct budget *budget)
 
 size_t budget_largest_body(const struct budget *budget)
 {
-    return unspared(budget->usage.body_share);
+    return without_headroom(budget->usage.body_share);
 }
 
 size_t budget_largest_reservation(const struct budget *budget)
 {
-    return unspared(budget->usage.work_share);
+    return without_headroom(budget->usage.work_share);
 }
 
 enum grant budget_hold_body(struct budget *budget, size_t *held, size_t nbytes, bool promised)
@@ -63,9 +63,12 @@ enum grant budget_hold_body(struct budget *budget, size_t *held, size_t nbytes, 
     size_t share = budget->usage.body_share;
     if (nbytes == *held)
         return GRANT_NOW;
-    if (nbytes > unspared(share))
+    if (nbytes > without_headroom(share))
         return GRANT_NEVER;
-    size_t most = promised ? share / 2 : nbytes > share / SPARED_PART / 4 ? unspared(share) : share;
+    /* Only small bodies may use the headroom. */
+    size_t most = promised                                ? share / 2
+                  : nbytes > share / HEADROOM_DIVISOR / 4 ? without_headroom(share)
+                                                          : share;
 
     pthread_mutex_lock(&budget->lock);
     size_t total = budget->usage.body_nbytes - *held + nbytes;
@@ -81,13 +84,13 @@ enum grant budget_hold_body(struct budget *budget, size_t *held, size_t nbytes, 
 /* The next three are called with the lock. */
 
 /*
- * The first in line fits once those who came before it are done, because those who overtake it together
- * take only what it leaves of the share.
+ * Requests that overtake the head of the queue may together hold only what it leaves of the share. So the
+ * head always fits once those that came before it are done, and cannot starve.
  */
 static bool try_to_grant(struct budget *budget, struct reservation *reservation)
 {
     struct budget_usage *usage = &budget->usage;
-    const struct reservation *first = TAILQ_FIRST(&budget->line);
+    const struct reservation *first = TAILQ_FIRST(&budget->queue);
     size_t nbytes = reservation->wanted_nbytes;
     bool overtakes = first && first != reservation;
     if (usage->reserved_nbytes + nbytes > usage->work_share ||
@@ -102,19 +105,19 @@ static bool try_to_grant(struct budget *budget, struct reservation *reservation)
     return true;
 }
 
-static void leave_line(struct budget *budget, struct reservation *reservation)
+static void leave_queue(struct budget *budget, struct reservation *reservation)
 {
-    TAILQ_REMOVE(&budget->line, reservation, link);
+    TAILQ_REMOVE(&budget->queue, reservation, link);
     reservation->waiting = false;
     budget->usage.waiting--;
 }
 
-static void serve_line(struct budget *budget)
+static void serve_queue(struct budget *budget)
 {
-    for (struct reservation *next = TAILQ_FIRST(&budget->line), *reservation; (reservation = next);) {
+    for (struct reservation *next = TAILQ_FIRST(&budget->queue), *reservation; (reservation = next);) {
         next = TAILQ_NEXT(reservation, link);
         if (try_to_grant(budget, reservation)) {
-            leave_line(budget, reservation);
+            leave_queue(budget, reservation);
             reservation->granted(reservation);
         }
     }
@@ -128,7 +131,7 @@ enum grant budget_reserve(struct budget *budget, struct reservation *reservation
     reservation->wanted_nbytes = nbytes;
     bool granted = try_to_grant(budget, reservation);
     if (!granted && reservation->granted) {
-        TAILQ_INSERT_TAIL(&budget->line, reservation, link);
+        TAILQ_INSERT_TAIL(&budget->queue, reservation, link);
         reservation->waiting = true;
         budget->usage.waiting++;
     }
@@ -141,8 +144,8 @@ bool budget_withdraw(struct budget *budget, struct reservation *reservation)
     pthread_mutex_lock(&budget->lock);
     bool waiting = reservation->waiting;
     if (waiting) {
-        leave_line(budget, reservation);
-        serve_line(budget);
+        leave_queue(budget, reservation);
+        serve_queue(budget);
     }
     pthread_mutex_unlock(&budget->lock);
     return waiting;
@@ -157,6 +160,6 @@ void budget_keep(struct budget *budget, struct reservation *reservation, size_t 
     reservation->held_nbytes = nbytes;
     budget->usage.reserved_nbytes -= freed_nbytes;
     budget->overtaken_nbytes -= reservation->overtook ? freed_nbytes : 0;
-    serve_line(budget);
+    serve_queue(budget);
     pthread_mutex_unlock(&budget->lock);
 }

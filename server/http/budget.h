@@ -50,8 +50,8 @@ struct reservation {
 };
 
 /*
- * First come, first served; but one may overtake if that cannot delay the first in line. After GRANT_LATER
- * it waits in line, provided that it has a `granted`.
+ * First come, first served; but one may overtake if that cannot delay the head of the queue. After
+ * GRANT_LATER it waits in the queue, provided that it has a `granted`.
  */
 enum grant budget_reserve(struct budget *budget, struct reservation *reservation, size_t nbytes);
 

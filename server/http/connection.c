@@ -4,10 +4,11 @@
 #include <string.h>
 
 #include "server/http/access.h"
-#include "server/http/loop.h"
+#include "server/http/record.h"
 #include "server/http/respond.h"
 #include "server/http/route.h"
 #include "server/http/steps.h"
+#include "server/http/target.h"
 #include "server/http/upload.h"
 
 /* Up to this size a refused body is read and dropped, which costs less than a new connection. */
@@ -26,7 +27,7 @@ static void connection_enter(struct connection *connection, enum connection_stat
 
 static const struct settings *settings_of(const struct connection *connection)
 {
-    return connection->loop->service->settings;
+    return connection->group->service->settings;
 }
 
 static double upload_seconds(const struct connection *connection)
@@ -34,7 +35,7 @@ static double upload_seconds(const struct connection *connection)
     return connection->surplus ? SURPLUS_SECONDS : settings_of(connection)->upload_timeout;
 }
 
-static struct connection *open_connection(struct loop *loop, struct MHD_Connection *library)
+static struct connection *open_connection(struct connection_group *group, struct MHD_Connection *library)
 {
     int socket = MHD_get_connection_info(library, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
     struct connection *connection = calloc(1, sizeof *connection);
@@ -42,46 +43,50 @@ static struct connection *open_connection(struct loop *loop, struct MHD_Connecti
         shutdown(socket, SHUT_RDWR);
         return NULL;
     }
-    connection->loop = loop;
+    connection->group = group;
     connection->library = library;
     connection->socket = socket;
-    connection->surplus = ++loop->service->connections > settings_of(connection)->max_connections;
+    connection->surplus = ++group->service->connections > settings_of(connection)->max_connections;
     connection_enter(connection, CONNECTION_IDLE, seconds_now() + upload_seconds(connection));
-    LIST_INSERT_HEAD(&loop->connections, connection, link);
-    loop->load++;
+    LIST_INSERT_HEAD(&group->connections, connection, link);
+    group->load++;
     return connection;
 }
 
 static void end_request(struct connection *connection, bool delivered)
 {
-    if (connection->has_request)
-        request_end(&connection->request, delivered);
+    if (!connection->has_request)
+        return;
+    record_request(&connection->request, delivered);
+    request_free(&connection->request);
     connection->has_request = false;
 }
 
-void connection_changed(void *loop, struct MHD_Connection *library, void **context,
+void connection_changed(void *group, struct MHD_Connection *library, void **context,
                         enum MHD_ConnectionNotificationCode code)
 {
     struct connection *connection = *context;
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-        *context = open_connection(loop, library);
+        *context = open_connection(group, library);
     } else if (connection) {
         end_request(connection, false);
         LIST_REMOVE(connection, link);
-        connection->loop->service->connections--;
-        connection->loop->load--;
+        connection->group->service->connections--;
+        connection->group->load--;
         free(connection);
     }
 }
 
-void *connection_got_target(void *loop, const char *target, struct MHD_Connection *library)
+void *connection_got_target(void *group, const char *target, struct MHD_Connection *library)
 {
+    (void)group;
     struct connection *connection =
         MHD_get_connection_info(library, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     if (!connection || connection->state != CONNECTION_IDLE)
         return NULL;
     struct request *request = &connection->request;
-    request_begin(request, ((struct loop *)loop)->service, library, target ? target : "");
+    request_begin(request, connection->group->service, library);
+    target_parse(request, target ? target : "", &request->error);
     connection->has_request = true;
     connection_enter(connection, CONNECTION_HEADERS, request->started_at + upload_seconds(connection));
     return connection;
@@ -103,13 +108,13 @@ void connection_refuse(struct connection *connection)
     connection_enter(connection, CONNECTION_LINGERING, MAX(connection->due, least_due));
 }
 
-/* A GET's body is not signed or in its ETag, and on an open route it would let anyone fill memory. */
+/* A GET's body is dropped. No signature or ETag covers it, and on an open route anyone could fill memory. */
 static bool keeps_body(const struct request *request)
 {
     return request->method == METHOD_POST && !request_failed(request);
 }
 
-/* Whatever can be known to be wrong before the body comes. */
+/* Finds the route, and refuses whatever can be known to be wrong before the body comes. */
 static bool examine(struct connection *connection, struct error *error)
 {
     struct request *request = &connection->request;
@@ -121,9 +126,10 @@ static bool examine(struct connection *connection, struct error *error)
         return false;
     if (!routed && !request->reply.status)
         *error = unrouted;
-    /* A large body queues before it comes, so that under overload none is received only to be refused. */
+    /* A large body is admitted before it comes, so that under overload none is received only to be refused.
+     */
     bool queues = keeps_body(request) && request->declared_nbytes > QUICK_BODY_NBYTES;
-    return routed && upload_check(request, error) && (!queues || request_take_place(request, error));
+    return routed && upload_check(request, error) && (!queues || request_admit(request, error));
 }
 
 static enum MHD_Result take_headers(struct connection *connection, const char *method, const char *version)
@@ -156,13 +162,13 @@ static void post_return(struct request *request)
 {
     struct connection *connection =
         (struct connection *)((char *)request - offsetof(struct connection, request));
-    loop_return(connection->loop, connection);
+    connection->group->hand_back(connection);
 }
 
 /*
  * On resuming a connection the library reads before it asks for the reply, and so would drop a client that
- * has closed its sending side. One with a timeout of its own is asked first. The timeout itself never runs
- * out.
+ * has closed its sending side. For a connection with a timeout of its own it asks for the reply first, so
+ * one is set that is too long ever to run out.
  */
 static void ask_before_reading(struct connection *connection, bool first)
 {
@@ -180,8 +186,8 @@ static enum MHD_Result take_end_of_upload(struct connection *connection)
         request->route->answer(request, &request->error);
         return send_reply(connection);
     }
-    bool loop_has_time = request->phase_since - connection->loop->turn_began < TURN_SECONDS;
-    if ((loop_has_time && steps_try_at_once(request)) || !request_take_place(request, &request->error))
+    bool loop_has_time = request->phase_since - connection->group->turn_began < TURN_SECONDS;
+    if ((loop_has_time && steps_try_at_once(request)) || !request_admit(request, &request->error))
         return send_reply(connection);
 
     connection_enter(connection, CONNECTION_LENT, request->deadline.at);
@@ -201,11 +207,11 @@ void connection_take_back(struct connection *connection)
     MHD_resume_connection(connection->library);
 }
 
-enum MHD_Result connection_got_more(void *loop, struct MHD_Connection *library, const char *path,
+enum MHD_Result connection_got_more(void *group, struct MHD_Connection *library, const char *path,
                                     const char *method, const char *version, const char *bytes,
                                     size_t *nbytes, void **context)
 {
-    (void)loop, (void)library, (void)path;
+    (void)group, (void)library, (void)path;
     struct connection *connection = *context;
     if (!connection || connection->cut)
         return MHD_NO;
@@ -227,10 +233,10 @@ enum MHD_Result connection_got_more(void *loop, struct MHD_Connection *library, 
     }
 }
 
-void connection_request_ended(void *loop, struct MHD_Connection *library, void **context,
+void connection_request_ended(void *group, struct MHD_Connection *library, void **context,
                               enum MHD_RequestTerminationCode code)
 {
-    (void)loop, (void)library;
+    (void)group, (void)library;
     struct connection *connection = *context;
     if (!connection)
         return;

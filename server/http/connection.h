@@ -1,4 +1,4 @@
-/* A client's connection, and its one request at a time. Only the thread of its loop touches these. */
+/* A client's connection, and its one request at a time. Only the thread of its group touches these. */
 #pragma once
 
 #include <microhttpd.h>
@@ -15,8 +15,19 @@ enum connection_state {
     CONNECTION_LINGERING, /* Refused and half closed, but reading on so that the client gets to see why. */
 };
 
+/* The connections of one HTTP thread. */
+struct connection_group {
+    struct service *service;
+    LIST_HEAD(, connection) connections;
+    atomic_int load;   /* Their number, with those on their way to the thread. Any thread may use it. */
+    double turn_began; /* When the thread last woke. */
+    double drain_end;  /* INFINITY until a drain begins. */
+    /* Called on a worker. Has the group's thread call connection_take_back. */
+    void (*hand_back)(struct connection *connection);
+};
+
 struct connection {
-    struct loop *loop;
+    struct connection_group *group;
     struct MHD_Connection *library;
     int socket;
     LIST_ENTRY(connection) link;
@@ -24,9 +35,10 @@ struct connection {
     enum connection_state state;
     double since, due; /* When the state began, and when it must end. */
     bool has_request;
-    bool surplus;                                  /* Past max-connections: only probes are answered. */
-    bool takes_interim_replies, probed, abandoned; /* See watchdog.c. */
-    bool cut;                                      /* Shut down, for the library to notice and close. */
+    bool surplus;               /* Past max-connections: only probes are answered. */
+    bool takes_interim_replies; /* The client may be sent "100 Continue". */
+    bool probed, abandoned; /* In this state: the watchdog has tested for the client, and found it gone. */
+    bool cut;               /* Shut down, for the library to notice and close. */
 
     struct request request;
 };
@@ -37,12 +49,12 @@ void connection_take_back(struct connection *connection);
 /* Sends the request's error at once, though the client may be sending still. */
 void connection_refuse(struct connection *connection);
 
-/* libmicrohttpd's callbacks; `loop` is their context. */
-void connection_changed(void *loop, struct MHD_Connection *library, void **context,
+/* libmicrohttpd's callbacks; a connection_group is their context. */
+void connection_changed(void *group, struct MHD_Connection *library, void **context,
                         enum MHD_ConnectionNotificationCode code);
-void *connection_got_target(void *loop, const char *target, struct MHD_Connection *library);
-enum MHD_Result connection_got_more(void *loop, struct MHD_Connection *library, const char *path,
+void *connection_got_target(void *group, const char *target, struct MHD_Connection *library);
+enum MHD_Result connection_got_more(void *group, struct MHD_Connection *library, const char *path,
                                     const char *method, const char *version, const char *bytes,
                                     size_t *nbytes, void **context);
-void connection_request_ended(void *loop, struct MHD_Connection *library, void **context,
+void connection_request_ended(void *group, struct MHD_Connection *library, void **context,
                               enum MHD_RequestTerminationCode code);

@@ -1,4 +1,5 @@
-/* The main thread of `blendd serve`: it deals connections to the loops, tidies memory and obeys signals. */
+#include "server/http/daemon.h"
+
 #include <errno.h>
 #include <malloc.h>
 #include <math.h>
@@ -11,7 +12,6 @@
 
 #include "core/runtime/buffer.h"
 #include "core/simd/isa.h"
-#include "server/cli/commands.h"
 #include "server/http/listener.h"
 #include "server/http/loop.h"
 
@@ -73,14 +73,14 @@ static int await(struct daemon *daemon, int listening, int milliseconds)
 }
 
 /* True if it took every client that waits; false if some must wait for room. */
-static bool deal_connections(struct daemon *daemon)
+static bool accept_connections(struct daemon *daemon)
 {
     for (;;) {
         struct loop *lightest = daemon->loops;
         int total = 0;
         for (struct loop *loop = daemon->loops; loop < daemon->loops + daemon->loop_count; loop++) {
-            total += loop->load;
-            lightest = loop->load < lightest->load ? loop : lightest;
+            total += loop->group.load;
+            lightest = loop->group.load < lightest->group.load ? loop : lightest;
         }
         if (total >= daemon->most_connections)
             return false;
@@ -109,7 +109,7 @@ static int serve_until(struct daemon *daemon, double end)
     int caught = 0;
     for (double now; !caught && (now = seconds_now()) < end;) {
         give_back_idle_memory(daemon, now);
-        if (deal_connections(daemon))
+        if (accept_connections(daemon))
             caught = await(daemon, daemon->listener.socket, (int)ceil(1000 * fmin(end - now, TIDY_SECONDS)));
         else
             caught = await(daemon, -1, PAUSE_MILLISECONDS);
@@ -133,7 +133,7 @@ static void serve_until_stopped(struct daemon *daemon)
     if (caught == SIGTERM)
         serve_until(daemon, seconds_now() + settings->shutdown_delay);
     /* Clients in the backlog believe themselves connected, and have sent their requests. */
-    deal_connections(daemon);
+    accept_connections(daemon);
 }
 
 static void drain_loops(struct daemon *daemon, double end)
@@ -164,14 +164,13 @@ static bool start_loops(struct daemon *daemon, int count, struct error *error)
     return true;
 }
 
-static bool serve(const struct settings *settings, const struct arguments *arguments, struct error *error)
+bool daemon_serve(const struct settings *settings, const struct route *routes, struct error *error)
 {
-    (void)arguments;
     struct daemon daemon = {.most_connections =
                                 make_room_for_connections(settings->max_connections + SURPLUS_CONNECTIONS)};
     if (!catch_signals(&daemon, error) || !listener_open(&daemon.listener, settings, error))
         return false;
-    bool started = service_start(&daemon.service, settings, error) &&
+    bool started = service_start(&daemon.service, settings, routes, error) &&
                    start_loops(&daemon, MIN(settings->threads, MAX_LOOPS), error);
     if (started)
         serve_until_stopped(&daemon);
@@ -180,6 +179,3 @@ static bool serve(const struct settings *settings, const struct arguments *argum
     close(daemon.signals);
     return started;
 }
-
-const struct command serve_command = {
-    .name = "serve", .usage = "", .summary = "Run the daemon (the default)", .run = serve};

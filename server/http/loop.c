@@ -30,12 +30,13 @@ static void post(struct loop *loop, struct message message)
 
 void loop_adopt(struct loop *loop, int socket)
 {
-    loop->load++;
+    loop->group.load++;
     post(loop, (struct message){.kind = ADOPT, .socket = socket});
 }
 
-void loop_return(struct loop *loop, struct connection *connection)
+static void hand_back(struct connection *connection)
 {
+    struct loop *loop = (struct loop *)((char *)connection->group - offsetof(struct loop, group));
     post(loop, (struct message){.kind = RETURN, .connection = connection});
 }
 
@@ -49,7 +50,7 @@ static void adopt(struct loop *loop, int socket)
     /* The library insists on the client's address, which nothing here uses. It closes what it cannot take. */
     struct sockaddr_in nobody = {.sin_family = AF_INET};
     MHD_add_connection(loop->library, socket, (struct sockaddr *)&nobody, sizeof nobody);
-    loop->load--;
+    loop->group.load--;
 }
 
 static void read_mail(struct loop *loop)
@@ -62,14 +63,14 @@ static void read_mail(struct loop *loop)
         else if (messages[i].kind == RETURN)
             connection_take_back(messages[i].connection);
         else
-            loop->drain_end = messages[i].drain_end;
+            loop->group.drain_end = messages[i].drain_end;
     }
 }
 
 static void watch(struct loop *loop, double now)
 {
     struct connection *connection;
-    LIST_FOREACH(connection, &loop->connections, link)
+    LIST_FOREACH(connection, &loop->group.connections, link)
     if (!connection->cut)
         watchdog_check(connection, now);
 }
@@ -82,17 +83,17 @@ static void *run(void *context)
         {loop->mailbox[0], POLLIN, 0},
         {MHD_get_daemon_info(loop->library, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
     };
-    for (double next_watch = 0; loop->drain_end == INFINITY || loop->load > 0;) {
+    for (double next_watch = 0; loop->group.drain_end == INFINITY || loop->group.load > 0;) {
         /* The library has no timeouts of its own here, so it gives one only when it has work in hand. */
         MHD_UNSIGNED_LONG_LONG unused;
         bool busy = MHD_get_timeout(loop->library, &unused) == MHD_YES;
-        poll(watched, busy ? 1 : 2, busy ? 0 : loop->load > 0 ? WATCH_MILLISECONDS : -1);
-        loop->turn_began = seconds_now();
+        poll(watched, busy ? 1 : 2, busy ? 0 : loop->group.load > 0 ? WATCH_MILLISECONDS : -1);
+        loop->group.turn_began = seconds_now();
         if (watched[0].revents)
             read_mail(loop);
-        if (loop->turn_began >= next_watch) {
-            watch(loop, loop->turn_began);
-            next_watch = loop->turn_began + WATCH_MILLISECONDS / 1000.0;
+        if (loop->group.turn_began >= next_watch) {
+            watch(loop, loop->group.turn_began);
+            next_watch = loop->group.turn_began + WATCH_MILLISECONDS / 1000.0;
         }
         MHD_run(loop->library);
     }
@@ -101,8 +102,9 @@ static void *run(void *context)
 }
 
 /*
- * Holds a connection's headers, and half of it is the most that one read takes. It lies outside the budget
- * and is zeroed after every request, so it is large only where memory is plentiful.
+ * The size of the library's buffer for each connection. It holds the headers, and one read takes at most half
+ * of it. It lies outside the budget and is zeroed after every request, so it is large only where memory is
+ * plentiful.
  */
 static size_t connection_nbytes(const struct settings *settings)
 {
@@ -113,20 +115,22 @@ static size_t connection_nbytes(const struct settings *settings)
 static struct MHD_Daemon *start_library(struct loop *loop)
 {
     const struct MHD_OptionItem options[] = {
-        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connection_changed, loop},
-        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)connection_got_target, loop},
-        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)connection_request_ended, loop},
-        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, (intptr_t)connection_nbytes(loop->service->settings), NULL},
+        {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connection_changed, &loop->group},
+        {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)connection_got_target, &loop->group},
+        {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)connection_request_ended, &loop->group},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, (intptr_t)connection_nbytes(loop->group.service->settings),
+         NULL},
         {MHD_OPTION_CONNECTION_LIMIT, INT_MAX, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
     return MHD_start_daemon(MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME, 0, NULL,
-                            NULL, connection_got_more, loop, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+                            NULL, connection_got_more, &loop->group, MHD_OPTION_ARRAY, options,
+                            MHD_OPTION_END);
 }
 
 bool loop_start(struct loop *loop, struct service *service, struct error *error)
 {
-    *loop = (struct loop){.service = service, .drain_end = INFINITY};
+    *loop = (struct loop){.group = {.service = service, .drain_end = INFINITY, .hand_back = hand_back}};
     if (pipe2(loop->mailbox, O_CLOEXEC) != 0)
         return fail(error, STATUS_NO_MEMORY, "An HTTP thread cannot be started: %s.", strerror(errno));
     loop->library = start_library(loop);

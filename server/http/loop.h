@@ -7,13 +7,10 @@
 #include "server/http/connection.h"
 
 struct loop {
-    struct service *service;
-    atomic_int load;      /* Its connections, with those on their way to it. */
+    struct connection_group group;
     atomic_bool finished; /* It has drained. */
 
     /* Its thread's own. */
-    LIST_HEAD(, connection) connections;
-    double turn_began, drain_end; /* The second is INFINITY until a drain. */
     struct MHD_Daemon *library;
     int mailbox[2];
     pthread_t thread;
@@ -25,14 +22,11 @@ bool loop_start(struct loop *loop, struct service *service, struct error *error)
 /* Takes over an accepted socket. */
 void loop_adopt(struct loop *loop, int socket);
 
-/* Hands back a connection whose request was lent to the workers. */
-void loop_return(struct loop *loop, struct connection *connection);
-
 /* Has it finish its requests, stop those left at `end`, and then stop itself. A later call moves the end. */
 void loop_drain(struct loop *loop, double end);
 
 /* After loop_drain. */
 void loop_join(struct loop *loop);
 
-/* After loop_join, and once no worker can still be in loop_return. */
+/* After loop_join, and once no worker can still be handing a connection back. */
 void loop_free(struct loop *loop);

@@ -1,7 +1,5 @@
 #include "server/http/metrics.h"
 
-#include <stdlib.h>
-
 #include "core/runtime/buffer.h"
 #include "core/simd/isa.h"
 
@@ -34,12 +32,12 @@ static void observe(struct histogram *histogram, double seconds)
 
 void metrics_count(const struct request *request, int status, size_t sent_nbytes)
 {
-    int route = request->route ? (int)(request->route - routes) : NO_ROUTE;
+    int route = request->route ? (int)(request->route - request->service->routes) : NO_ROUTE;
     counts.requests[route][status - FIRST_STATUS]++;
     counts.received_nbytes += request->body.nbytes;
     counts.sent_nbytes += sent_nbytes;
     observe(&counts.by_route[route], request->phase_since - request->started_at);
-    /* Probes would drown the stages of real work. */
+    /* Requests that took no step, such as probes, are left out, or they would outnumber the real work. */
     for (int i = 0; i < COUNT_OF(stage_names) && request->next_step > 0; i++) {
         double seconds =
             i < PHASE_COUNT ? request->phase_seconds[i] : request->stage_seconds[i - PHASE_COUNT];
@@ -71,30 +69,31 @@ struct labels {
 };
 
 /* Only the table's paths become labels, so no client can add a series. */
-static struct labels labels_of(int route)
+static struct labels labels_of(const struct route *routes, int route)
 {
     struct labels labels = {"route=\"other\",method=\"other\""};
-    if (route < route_count)
+    if (route != NO_ROUTE)
         snprintf(labels.text, sizeof labels.text, "route=\"%s\",method=\"%s\"", routes[route].path,
                  routes[route].method == METHOD_GET ? "GET" : "POST");
     return labels;
 }
 
-static void print_requests(FILE *stream)
+static void print_requests(FILE *stream, const struct route *routes)
 {
     print_heading(stream, "requests_total", "counter", "Finished requests.");
     for (int route = 0; route <= NO_ROUTE; route++)
         for (int i = 0; i < STATUSES; i++)
             if (counts.requests[route][i])
-                fprintf(stream, "blendd_requests_total{%s,status=\"%d\"} %lu\n", labels_of(route).text,
-                        FIRST_STATUS + i, counts.requests[route][i]);
+                fprintf(stream, "blendd_requests_total{%s,status=\"%d\"} %lu\n",
+                        labels_of(routes, route).text, FIRST_STATUS + i, counts.requests[route][i]);
 
     print_heading(stream, "request_duration_seconds", "histogram",
                   "From a request's first line to its reply's last byte.");
-    for (int route = 0; route <= NO_ROUTE; route++)
-        if (route < route_count || route == NO_ROUTE)
-            print_histogram(stream, "request_duration_seconds", labels_of(route).text,
-                            &counts.by_route[route]);
+    for (int route = 0; routes[route].path; route++)
+        print_histogram(stream, "request_duration_seconds", labels_of(routes, route).text,
+                        &counts.by_route[route]);
+    print_histogram(stream, "request_duration_seconds", labels_of(routes, NO_ROUTE).text,
+                    &counts.by_route[NO_ROUTE]);
 
     print_heading(
         stream, "stage_duration_seconds", "histogram",
@@ -144,21 +143,8 @@ static void print_totals(FILE *stream, struct service *service)
             isa_names[isa_chosen()]);
 }
 
-bool metrics_answer(struct request *request, struct error *error)
+void metrics_print(FILE *stream, struct service *service)
 {
-    char *text = NULL;
-    size_t nbytes = 0;
-    FILE *stream = open_memstream(&text, &nbytes);
-    if (!stream)
-        return fail_memory(error);
-    print_totals(stream, request->service);
-    print_requests(stream);
-    bool whole = !ferror(stream);
-    whole &= fclose(stream) == 0;
-    request->reply.allocation = text;
-    if (!whole || !text)
-        return fail_memory(error);
-    reply_bytes(&request->reply, "text/plain; version=0.0.4; charset=utf-8", text, nbytes);
-    reply_header(&request->reply, "Cache-Control", "no-store");
-    return true;
+    print_totals(stream, service);
+    print_requests(stream, service->routes);
 }

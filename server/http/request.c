@@ -5,16 +5,12 @@
 #include <microhttpd.h>
 
 #include "core/runtime/buffer.h"
-#include "server/http/metrics.h"
-#include "server/http/target.h"
 
-void request_begin(struct request *request, struct service *service, struct MHD_Connection *connection,
-                   const char *target)
+void request_begin(struct request *request, struct service *service, struct MHD_Connection *connection)
 {
     *request = (struct request){.service = service, .connection = connection, .method = METHOD_OTHER};
     request->started_at = request->phase_since = seconds_now();
     snprintf(request->id, sizeof request->id, "%016" PRIx64 "-%lx", service->instance, ++service->next_id);
-    target_parse(request, target, &request->error);
 }
 
 const char *request_header(const struct request *request, const char *name)
@@ -83,23 +79,23 @@ void request_enter(struct request *request, enum phase phase)
     request->phase_since = now;
 }
 
-bool request_take_place(struct request *request, struct error *error)
+bool request_admit(struct request *request, struct error *error)
 {
     struct service *service = request->service;
-    if (request->has_place)
+    if (request->admitted)
         return true;
-    request->has_place = true;
+    request->admitted = true;
     if (service->admitted++ < service->settings->threads + service->settings->max_queue)
         return true;
-    request_give_up_place(request);
+    request_end_admission(request);
     return fail_overloaded(error, "max-queue", "The server's queue is full");
 }
 
-void request_give_up_place(struct request *request)
+void request_end_admission(struct request *request)
 {
-    if (request->has_place)
+    if (request->admitted)
         request->service->admitted--;
-    request->has_place = false;
+    request->admitted = false;
 }
 
 void request_drop_work(struct request *request)
@@ -115,36 +111,11 @@ void request_drop_work(struct request *request)
     request->body_capacity = 0;
     budget_hold_body(budget, &request->body_held_nbytes, 0, false);
     budget_keep(budget, &request->reservation, request->reply.file.held_nbytes);
-    request_give_up_place(request);
+    request_end_admission(request);
 }
 
-static void log_request(const struct request *request, int status, bool delivered, size_t sent_nbytes)
+void request_free(struct request *request)
 {
-    const struct log_field fields[] = {
-        {"id", .text = request->id},
-        {"method", .text = request->method_name},
-        {"path", .text = request->path},
-        {"status", .number = status},
-        {"ms", .number = 1000 * (request->phase_since - request->started_at)},
-        {"received", .number = (double)request->body.nbytes},
-        {"sent", .number = (double)sent_nbytes},
-        /* An error's detail and place can quote the request, so they stay out. */
-        {"code",
-         .text = delivered || request_failed(request) ? problem_code(request->error.status) : "undelivered"},
-        {"limit", .text = request_failed(request) && request->error.limit ? request->error.limit : ""},
-    };
-    log_line(status >= 500 ? LEVEL_WARN : LEVEL_INFO, "request", fields, COUNT_OF(fields));
-}
-
-void request_end(struct request *request, bool delivered)
-{
-    const struct reply *reply = &request->reply;
-    int status = reply->status ? reply->status : HTTP_CLIENT_GONE;
-    bool sent_body = delivered && strcmp(request->method_name, "HEAD") != 0;
-    size_t sent_nbytes = sent_body ? reply->file.nbytes + reply->text.iov_len : 0;
-    request_enter(request, PHASE_SEND);
-    metrics_count(request, status, sent_nbytes);
-    log_request(request, status, delivered && reply->status, sent_nbytes);
     reply_clear(&request->reply);
     request_drop_work(request);
     arena_free(&request->arena);

@@ -53,7 +53,7 @@ struct request {
     char id[65], method_name[16];
     size_t declared_nbytes; /* SIZE_MAX for a body in chunks. */
     size_t body_capacity, body_held_nbytes;
-    bool has_place; /* In the queue. */
+    bool admitted; /* It counts towards max-queue. */
     int next_step;
     void (*returned)(struct request *request); /* Called by the worker that is last to have it. */
     struct job job;
@@ -64,25 +64,25 @@ struct request {
     double started_at, phase_since, phase_seconds[PHASE_COUNT], stage_seconds[STAGE_COUNT];
 };
 
-/* Overwrites *request. A failure, here or in the next, is left in request->error. */
-void request_begin(struct request *request, struct service *service, struct MHD_Connection *connection,
-                   const char *target);
+/* Overwrites *request. */
+void request_begin(struct request *request, struct service *service, struct MHD_Connection *connection);
 
-/* Once the headers are in. False if they leave it unclear where the body ends. */
+/* Once the headers are in. A failure is left in request->error. False if it is unclear where the body ends.
+ */
 bool request_read_headers(struct request *request, const char *method);
 
 /* Counts the time since the last call towards the phase that it began. */
 void request_enter(struct request *request, enum phase phase);
 
-/* Takes a place in the queue, unless it has one; fails while max-queue others wait. */
-bool request_take_place(struct request *request, struct error *error);
-void request_give_up_place(struct request *request);
+/* Counts the request towards max-queue, unless it is already. Fails while that many others wait. */
+bool request_admit(struct request *request, struct error *error);
+void request_end_admission(struct request *request);
 
-/* Gives up its place, and frees all but what the reply needs. */
+/* Ends its admission, and frees all but what the reply needs. */
 void request_drop_work(struct request *request);
 
-/* Counts and logs the request, and frees what it holds. */
-void request_end(struct request *request, bool delivered);
+/* Frees all that the request holds. */
+void request_free(struct request *request);
 
 static inline bool request_failed(const struct request *request)
 {

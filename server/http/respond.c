@@ -16,7 +16,7 @@ static void finish_reply(struct request *request, bool closes_connection)
     if (request_failed(request))
         reply_problem(reply, &request->error);
     if (request->error.status == STATUS_WRONG_METHOD)
-        reply_header(reply, "Allow", "%s", route_methods(request->path));
+        reply_header(reply, "Allow", "%s", route_methods(request));
     request_drop_work(request);
     request_enter(request, PHASE_SEND);
 

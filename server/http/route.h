@@ -1,5 +1,5 @@
 /*
- * What a route is. The table is in routes.c.
+ * What a route is. The table is in server/routes/routes.c.
  *
  * A route has either `answer`, or `prepare` and these steps, which steps.c runs on workers:
  *
@@ -33,14 +33,10 @@ struct route { // NOLINT(clang-analyzer-optin.performance.Padding): in the order
     route_handler *perform;
 };
 
-enum { MAX_ROUTES = 24 };
-
-/* Several rows may share a path, one for each method. */
-extern const struct route routes[];
-extern const int route_count;
+enum { MAX_ROUTES = 32 };
 
 /* Sets request->route and request->subpath. */
 bool route_find(struct request *request, struct error *error);
 
-/* Those that have a route at this path, as in an Allow header; "" if none. */
-const char *route_methods(const char *path);
+/* The methods that have a route at the request's path, as in an Allow header; "" if none. */
+const char *route_methods(const struct request *request);

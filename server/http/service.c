@@ -17,9 +17,11 @@ static void bound_idle_memory(const struct settings *settings)
     mallopt(M_TRIM_THRESHOLD, 2 * MAPPED_FROM_NBYTES);
 }
 
-bool service_start(struct service *service, const struct settings *settings, struct error *error)
+bool service_start(struct service *service, const struct settings *settings, const struct route *routes,
+                   struct error *error)
 {
-    *service = (struct service){.settings = settings, .renderer = {.limits = settings->render_limits}};
+    *service = (struct service){
+        .settings = settings, .routes = routes, .renderer = {.limits = settings->render_limits}};
     if (getrandom(&service->instance, sizeof service->instance, 0) < 0)
         return fail(error, STATUS_OVERLOADED, "The system gives no random numbers.");
     bound_idle_memory(settings);

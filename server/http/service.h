@@ -5,12 +5,13 @@
 
 struct service {
     const struct settings *settings;
-    struct renderer renderer; /* With the pool and the cache. */
+    const struct route *routes; /* Ends at a row without a path. */
+    struct renderer renderer;   /* With the pool and the cache. */
     struct sources *sources;
     struct budget *budget;
     uint64_t instance; /* Random; starts the ids of requests. */
 
-    atomic_int admitted; /* Requests with a place in the queue, which they keep while they work. */
+    atomic_int admitted; /* Requests that count towards max-queue, waiting or working. */
     atomic_int running;  /* Those of them that have a worker. */
     atomic_ulong next_id;
     atomic_bool has_worked; /* Since the daemon last looked for memory to give back. */
@@ -19,7 +20,8 @@ struct service {
 };
 
 /* Overwrites *service, which is to be freed whether or not this succeeds. */
-bool service_start(struct service *service, const struct settings *settings, struct error *error);
+bool service_start(struct service *service, const struct settings *settings, const struct route *routes,
+                   struct error *error);
 
 /* No request may be admitted still. */
 void service_free(struct service *service);

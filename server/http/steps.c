@@ -98,7 +98,7 @@ static bool check_memory(const struct request *request, struct error *error)
                       DIVIDE_UP(request->cost.nbytes, 1 << 20), most >> 20);
 }
 
-/* Long work takes its turn before it takes memory, which would lie idle in the queue. */
+/* A long job waits for a worker before it reserves memory, which would otherwise lie idle meanwhile. */
 static enum outcome take_turn(struct request *request, struct error *error)
 {
     size_t loaded_nbytes = request->loading ? loading_nbytes(request->loading) : 0;
@@ -126,7 +126,8 @@ static enum outcome reserve(struct request *request, struct error *error)
 
 static enum outcome produce(struct request *request, struct error *error)
 {
-    /* Under overload, starting what the wait has left no time for would leave nothing ever finished. */
+    /* A request that has too little time left is refused. Under overload, starting those would finish none.
+     */
     double waited = request->phase_seconds[PHASE_WAIT], left = request->service->settings->timeout - waited;
     if (left < waited && left < 2 * request->cost.seconds)
         return outcome_of(fail_waiting(error));

@@ -18,7 +18,7 @@ void steps_begin(struct request *request);
  */
 bool steps_try_at_once(struct request *request);
 
-/* Lends a request that has its place in the queue to the workers, until one calls request->returned. */
+/* Lends an admitted request to the workers, until one calls request->returned. */
 void steps_submit(struct request *request);
 
 /* True if a lent request was still waiting. Its work has then ended, and `returned` is not called. */

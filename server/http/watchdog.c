@@ -5,15 +5,15 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
-#include "server/http/loop.h"
 #include "server/http/steps.h"
 #include "server/settings/quantity.h"
 
 /* In a drain, a connection that was in use this lately may have its next request on the way. */
 static const double RECENT_SECONDS = 0.5;
-/* An upload that stalls after this long queues again at its end, so slow clients cannot fill the queue. */
-static const double PLACE_KEPT_SECONDS = 1;
-/* After a drain, for telling the clients whose work was stopped. */
+/* An upload that stalls after this long must be admitted again at its end, so slow ones cannot fill the
+ * queue. */
+static const double ADMISSION_KEPT_SECONDS = 1;
+/* How long after a drain's end the clients whose work was stopped may still be sent their 503. */
 static const double FAREWELL_SECONDS = 0.25;
 
 static short events_of(const struct connection *connection)
@@ -82,9 +82,9 @@ static void check_work(struct connection *connection, double now, bool drained)
 static void check_upload(struct connection *connection, double now, bool drained)
 {
     struct error *error = &connection->request.error;
-    if (connection->request.has_place && now > connection->since + PLACE_KEPT_SECONDS &&
+    if (connection->request.admitted && now > connection->since + ADMISSION_KEPT_SECONDS &&
         !has_unread_bytes(connection))
-        request_give_up_place(&connection->request);
+        request_end_admission(&connection->request);
     if (has_stopped_sending(connection)) {
         cut(connection);
     } else if (drained) {
@@ -93,7 +93,7 @@ static void check_upload(struct connection *connection, double now, bool drained
     } else if (now > connection->due) {
         fail(error, STATUS_UPLOAD_TIMEOUT,
              "The request did not arrive within %s; send it faster or make it smaller.",
-             quantity_format(connection->loop->service->settings->upload_timeout, DIMENSION_SECONDS).text);
+             quantity_format(connection->group->service->settings->upload_timeout, DIMENSION_SECONDS).text);
         error->limit = "upload-timeout";
         connection_refuse(connection);
     }
@@ -101,7 +101,7 @@ static void check_upload(struct connection *connection, double now, bool drained
 
 void watchdog_check(struct connection *connection, double now)
 {
-    double drain_end = connection->loop->drain_end;
+    double drain_end = connection->group->drain_end;
     bool drained = now > drain_end, overdue = now > MIN(connection->due, drain_end + FAREWELL_SECONDS);
     bool draining = drain_end < INFINITY;
     switch (connection->state) {

@@ -1,8 +1,8 @@
-#include "server/routes/inspect.h"
-
+/* POST /v1/inspect and GET /v1/inspect/PATH. */
 #include <string.h>
 
 #include "core/codec/inspect.h"
+#include "server/routes/handlers.h"
 
 static const struct verdict {
     const char *name, *blend;

@@ -201,8 +201,8 @@ static bool read_config_file(struct reading *reading)
     int wrong_line = ini_parse_string(text, read_line, reading);
     for (int i = 0; i < setting_count; i++)
         g_free(reading->file_texts[i]);
-    g_autofree char *place = g_strdup_printf("%s:%d", reading->config_path, wrong_line);
-    return !wrong_line || fail_at(error, place, NULL);
+    g_autofree char *location = g_strdup_printf("%s:%d", reading->config_path, wrong_line);
+    return !wrong_line || fail_at(error, location, NULL);
 }
 
 bool settings_read(char *const *words, const struct command_option *options, struct settings *settings,

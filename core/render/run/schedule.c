@@ -11,7 +11,8 @@ static const double POLL_SECONDS = 60e-6, NAP_SECONDS = 1e-3;
 
 enum { MAX_BLOCKS_AHEAD = 64 };
 
-struct crew {
+/* One render's state, shared by the threads of its team. */
+struct scheduler {
     struct team team;
     const struct graph *graph;
     struct pool *pool;
@@ -19,7 +20,7 @@ struct crew {
 
     pthread_mutex_t lock;
     pthread_cond_t work_came;
-    struct node *line; /* Nodes with blocks left to hand out, the most pressing first. */
+    struct node *pending; /* Nodes with blocks left to hand out, the most urgent first. */
     int unfinished_nodes, sleepers;
     atomic_uint finished_blocks;
     uint32_t scratch_in_use;
@@ -50,30 +51,30 @@ int schedule_workers(const struct graph *graph, const struct pool *pool)
  * Readers go before what they read, so that rows are used while they are warm. But in a team, a long serial
  * node goes before all: the render cannot end sooner than it does.
  */
-static void line_up(struct crew *crew)
+static void order_nodes(struct scheduler *scheduler)
 {
-    const struct graph *graph = crew->graph;
+    const struct graph *graph = scheduler->graph;
     double long_seconds = graph->workers > 1 ? total_seconds(graph) / (4 * graph->workers) : INFINITY;
-    struct node *pressing = NULL, **end = &crew->line;
+    struct node *urgent = NULL, **end = &scheduler->pending;
     for (struct node *node = graph->root; node; node = node->older) {
         if (node->cached)
             node->done_rows = node->picture.height;
         if (node->cached || !node->needed)
             continue;
-        crew->unfinished_nodes++;
+        scheduler->unfinished_nodes++;
         node->awaited = node->inputs;
-        bool presses = node->type->serial && node->seconds > long_seconds;
-        struct node **place = presses ? &pressing : end;
-        while (*place && (*place)->seconds < node->seconds)
-            place = &(*place)->next_in_line;
-        node->next_in_line = *place;
-        *place = node;
-        end = presses ? end : &node->next_in_line;
+        bool is_urgent = node->type->serial && node->seconds > long_seconds;
+        struct node **link = is_urgent ? &urgent : end;
+        while (*link && (*link)->seconds < node->seconds)
+            link = &(*link)->next_pending;
+        node->next_pending = *link;
+        *link = node;
+        end = is_urgent ? end : &node->next_pending;
     }
-    for (struct node *node; (node = pressing);) {
-        pressing = node->next_in_line;
-        node->next_in_line = crew->line;
-        crew->line = node;
+    for (struct node *node; (node = urgent);) {
+        urgent = node->next_pending;
+        node->next_pending = scheduler->pending;
+        scheduler->pending = node;
     }
 }
 
@@ -118,15 +119,15 @@ static bool can_go_on(struct node *node)
     return ahead < (node->type->serial ? 1 : MAX_BLOCKS_AHEAD) && has_room(node) && has_inputs(node);
 }
 
-static struct node *next_node(struct crew *crew)
+static struct node *next_node(struct scheduler *scheduler)
 {
-    for (struct node **place = &crew->line, *node; (node = *place);) {
+    for (struct node **link = &scheduler->pending, *node; (node = *link);) {
         if (node->claimed_rows == node->picture.height)
-            *place = node->next_in_line;
+            *link = node->next_pending;
         else if (can_go_on(node))
             return node;
         else
-            place = &node->next_in_line;
+            link = &node->next_pending;
     }
     return NULL;
 }
@@ -149,105 +150,108 @@ static void note_block(struct node *node, const struct block *block)
 }
 
 /* Called with the lock, which it gives up meanwhile. Begins the node if `block` is NULL. */
-static bool perform(struct crew *crew, struct node *node, struct block *block)
+static bool perform(struct scheduler *scheduler, struct node *node, struct block *block)
 {
-    bool wakes = crew->sleepers && next_node(crew);
-    pthread_mutex_unlock(&crew->lock);
+    bool wakes = scheduler->sleepers && next_node(scheduler);
+    pthread_mutex_unlock(&scheduler->lock);
     if (wakes)
-        pthread_cond_signal(&crew->work_came);
+        pthread_cond_signal(&scheduler->work_came);
     struct error error;
     double started = seconds_now();
-    bool done =
-        deadline_check(crew->deadline, &error) &&
-        (block ? node->type->make(node, block, &error) : node->type->begin(node, crew->deadline, &error));
+    bool done = deadline_check(scheduler->deadline, &error) &&
+                (block ? node->type->make(node, block, &error)
+                       : node->type->begin(node, scheduler->deadline, &error));
     double seconds = seconds_now() - started;
-    pthread_mutex_lock(&crew->lock);
+    pthread_mutex_lock(&scheduler->lock);
 
-    crew->stage_seconds[node->type->stage] += seconds;
-    if (!done && !crew->failed) {
+    scheduler->stage_seconds[node->type->stage] += seconds;
+    if (!done && !scheduler->failed) {
         bool blames = error.status != STATUS_TIMEOUT && error.status != STATUS_NO_MEMORY;
         fail_at(&error, blames ? node->pointer : NULL, node->layer_name);
-        *crew->error = error;
-        crew->failed = true;
+        *scheduler->error = error;
+        scheduler->failed = true;
     }
     return done;
 }
 
-static void advance(struct crew *crew, struct node *node, void *scratch)
+static void advance(struct scheduler *scheduler, struct node *node, void *scratch)
 {
     if (node->state == NODE_NEW && node->type->begin) {
         node->state = NODE_BEGINNING;
-        if (!perform(crew, node, NULL))
+        if (!perform(scheduler, node, NULL))
             return;
     }
     node->state = NODE_BEGUN;
-    struct block block = {node->picture, node->claimed_rows, next_bottom(node),
-                          scratch,       crew->deadline,     false};
+    struct block block = {node->picture, node->claimed_rows,  next_bottom(node),
+                          scratch,       scheduler->deadline, false};
     node->claimed_rows = block.bottom;
     node->awaited = node->inputs;
-    if (!perform(crew, node, &block))
+    if (!perform(scheduler, node, &block))
         return;
 
     note_block(node, &block);
-    crew->finished_blocks++;
+    scheduler->finished_blocks++;
     if (node->done_rows < node->picture.height)
         return;
     if (node->type->end)
         node->type->end(node);
-    crew->unfinished_nodes--;
+    scheduler->unfinished_nodes--;
 }
 
-static void wait_for_work(struct crew *crew)
+static void wait_for_work(struct scheduler *scheduler)
 {
-    unsigned seen = crew->finished_blocks;
-    pthread_mutex_unlock(&crew->lock);
-    for (double until = seconds_now() + POLL_SECONDS; crew->finished_blocks == seen && seconds_now() < until;)
+    unsigned seen = scheduler->finished_blocks;
+    pthread_mutex_unlock(&scheduler->lock);
+    for (double until = seconds_now() + POLL_SECONDS;
+         scheduler->finished_blocks == seen && seconds_now() < until;)
         sched_yield();
-    pthread_mutex_lock(&crew->lock);
-    if (crew->finished_blocks != seen || crew->failed || !crew->unfinished_nodes || next_node(crew))
+    pthread_mutex_lock(&scheduler->lock);
+    if (scheduler->finished_blocks != seen || scheduler->failed || !scheduler->unfinished_nodes ||
+        next_node(scheduler))
         return;
-    crew->sleepers++;
-    wait_at_most(&crew->work_came, &crew->lock, NAP_SECONDS);
-    crew->sleepers--;
+    scheduler->sleepers++;
+    wait_at_most(&scheduler->work_came, &scheduler->lock, NAP_SECONDS);
+    scheduler->sleepers--;
 }
 
 /* True when nothing is left to do. A helper may leave sooner. */
-static bool work(struct crew *crew, bool is_helper)
+static bool work(struct scheduler *scheduler, bool is_helper)
 {
     unsigned float_mode = denormals_flush();
-    pthread_mutex_lock(&crew->lock);
-    int slot = __builtin_ctz(~crew->scratch_in_use);
-    crew->scratch_in_use |= 1u << slot;
+    pthread_mutex_lock(&scheduler->lock);
+    int slot = __builtin_ctz(~scheduler->scratch_in_use);
+    scheduler->scratch_in_use |= 1u << slot;
 
-    while (!crew->failed && crew->unfinished_nodes && !(is_helper && pool_wants_helper_back(crew->pool))) {
-        struct node *node = next_node(crew);
+    while (!scheduler->failed && scheduler->unfinished_nodes &&
+           !(is_helper && pool_wants_helper_back(scheduler->pool))) {
+        struct node *node = next_node(scheduler);
         if (node)
-            advance(crew, node, crew->graph->scratch + slot * crew->graph->scratch_nbytes);
-        else if (is_helper && !crew->line)
+            advance(scheduler, node, scheduler->graph->scratch + slot * scheduler->graph->scratch_nbytes);
+        else if (is_helper && !scheduler->pending)
             break;
         else
-            wait_for_work(crew);
+            wait_for_work(scheduler);
     }
 
-    crew->scratch_in_use &= ~(1u << slot);
-    bool over = crew->failed || !crew->unfinished_nodes || !crew->line;
-    pthread_cond_broadcast(&crew->work_came);
-    pthread_mutex_unlock(&crew->lock);
+    scheduler->scratch_in_use &= ~(1u << slot);
+    bool over = scheduler->failed || !scheduler->unfinished_nodes || !scheduler->pending;
+    pthread_cond_broadcast(&scheduler->work_came);
+    pthread_mutex_unlock(&scheduler->lock);
     denormals_restore(float_mode);
     return over;
 }
 
 static void help(struct team *team)
 {
-    struct crew *crew = (struct crew *)team;
-    if (work(crew, true))
-        pool_close_team(crew->pool, team);
+    struct scheduler *scheduler = (struct scheduler *)team;
+    if (work(scheduler, true))
+        pool_close_team(scheduler->pool, team);
 }
 
 bool schedule_run(struct graph *graph, struct pool *pool, const struct deadline *deadline,
                   double stage_seconds[STAGE_COUNT], struct error *error)
 {
-    struct crew crew = {
+    struct scheduler scheduler = {
         .team = {.help = help, .max_helpers = MIN(graph->workers, schedule_workers(graph, pool)) - 1},
         .graph = graph,
         .pool = pool,
@@ -257,15 +261,15 @@ bool schedule_run(struct graph *graph, struct pool *pool, const struct deadline 
         .error = error,
         .stage_seconds = stage_seconds,
     };
-    line_up(&crew);
-    if (crew.team.max_helpers)
-        pool_invite(pool, &crew.team);
-    work(&crew, false);
-    if (crew.team.max_helpers)
-        pool_dismiss(pool, &crew.team);
+    order_nodes(&scheduler);
+    if (scheduler.team.max_helpers)
+        pool_invite(pool, &scheduler.team);
+    work(&scheduler, false);
+    if (scheduler.team.max_helpers)
+        pool_dismiss(pool, &scheduler.team);
 
     for (struct node *node = graph->root; node; node = node->older)
         if (node->type->end)
             node->type->end(node);
-    return !crew.failed;
+    return !scheduler.failed;
 }

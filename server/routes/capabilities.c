@@ -1,34 +1,6 @@
-#include "server/routes/about.h"
-
-#include <string.h>
-
+/* GET /v1/capabilities. */
 #include "core/simd/isa.h"
-#include "server/scene/openapi.h"
-
-bool about_health(struct request *request, struct error *error)
-{
-    (void)error;
-    reply_bytes(&request->reply, "text/plain", "ok\n", strlen("ok\n"));
-    reply_header(&request->reply, "Cache-Control", "no-store");
-    return true;
-}
-
-/* A busy daemon stays ready: under overload, taking each replica out in turn would only load the rest. */
-bool about_readiness(struct request *request, struct error *error)
-{
-    if (request->service->stopping)
-        return fail(error, STATUS_OVERLOADED, "The server is shutting down; use another.");
-    return about_health(request, error);
-}
-
-bool about_api(struct request *request, struct error *error)
-{
-    char *document = request->reply.allocation = openapi_document();
-    if (!document)
-        return fail_memory(error);
-    reply_bytes(&request->reply, "application/json", document, strlen(document));
-    return true;
-}
+#include "server/routes/handlers.h"
 
 /* A collection that fails to grow becomes NULL, as does whatever it is then packed into. */
 static void keep_if(bool grew, json_t **collection)
@@ -69,7 +41,7 @@ static json_t *format_names(bool written)
     return names;
 }
 
-bool about_capabilities(struct request *request, struct error *error)
+bool prepare_capabilities(struct request *request, struct error *error)
 {
     const struct settings *settings = request->service->settings;
     json_t *fonts = json_array(), *limits = json_object();

@@ -1,5 +1,5 @@
-#include "server/routes/pages.h"
-
+/* GET / and the page's files under /playground/. */
+#include "server/routes/handlers.h"
 #include "server/web/files.h"
 
 /* Pictures are shown from blobs. Trusted Types, with no policy, keep any text from becoming markup. */
@@ -8,7 +8,7 @@ static const char policy[] =
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
     "require-trusted-types-for 'script'; trusted-types 'none'";
 
-bool playground_answer(struct request *request, struct error *error)
+bool answer_playground(struct request *request, struct error *error)
 {
     const struct playground_file *file = playground_find(*request->subpath ? request->subpath : "index.html");
     if (!file)

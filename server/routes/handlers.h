@@ -1,0 +1,15 @@
+/* The handlers that the table in routes.c names, by file. server/http/route.h says when each kind is called.
+ */
+#pragma once
+
+#include "server/http/route.h"
+
+route_handler prepare_composite;
+route_handler prepare_capabilities;
+route_handler prepare_openapi;
+route_handler answer_health, answer_readiness;
+route_handler answer_metrics;
+route_handler answer_playground;
+
+/* The first two leave the image's header in request->context for the third. */
+route_handler prepare_inspect_body, prepare_inspect_asset, perform_inspect;
