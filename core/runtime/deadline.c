@@ -20,7 +20,8 @@ bool deadline_check(const struct deadline *deadline, struct error *error)
 {
     if (atomic_load_explicit(&deadline->cancelled, memory_order_relaxed))
         return fail(error, STATUS_CANCELLED, "The request was cancelled before its image was finished.");
-    if (deadline->at == 0 || seconds_now() < deadline->at)
+    bool preempted = deadline->preempted && atomic_load_explicit(deadline->preempted, memory_order_relaxed);
+    if (!preempted && (deadline->at == 0 || seconds_now() < deadline->at))
         return true;
     fail(error, STATUS_TIMEOUT, "The image was not finished in time; send a smaller scene or raise timeout.");
     error->limit = "timeout";

@@ -10,6 +10,8 @@
 struct deadline {
     double at; /* On the clock of seconds_now(). */
     atomic_bool cancelled;
+    /* Or NULL. Once raised, the time counts as past. Set by the work's own thread, between its steps. */
+    const atomic_bool *preempted;
 };
 
 /* Monotonic. */

@@ -4,14 +4,16 @@
  */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <sys/queue.h>
 
 struct pool;
 
 /*
- * Jobs start in the order they came. While every worker is held by a long job, one spare thread
- * runs the brief ones, so that a small request never waits for a huge one.
+ * Jobs start in the order they came. While every worker is held by a long job, a spare thread runs the brief
+ * ones, so that a small request never waits for a huge one. A length is only a claim: a brief job that
+ * overruns counts as long, and if it is on a spare, the next spare takes over.
  */
 enum job_length { JOB_BRIEF, JOB_LONG };
 
@@ -42,9 +44,15 @@ bool pool_withdraw(struct pool *pool, struct job *job);
 
 /*
  * Called by a brief job that has turned out long. True if it may go on here and now; false if
- * that would jump the queue or hold the spare thread, and it should be submitted as JOB_LONG.
+ * that would jump the queue or hold a spare thread, and it should be submitted as JOB_LONG.
  */
 bool pool_lengthen(struct pool *pool);
+
+/*
+ * Called by a job, and valid until it returns. The flag is raised when the job has overrun on a spare thread
+ * that brief jobs are waiting for. It should then stop, and submit itself as JOB_LONG.
+ */
+const atomic_bool *pool_preemption_flag(void);
 
 /* An invitation to idle workers. `help` should return when its work is done or pool_wants_helper_back. */
 struct team {

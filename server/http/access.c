@@ -8,6 +8,9 @@
 #include "server/http/route.h"
 #include "server/wire/signature.h"
 
+/* As seconds this is the year 33658; as milliseconds, 2001. */
+static const int64_t LEAST_MILLISECOND_TIME = 1000000000000;
+
 static bool has_keys(const struct settings *settings)
 {
     return settings->api_keys[0] || settings->signing_keys[0];
@@ -20,15 +23,18 @@ bool access_is_local(const struct settings *settings)
 
 /* CORS */
 
-/* The entry of cors-origins that the request's origin matches; or NULL. */
-static const char *allowed_origin(const struct request *request)
+/* The entry of cors-origins that `origin`, which may be NULL, matches; or NULL. */
+static const char *listed_origin(const struct request *request, const char *origin)
 {
-    char **listed = request->service->settings->cors_origins;
-    const char *origin = *listed ? request_header(request, "Origin") : NULL;
-    for (; *listed; listed++)
+    for (char **listed = request->service->settings->cors_origins; *listed; listed++)
         if (strcmp(*listed, "*") == 0 || (origin && g_ascii_strcasecmp(*listed, origin) == 0))
             return *listed;
     return NULL;
+}
+
+static const char *allowed_origin(const struct request *request)
+{
+    return listed_origin(request, request_header(request, "Origin"));
 }
 
 static bool refuse_origin(const char *origin, struct error *error)
@@ -66,10 +72,19 @@ void access_add_headers(struct request *request)
         return;
     reply_header(&request->reply, "Access-Control-Allow-Origin", "%s", origin);
     reply_header(&request->reply, "Access-Control-Expose-Headers",
-                 "ETag, Retry-After, Server-Timing, X-Request-Id");
+                 "Cache-Status, ETag, Retry-After, Server-Timing, X-Fallback, X-Request-Id");
 }
 
 /* Without keys */
+
+/* `name` has no port, and an IPv6 address no brackets. */
+static bool is_loopback_name(const char *name)
+{
+    struct in_addr address;
+    if (inet_pton(AF_INET, name, &address) == 1)
+        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    return g_ascii_strcasecmp(name, "localhost") == 0 || strcmp(name, "::1") == 0;
+}
 
 /* Any port will do: a tunnel changes it. */
 static bool is_own_host(const char *host, const char *listen)
@@ -78,10 +93,7 @@ static bool is_own_host(const char *host, const char *listen)
     size_t length = bracket ? (size_t)(bracket + 1 - host) : strcspn(host, ":");
     char name[256];
     g_strlcpy(name, host, MIN(length + 1, sizeof name));
-    struct in_addr address;
-    if (inet_pton(AF_INET, name, &address) == 1)
-        return ntohl(address.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return g_ascii_strcasecmp(name, "localhost") == 0 || strcmp(name, "[::1]") == 0 ||
+    return is_loopback_name(name) || strcmp(name, "[::1]") == 0 ||
            (length == (size_t)(strrchr(listen, ':') - listen) &&
             g_ascii_strncasecmp(name, listen, length) == 0);
 }
@@ -105,6 +117,40 @@ static bool check_local(const struct request *request, struct error *error)
     bool same = !origin || (host && g_str_has_prefix(origin, "http://") &&
                             g_ascii_strcasecmp(origin + strlen("http://"), host) == 0);
     return same || allowed_origin(request) || refuse_origin(origin, error);
+}
+
+static bool header_is(const struct request *request, const char *name, const char *value)
+{
+    return g_strcmp0(request_header(request, name), value) == 0;
+}
+
+/* Whether the page that the Referer names is served from this machine, or listed in cors-origins. */
+static bool has_trusted_referrer(const struct request *request)
+{
+    const char *referrer = request_header(request, "Referer");
+    g_autofree char *scheme = NULL, *host = NULL;
+    int port;
+    if (!referrer || !g_uri_split_network(referrer, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, &scheme,
+                                          &host, &port, NULL))
+        return listed_origin(request, NULL);
+    g_autofree char *origin = g_uri_join(G_URI_FLAGS_NONE, scheme, NULL, host, port, "", NULL, NULL);
+    /* Browsers resolve every name under localhost to loopback themselves. */
+    return is_loopback_name(host) || g_str_has_suffix(host, ".localhost") || listed_origin(request, origin);
+}
+
+/*
+ * An <img> sends no Origin, yet tells its page whether a picture exists and how large it is. Browsers mark
+ * such requests with Sec-Fetch-Site. A link that is followed replaces the page, and so tells it nothing.
+ */
+static bool check_embedding(const struct request *request, struct error *error)
+{
+    bool follows_link =
+        header_is(request, "Sec-Fetch-Mode", "navigate") && header_is(request, "Sec-Fetch-Dest", "document");
+    return !header_is(request, "Sec-Fetch-Site", "cross-site") || follows_link || allowed_origin(request) ||
+           has_trusted_referrer(request) ||
+           fail(error, STATUS_FORBIDDEN,
+                "Pages of other sites may not embed what this server sends; list them in cors-origins, or "
+                "set signing-key.");
 }
 
 /* With keys */
@@ -132,30 +178,45 @@ static char *bearer_token(const struct request *request)
     return g_strstrip(g_strdup(header + strlen("Bearer ")));
 }
 
-/* Where the signed part of the target ends, if its last parameter is `sig`; else NULL. */
-static const char *signed_end(const char *target)
+/* The last `sig` parameter in a target. */
+struct signature_span {
+    const char *start, *end; /* NULL if there is none. */
+};
+
+static struct signature_span find_signature(const char *target)
 {
-    const char *query = strchr(target, '?'), *last = query ? strrchr(query, '&') : NULL;
-    last = last ? last : query;
-    return last && g_str_has_prefix(last + 1, "sig=") ? last : NULL;
+    struct signature_span span = {0};
+    for (const char *mark = strchr(target, '?'); mark; mark = strchr(mark + 1, '&'))
+        if (g_str_has_prefix(mark + 1, "sig="))
+            span = (struct signature_span){mark + 1, strchrnul(mark + 1, '&')};
+    return span;
+}
+
+/* The target as it was sent, without the signature and one separator. To be freed with g_free. */
+static char *signed_part(const char *target, struct signature_span span)
+{
+    if (*span.end)
+        return g_strdup_printf("%.*s%s", (int)(span.start - target), target, span.end + 1);
+    return g_strndup(target, (size_t)(span.start - 1 - target));
 }
 
 static bool check_signature(const struct request *request, struct error *error)
 {
-    const char *end = signed_end(request->target);
-    if (request->method != METHOD_GET || !end)
-        return fail(error, STATUS_FORBIDDEN, "A signed link must be a GET whose last parameter is sig.");
+    struct signature_span span = find_signature(request->target);
+    if (request->method != METHOD_GET || !span.start)
+        return fail(error, STATUS_FORBIDDEN, "A signed link must be a GET with the parameter sig=SIGNATURE.");
+    g_autofree char *message = signed_part(request->target, span);
+    g_autofree char *given = g_strndup(span.start, (size_t)(span.end - span.start));
     char expected[SIGNATURE_LENGTH + 1];
     for (char **key = request->service->settings->signing_keys; *key; key++) {
-        if (!signature_make(*key, request->target, (size_t)(end - request->target), expected))
+        if (!signature_make(*key, message, strlen(message), expected))
             return fail_memory(error);
-        if (is_secret(end + strlen("&sig="), expected))
+        if (is_secret(given + strlen("sig="), expected))
             return true;
     }
-    return fail(
-        error, STATUS_FORBIDDEN,
-        "The signature is wrong; it must be the lower-case hex HMAC-SHA256 of the target before \"%csig=\".",
-        *end);
+    return fail(error, STATUS_FORBIDDEN,
+                "The signature is wrong; it must be the lower-case hex HMAC-SHA256 of the path and query "
+                "without sig.");
 }
 
 static bool check_expiry(struct request *request, struct error *error)
@@ -167,6 +228,9 @@ static bool check_expiry(struct request *request, struct error *error)
             continue;
         if (!g_ascii_string_to_signed(parameter->value, 10, 0, INT64_MAX, &expires, NULL))
             return fail(error, STATUS_FORBIDDEN, "The link's expires must be a Unix time in whole seconds.");
+        if (expires >= LEAST_MILLISECOND_TIME)
+            return fail(error, STATUS_FORBIDDEN,
+                        "The link's expires must be a Unix time in seconds, not milliseconds.");
         if (expires < time(NULL))
             return fail(error, STATUS_FORBIDDEN, "The link has expired; ask for a new one.");
         request->expires = request->expires ? MIN(request->expires, expires) : expires;
@@ -199,10 +263,14 @@ static bool check_credential(struct request *request, struct error *error)
                 "Send the header \"Authorization: Bearer KEY\", or use a signed link.");
 }
 
-/* Outside a link these are ordinary names, which a template may give its variables. */
+/*
+ * A link is known by a `sig` that comes last, or is as long as a signature. Outside a link these are ordinary
+ * names, which a template may give its variables.
+ */
 static void drop_link_parameters(struct request *request)
 {
-    if (!signed_end(request->target))
+    struct signature_span span = find_signature(request->target);
+    if (!span.start || (*span.end && span.end - span.start != strlen("sig=") + SIGNATURE_LENGTH))
         return;
     struct parameter *query = (struct parameter *)request->query;
     int kept = 0;
@@ -215,7 +283,7 @@ static void drop_link_parameters(struct request *request)
 bool access_check(struct request *request, struct error *error)
 {
     const struct settings *settings = request->service->settings;
-    if (access_is_local(settings) && !check_local(request, error))
+    if (access_is_local(settings) && !(check_local(request, error) && check_embedding(request, error)))
         return false;
     if (is_preflight(request))
         return answer_preflight(request, error);

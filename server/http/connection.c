@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 #include "server/http/access.h"
 #include "server/http/record.h"
@@ -14,6 +15,8 @@
 /* Up to this size a refused body is read and dropped, which costs less than a new connection. */
 enum { DROPPED_BODY_NBYTES = 256 << 10 };
 static const double SURPLUS_SECONDS = 1, LEAST_LINGER_SECONDS = 1;
+/* Past max-connections, a new connection replaces one that has been idle this long. */
+static const double EVICTED_AFTER_SECONDS = 2;
 /* When a turn of the loop has taken this long, the workers get even the smallest requests. */
 static const double TURN_SECONDS = 0.002;
 
@@ -35,6 +38,43 @@ static double upload_seconds(const struct connection *connection)
     return connection->surplus ? SURPLUS_SECONDS : settings_of(connection)->upload_timeout;
 }
 
+bool connection_has_unread_bytes(const struct connection *connection)
+{
+    int nbytes = 0;
+    return ioctl(connection->socket, FIONREAD, &nbytes) == 0 && nbytes > 0;
+}
+
+void connection_cut(struct connection *connection)
+{
+    shutdown(connection->socket, SHUT_RDWR);
+    connection->cut = true;
+}
+
+/* A surplus connection is there for a probe, which comes whole and at once. */
+static bool may_be_evicted(const struct connection *connection)
+{
+    enum connection_state state = connection->state;
+    bool receives =
+        state == CONNECTION_HEADERS || state == CONNECTION_UPLOAD || state == CONNECTION_LINGERING;
+    return !connection->cut && (state == CONNECTION_IDLE || (connection->surplus && receives));
+}
+
+bool connection_evict(struct connection_group *group, double least_idle_seconds)
+{
+    struct connection *oldest = NULL;
+    double since = seconds_now() - least_idle_seconds;
+    for (struct connection *each = LIST_FIRST(&group->connections); each; each = LIST_NEXT(each, link)) {
+        if (each->since < since && may_be_evicted(each)) {
+            oldest = each;
+            since = each->since;
+        }
+    }
+    if (!oldest || (oldest->state == CONNECTION_IDLE && connection_has_unread_bytes(oldest)))
+        return false;
+    connection_cut(oldest);
+    return true;
+}
+
 static struct connection *open_connection(struct connection_group *group, struct MHD_Connection *library)
 {
     int socket = MHD_get_connection_info(library, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -46,7 +86,8 @@ static struct connection *open_connection(struct connection_group *group, struct
     connection->group = group;
     connection->library = library;
     connection->socket = socket;
-    connection->surplus = ++group->service->connections > settings_of(connection)->max_connections;
+    connection->surplus = ++group->service->connections > group->service->max_connections &&
+                          !connection_evict(group, EVICTED_AFTER_SECONDS);
     connection_enter(connection, CONNECTION_IDLE, seconds_now() + upload_seconds(connection));
     LIST_INSERT_HEAD(&group->connections, connection, link);
     group->load++;

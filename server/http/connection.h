@@ -49,6 +49,14 @@ void connection_take_back(struct connection *connection);
 /* Sends the request's error at once, though the client may be sending still. */
 void connection_refuse(struct connection *connection);
 
+bool connection_has_unread_bytes(const struct connection *connection);
+
+/* Shuts the socket down. The library then notices, and closes the connection. */
+void connection_cut(struct connection *connection);
+
+/* Cuts the connection that has been idle longest. False if none has been idle this long. */
+bool connection_evict(struct connection_group *group, double least_idle_seconds);
+
 /* libmicrohttpd's callbacks; a connection_group is their context. */
 void connection_changed(void *group, struct MHD_Connection *library, void **context,
                         enum MHD_ConnectionNotificationCode code);

@@ -1,6 +1,7 @@
 #include "server/http/daemon.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <malloc.h>
 #include <math.h>
 #include <poll.h>
@@ -34,24 +35,32 @@ struct daemon {
     bool heap_is_stale;
 };
 
-/* Returns how many connections the limit on open files leaves room for. */
-static int make_room_for_connections(int wanted)
+/* Raises the limit on open files, and lowers the limits on connections to what it leaves room for. */
+static void limit_connections(struct daemon *daemon)
 {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
     files.rlim_cur = files.rlim_max;
     setrlimit(RLIMIT_NOFILE, &files);
-    if (files.rlim_max >= (rlim_t)wanted + OTHER_FILES)
-        return wanted;
-    int possible = MAX((int)files.rlim_max - OTHER_FILES, (int)files.rlim_max / 2);
-    log_line(LEVEL_WARN, "the limit on open files is too low for max-connections",
-             &(struct log_field){"connections", .number = possible}, 1);
-    return possible;
+    int descriptors = (int)MIN(files.rlim_max, (rlim_t)INT_MAX),
+        wanted = daemon->service.settings->max_connections;
+    int possible = MAX(descriptors - OTHER_FILES, descriptors / 2),
+        surplus = MIN(SURPLUS_CONNECTIONS, possible / 4);
+    daemon->service.max_connections = MIN(wanted, possible - surplus);
+    daemon->most_connections = daemon->service.max_connections + surplus;
+    if (daemon->service.max_connections < wanted)
+        log_line(LEVEL_WARN, "the limit on open files is too low for max-connections",
+                 &(struct log_field){"connections", .number = daemon->service.max_connections}, 1);
 }
 
 /* Must come before any thread is started, since threads inherit the mask. */
 static bool catch_signals(struct daemon *daemon, struct error *error)
 {
+    /* Log rotators and closing terminals send these. There is no log to reopen and nothing to reload. */
+    signal(SIGHUP, SIG_IGN);
+    signal(SIGUSR1, SIG_IGN);
+    signal(SIGUSR2, SIG_IGN);
+
     sigset_t caught;
     sigemptyset(&caught);
     sigaddset(&caught, SIGTERM);
@@ -91,6 +100,14 @@ static bool accept_connections(struct daemon *daemon)
     }
 }
 
+/* Without this, connections that say nothing would keep even the health probes waiting in the backlog. */
+static void make_room_for_waiting_clients(struct daemon *daemon)
+{
+    if (poll(&(struct pollfd){daemon->listener.socket, POLLIN, 0}, 1, 0) > 0)
+        for (int i = 0; i < daemon->loop_count; i++)
+            loop_make_room(&daemon->loops[i]);
+}
+
 static void give_back_idle_memory(struct daemon *daemon, double now)
 {
     if (now < daemon->next_tidying)
@@ -109,10 +126,12 @@ static int serve_until(struct daemon *daemon, double end)
     int caught = 0;
     for (double now; !caught && (now = seconds_now()) < end;) {
         give_back_idle_memory(daemon, now);
-        if (accept_connections(daemon))
+        if (accept_connections(daemon)) {
             caught = await(daemon, daemon->listener.socket, (int)ceil(1000 * fmin(end - now, TIDY_SECONDS)));
-        else
+        } else {
+            make_room_for_waiting_clients(daemon);
             caught = await(daemon, -1, PAUSE_MILLISECONDS);
+        }
     }
     return caught;
 }
@@ -126,6 +145,7 @@ static void serve_until_stopped(struct daemon *daemon)
                                        {"isa", .text = isa_names[isa_chosen()]},
                                        {"memory", .number = (double)settings->memory}};
     log_line(LEVEL_INFO, "listening", fields, COUNT_OF(fields));
+    limit_connections(daemon);
     int caught = serve_until(daemon, INFINITY);
 
     daemon->service.stopping = true;
@@ -166,16 +186,17 @@ static bool start_loops(struct daemon *daemon, int count, struct error *error)
 
 bool daemon_serve(const struct settings *settings, const struct route *routes, struct error *error)
 {
-    struct daemon daemon = {.most_connections =
-                                make_room_for_connections(settings->max_connections + SURPLUS_CONNECTIONS)};
+    struct daemon daemon = {0};
     if (!catch_signals(&daemon, error) || !listener_open(&daemon.listener, settings, error))
         return false;
-    bool started = service_start(&daemon.service, settings, routes, error) &&
+    bool started = (log_detach() || fail(error, STATUS_NO_MEMORY, "The log's thread cannot be started.")) &&
+                   service_start(&daemon.service, settings, routes, error) &&
                    start_loops(&daemon, MIN(settings->threads, MAX_LOOPS), error);
     if (started)
         serve_until_stopped(&daemon);
     close(daemon.listener.socket);
     stop(&daemon, settings->drain);
     close(daemon.signals);
+    log_finish();
     return started;
 }

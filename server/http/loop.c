@@ -11,11 +11,13 @@
 
 #include "server/http/watchdog.h"
 
-enum { WATCH_MILLISECONDS = 25, MESSAGES_AT_ONCE = 64 };
+enum { WATCH_MILLISECONDS = 25, MESSAGES_AT_ONCE = 64, EVICTIONS_AT_ONCE = 16 };
+/* When no more clients can be accepted, each still gets this long to send its request. */
+static const double LEAST_IDLE_SECONDS = 0.1;
 
 /* Small enough for a pipe to carry whole. */
 struct message {
-    enum { ADOPT, RETURN, DRAIN } kind;
+    enum { ADOPT, RETURN, MAKE_ROOM, DRAIN } kind;
     int socket;
     union {
         struct connection *connection;
@@ -40,6 +42,12 @@ static void hand_back(struct connection *connection)
     post(loop, (struct message){.kind = RETURN, .connection = connection});
 }
 
+void loop_make_room(struct loop *loop)
+{
+    if (!atomic_exchange(&loop->room_wanted, true))
+        post(loop, (struct message){.kind = MAKE_ROOM});
+}
+
 void loop_drain(struct loop *loop, double end)
 {
     post(loop, (struct message){.kind = DRAIN, .drain_end = end});
@@ -53,6 +61,13 @@ static void adopt(struct loop *loop, int socket)
     loop->group.load--;
 }
 
+static void make_room(struct loop *loop)
+{
+    loop->room_wanted = false;
+    for (int i = 0; i < EVICTIONS_AT_ONCE && connection_evict(&loop->group, LEAST_IDLE_SECONDS); i++)
+        continue;
+}
+
 static void read_mail(struct loop *loop)
 {
     struct message messages[MESSAGES_AT_ONCE];
@@ -62,6 +77,8 @@ static void read_mail(struct loop *loop)
             adopt(loop, messages[i].socket);
         else if (messages[i].kind == RETURN)
             connection_take_back(messages[i].connection);
+        else if (messages[i].kind == MAKE_ROOM)
+            make_room(loop);
         else
             loop->group.drain_end = messages[i].drain_end;
     }

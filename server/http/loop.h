@@ -10,6 +10,8 @@ struct loop {
     struct connection_group group;
     atomic_bool finished; /* It has drained. */
 
+    atomic_bool room_wanted; /* It has yet to answer loop_make_room. */
+
     /* Its thread's own. */
     struct MHD_Daemon *library;
     int mailbox[2];
@@ -21,6 +23,9 @@ bool loop_start(struct loop *loop, struct service *service, struct error *error)
 
 /* Takes over an accepted socket. */
 void loop_adopt(struct loop *loop, int socket);
+
+/* Has it close some idle connections, because clients wait to be accepted. */
+void loop_make_room(struct loop *loop);
 
 /* Has it finish its requests, stop those left at `end`, and then stop itself. A later call moves the end. */
 void loop_drain(struct loop *loop, double end);

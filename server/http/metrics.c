@@ -117,6 +117,10 @@ static void print_totals(FILE *stream, struct service *service)
     } rows[] = {
         {"received_bytes_total", "counter", "Request bodies.", counts.received_nbytes},
         {"sent_bytes_total", "counter", "Reply bodies.", counts.sent_nbytes},
+        {"log_dropped_lines_total", "counter", "Log lines that standard error had no room for.",
+         log_dropped_lines()},
+        {"preemptions_total", "counter", "Requests that outran their estimate and were queued again.",
+         service->preemptions},
         {"connections", "gauge", "Open connections.", service->connections},
         {"threads", "gauge", "Workers.", service->settings->threads},
         {"requests_running", "gauge", "Requests that have a worker.", running},

@@ -5,7 +5,7 @@
 
 #include "core/codec/encode.h"
 
-enum { MAX_REPLY_HEADERS = 16, REPLY_HEADER_NBYTES = 1024, PROBLEM_NBYTES = 4096 };
+enum { MAX_REPLY_HEADERS = 20, REPLY_HEADER_NBYTES = 1024, PROBLEM_NBYTES = 4096 };
 
 /* All zero is no reply yet. */
 struct reply {

@@ -15,7 +15,7 @@ void request_begin(struct request *request, struct service *service, struct MHD_
 
 const char *request_header(const struct request *request, const char *name)
 {
-    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+    return headers_find(&request->headers, name);
 }
 
 /* A proxy's id is kept, if it is safe to repeat, so that both logs can be read together. */
@@ -58,6 +58,8 @@ bool request_read_headers(struct request *request, const char *method)
         request->method = METHOD_POST;
     else if (strcmp(method, "GET") == 0 || strcmp(method, "HEAD") == 0)
         request->method = METHOD_GET;
+    if (!headers_read(&request->headers, request->connection, &request->arena))
+        fail_memory(&request->error);
     adopt_id(request);
     if (request->method == METHOD_POST)
         request->body.content_type = request_header(request, "Content-Type");

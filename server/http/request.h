@@ -5,6 +5,7 @@
 #pragma once
 
 #include "server/http/budget.h"
+#include "server/http/headers.h"
 #include "server/http/reply.h"
 #include "server/http/service.h"
 
@@ -35,6 +36,7 @@ struct request {
     const char *path, *subpath;    /* Percent-decoded; see route.h. */
     const struct parameter *query; /* In the order sent, without a link's `sig` and `expires`. */
     int query_count;
+    struct headers headers;
     struct body body; /* Its bytes are never NULL on a worker. */
     enum credential credential;
     int64_t expires; /* The Unix time at which a signed link ends; or 0. */
@@ -55,6 +57,7 @@ struct request {
     size_t body_capacity, body_held_nbytes;
     bool admitted; /* It counts towards max-queue. */
     int next_step;
+    bool outran_estimate;                      /* It was preempted, and is a long job from then on. */
     void (*returned)(struct request *request); /* Called by the worker that is last to have it. */
     struct job job;
     struct reservation reservation;
@@ -89,5 +92,5 @@ static inline bool request_failed(const struct request *request)
     return request->error.status != STATUS_OK;
 }
 
-/* A header's value, or NULL. */
+/* A header's value, or NULL; see headers_find. */
 const char *request_header(const struct request *request, const char *name);

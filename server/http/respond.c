@@ -1,6 +1,7 @@
 #include "server/http/respond.h"
 
 #include <microhttpd.h>
+#include <time.h>
 
 #include "server/http/access.h"
 #include "server/http/route.h"
@@ -30,12 +31,45 @@ static void finish_reply(struct request *request, bool closes_connection)
         reply_header(reply, "Connection", "close");
 }
 
-static bool queue(struct MHD_Connection *connection, const struct reply *reply)
+/* A 304 may state only the length that a 200 would have had, and libmicrohttpd adds a length of 0. */
+#if MHD_VERSION >= 0x01000000
+static struct MHD_Response *create_response_without_length(void)
 {
+    return MHD_create_response_empty(MHD_RF_HEAD_ONLY_RESPONSE);
+}
+#else
+/*
+ * Before 1.0 it leaves the length out only if that is unknown. The connection must then close: otherwise the
+ * reply is chunked, and a last chunk follows even a 304, where the client takes it for the next reply.
+ */
+static ssize_t read_no_body(void *context, uint64_t position, char *bytes, size_t nbytes)
+{
+    (void)context, (void)position, (void)bytes, (void)nbytes;
+    return MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static struct MHD_Response *create_response_without_length(void)
+{
+    struct MHD_Response *response =
+        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, read_no_body, NULL, NULL);
+    if (response)
+        MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
+    return response;
+}
+#endif
+
+static struct MHD_Response *create_response(const struct reply *reply)
+{
+    if (reply->status == MHD_HTTP_NOT_MODIFIED)
+        return create_response_without_length();
     const struct iovec *pieces = reply->file.nbytes ? reply->file.pieces : &reply->text;
     unsigned count = reply->file.nbytes ? (unsigned)reply->file.piece_count : reply->text.iov_len > 0;
-    struct MHD_Response *response =
-        MHD_create_response_from_iovec((const struct MHD_IoVec *)pieces, count, NULL, NULL);
+    return MHD_create_response_from_iovec((const struct MHD_IoVec *)pieces, count, NULL, NULL);
+}
+
+static bool queue(struct MHD_Connection *connection, const struct reply *reply)
+{
+    struct MHD_Response *response = create_response(reply);
     if (!response)
         return false;
     bool whole = true;
@@ -53,10 +87,21 @@ bool respond(struct request *request, bool closes_connection)
     return queue(request->connection, &request->reply);
 }
 
+/* The program never sets a locale, so the names are the English ones that HTTP wants. */
+static void add_date(struct reply *reply)
+{
+    time_t now = time(NULL);
+    struct tm utc;
+    char date[40];
+    strftime(date, sizeof date, "%a, %d %b %Y %T GMT", gmtime_r(&now, &utc));
+    reply_header(reply, "Date", "%s", date);
+}
+
 bool respond_and_half_close(struct request *request, int socket)
 {
     const struct reply *reply = &request->reply;
     finish_reply(request, true);
+    add_date(&request->reply);
     reply_header(&request->reply, "Content-Length", "%zu", reply->text.iov_len);
 
     char head[2 * REPLY_HEADER_NBYTES];

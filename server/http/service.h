@@ -9,11 +9,12 @@ struct service {
     struct renderer renderer;   /* With the pool and the cache. */
     struct sources *sources;
     struct budget *budget;
-    uint64_t instance; /* Random; starts the ids of requests. */
+    int max_connections; /* The setting, or less if descriptors are short. Set before the first connection. */
+    uint64_t instance;   /* Random; starts the ids of requests. */
 
     atomic_int admitted; /* Requests that count towards max-queue, waiting or working. */
     atomic_int running;  /* Those of them that have a worker. */
-    atomic_ulong next_id;
+    atomic_ulong next_id, preemptions;
     atomic_bool has_worked; /* Since the daemon last looked for memory to give back. */
     atomic_int connections;
     atomic_bool stopping; /* Told to stop, though perhaps still serving. */

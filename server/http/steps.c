@@ -2,12 +2,14 @@
 
 #include <glib.h>
 
+#include "server/http/interruptible.h"
+#include "server/http/negotiation.h"
 #include "server/http/route.h"
 #include "server/http/upload.h"
 
 /* Estimates of one core's time: up to the first an HTTP thread does the work; past the second it is long. */
 static const double QUICK_SECONDS = 0.001, BRIEF_SECONDS = 0.02;
-/* When an HTTP thread stops believing the estimate. */
+/* An HTTP thread that has worked this long gives the request to the workers, whatever the estimate was. */
 static const double PATIENCE_SECONDS = 0.005;
 
 #define REQUEST_OF(pointer, member) ((struct request *)((char *)(pointer)-offsetof(struct request, member)))
@@ -22,7 +24,7 @@ static enum outcome outcome_of(bool done)
 
 static enum job_length length_of(const struct request *request)
 {
-    return request->cost.seconds > BRIEF_SECONDS ? JOB_LONG : JOB_BRIEF;
+    return request->outran_estimate || request->cost.seconds > BRIEF_SECONDS ? JOB_LONG : JOB_BRIEF;
 }
 
 static void queue(void *context)
@@ -38,23 +40,11 @@ static bool fail_waiting(struct error *error)
 
 /* The steps, in their order. */
 
-static bool accepts_webp(const char *accept)
-{
-    const char *type = accept ? strcasestr(accept, "image/webp") : NULL;
-    const char *weight = type ? strcasestr(type, "q=") : NULL;
-    return type &&
-           (!weight || weight > strchrnul(type, ',') || g_ascii_strtod(weight + strlen("q="), NULL) > 0);
-}
-
 static enum outcome prepare(struct request *request, struct error *error)
 {
     if (!request->route->prepare(request, error))
         return STEP_FAILED;
-    struct output *output = &request->parsed.scene.output;
-    if (output->automatic_format) {
-        output->accepts_webp = accepts_webp(request_header(request, "Accept"));
-        reply_header(&request->reply, "Vary", "Accept");
-    }
+    negotiate_format(request);
     return STEP_DONE;
 }
 
@@ -147,11 +137,12 @@ enum { PREPARE, LOAD, REVALIDATE, PLAN, TAKE_TURN, RESERVE, PRODUCE, STEP_COUNT 
 static const struct step {
     enum outcome (*take)(struct request *request, struct error *error);
     enum phase phase;
+    bool preemptible; /* Such a step never gives STEP_LEFT. */
 } steps[STEP_COUNT] = {
-    [PREPARE] = {prepare, PHASE_PARSE},      [LOAD] = {load, PHASE_LOAD},
-    [REVALIDATE] = {revalidate, PHASE_LOAD}, [PLAN] = {plan, PHASE_PLAN},
-    [TAKE_TURN] = {take_turn, PHASE_WAIT},   [RESERVE] = {reserve, PHASE_WAIT},
-    [PRODUCE] = {produce, PHASE_RENDER},
+    [PREPARE] = {prepare, PHASE_PARSE},        [LOAD] = {load, PHASE_LOAD},
+    [REVALIDATE] = {revalidate, PHASE_LOAD},   [PLAN] = {plan, PHASE_PLAN, true},
+    [TAKE_TURN] = {take_turn, PHASE_WAIT},     [RESERVE] = {reserve, PHASE_WAIT},
+    [PRODUCE] = {produce, PHASE_RENDER, true},
 };
 
 /* A step that succeeds may still have written to its error, so request->error is set only by a failure. */
@@ -166,7 +157,32 @@ static enum outcome take_step(struct request *request, int step)
     return outcome;
 }
 
+/* The steps from PLAN on change nothing that they read, so they can be stopped and taken again. */
+static void rewind_to_plan(struct request *request)
+{
+    request->error.status = STATUS_OK;
+    g_clear_pointer(&request->plan, plan_free);
+    budget_keep(request->service->budget, &request->reservation, 0);
+    request->next_step = PLAN;
+}
+
 /* On a worker. */
+
+/* If the pool wants its thread back for brief jobs, the request starts again from PLAN as a long one. */
+static enum outcome take_preemptible_step(struct request *request)
+{
+    const atomic_bool *preempted = request->deadline.preempted = pool_preemption_flag();
+    enum outcome outcome = take_step(request, request->next_step);
+    request->deadline.preempted = NULL;
+    if (outcome != STEP_FAILED || !*preempted)
+        return outcome;
+    rewind_to_plan(request);
+    request->outran_estimate = true;
+    request->service->preemptions++;
+    request_enter(request, PHASE_WAIT);
+    queue(request);
+    return STEP_LEFT;
+}
 
 static void run_job(struct job *job)
 {
@@ -178,7 +194,8 @@ static void run_job(struct job *job)
 
     service->running++;
     while (outcome == STEP_DONE && !request->reply.status && request->next_step < STEP_COUNT)
-        outcome = take_step(request, request->next_step);
+        outcome = steps[request->next_step].preemptible ? take_preemptible_step(request)
+                                                        : take_step(request, request->next_step);
     service->running--;
     service->has_worked = true;
     if (outcome == STEP_LEFT)
@@ -199,15 +216,6 @@ void steps_begin(struct request *request)
         request->body.bytes = no_bytes;
 }
 
-/* Fonts load slowly, cannot be interrupted, and are kept for each thread that has used them. */
-static bool has_text(struct layer_list list)
-{
-    for (const struct layer *layer = list.layers; layer < list.layers + list.count; layer++)
-        if (layer->kind == LAYER_TEXT || (layer->kind == LAYER_GROUP && has_text(layer->group)))
-            return true;
-    return false;
-}
-
 /* Leaves the request with a reply, an error, or at most a plan. */
 static void try_to_render(struct request *request)
 {
@@ -216,9 +224,7 @@ static void try_to_render(struct request *request)
         take_step(request, PRODUCE);
     if (request->error.status != STATUS_TIMEOUT)
         return;
-    request->error.status = STATUS_OK;
-    g_clear_pointer(&request->plan, plan_free);
-    budget_keep(request->service->budget, &request->reservation, 0);
+    rewind_to_plan(request);
 }
 
 bool steps_try_at_once(struct request *request)
@@ -227,7 +233,7 @@ bool steps_try_at_once(struct request *request)
         return false;
     if (take_step(request, PREPARE) == STEP_FAILED)
         return true;
-    if (request->parsed.references || has_text(request->parsed.scene.stack))
+    if (request->parsed.references || !scene_is_interruptible(&request->parsed.scene))
         return false;
 
     double deadline = request->deadline.at;

@@ -3,7 +3,6 @@
 #include <math.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/ioctl.h>
 
 #include "server/http/steps.h"
 #include "server/settings/quantity.h"
@@ -23,12 +22,6 @@ static short events_of(const struct connection *connection)
     return watched.revents;
 }
 
-static bool has_unread_bytes(const struct connection *connection)
-{
-    int nbytes = 0;
-    return ioctl(connection->socket, FIONREAD, &nbytes) == 0 && nbytes > 0;
-}
-
 /*
  * The library misses an end of file that arrives together with the last bytes. It must be seen twice, since
  * those bytes may complete a request that the library has yet to pass on.
@@ -36,7 +29,7 @@ static bool has_unread_bytes(const struct connection *connection)
 static bool has_stopped_sending(struct connection *connection)
 {
     bool seen_before = connection->abandoned;
-    connection->abandoned = events_of(connection) && !has_unread_bytes(connection);
+    connection->abandoned = events_of(connection) && !connection_has_unread_bytes(connection);
     return seen_before && connection->abandoned;
 }
 
@@ -46,12 +39,6 @@ static bool has_sent_last_request(struct connection *connection)
     bool known_open = connection->probed && !connection->abandoned;
     connection->probed = true;
     return !known_open && has_stopped_sending(connection);
-}
-
-static void cut(struct connection *connection)
-{
-    shutdown(connection->socket, SHUT_RDWR);
-    connection->cut = true;
 }
 
 /*
@@ -83,10 +70,10 @@ static void check_upload(struct connection *connection, double now, bool drained
 {
     struct error *error = &connection->request.error;
     if (connection->request.admitted && now > connection->since + ADMISSION_KEPT_SECONDS &&
-        !has_unread_bytes(connection))
+        !connection_has_unread_bytes(connection))
         request_end_admission(&connection->request);
     if (has_stopped_sending(connection)) {
-        cut(connection);
+        connection_cut(connection);
     } else if (drained) {
         fail(error, STATUS_OVERLOADED, "The server shut down before the upload ended; try another.");
         connection_refuse(connection);
@@ -107,8 +94,9 @@ void watchdog_check(struct connection *connection, double now)
     switch (connection->state) {
     case CONNECTION_IDLE:
         if (overdue || has_sent_last_request(connection) ||
-            (draining && now > connection->since + RECENT_SECONDS && !has_unread_bytes(connection)))
-            cut(connection);
+            (draining && now > connection->since + RECENT_SECONDS &&
+             !connection_has_unread_bytes(connection)))
+            connection_cut(connection);
         break;
     case CONNECTION_HEADERS:
     case CONNECTION_UPLOAD:
@@ -124,12 +112,12 @@ void watchdog_check(struct connection *connection, double now)
         if (overdue) {
             setsockopt(connection->socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0},
                        sizeof(struct linger));
-            cut(connection);
+            connection_cut(connection);
         }
         break;
     case CONNECTION_LINGERING:
         if (overdue || has_stopped_sending(connection))
-            cut(connection);
+            connection_cut(connection);
         break;
     }
 }

@@ -6,9 +6,11 @@
 
 START_TEST(without_keys_only_this_machine_is_served)
 {
-    static const char *const own[] = {"Host: LocalHost:9\r\n", "Host: 127.0.0.2\r\n", "Host: [::1]:8080\r\n",
-                                      "Host: localhost:9\r\nOrigin: http://localhost:9\r\n",
-                                      "Origin: https://app.example\r\n"};
+    static const char *const own[] = {
+        "Host: LocalHost:9\r\n",          "Host: 127.0.0.2\r\n",
+        "Host: localhost \t \r\n",        "Origin: https://app.example \r\n",
+        "Host: [::1]:8080\r\n",           "Host: localhost:9\r\nOrigin: http://localhost:9\r\n",
+        "Origin: https://app.example\r\n"};
     static const char *const foreign[][2] = {
         {"Host: elsewhere.example\r\n", "elsewhere.example"},
         {"Host: localhost.elsewhere.example\r\n", "Host"},
@@ -104,11 +106,16 @@ START_TEST(a_signed_link_opens_exactly_what_was_signed)
     expect_problem(follow(&daemon, "GET", "new", GUARDED, "/v1/capabilities", ""), 403, "signature");
     expect_problem(follow(&daemon, "GET", "new", GUARDED "?a=%41", GUARDED "?a=A", ""), 403, "signature");
     expect_problem(follow(&daemon, "GET", "new", GUARDED, GUARDED, "0"), 403, "signature");
-    expect_problem(follow(&daemon, "GET", "new", GUARDED, GUARDED, "&a=1"), 403, "last parameter");
+    expect_problem(follow(&daemon, "GET", "new", GUARDED, GUARDED, "&a=1"), 403, "signature");
+    expect_status(follow(&daemon, "GET", "new", GUARDED "?a=1", GUARDED, "&a=1"), 200);
+    expect_status(follow(&daemon, "GET", "new", GUARDED "?h=4&w=4", GUARDED "?h=4", "&w=4"), 200);
+    expect_problem(follow(&daemon, "GET", "new", GUARDED "?h=4&expires=1", GUARDED "?h=4", "&expires=1"), 403,
+                   "expired");
     expect_problem(follow(&daemon, "POST", "new", COMPOSITE, COMPOSITE, ""), 403, "GET");
 
     expect_status(follow_expiring(&daemon, 3600), 200);
     expect_problem(follow_expiring(&daemon, -2), 403, "expired");
+    expect_problem(follow_expiring(&daemon, 999 * time(NULL)), 403, "milliseconds");
     expect_problem(follow(&daemon, "GET", "new", GUARDED "?expires=0", GUARDED "?expires=0", ""), 403,
                    "expired");
     expect_problem(follow(&daemon, "GET", "new", GUARDED "?expires=soon", GUARDED "?expires=soon", ""), 403,
@@ -156,6 +163,47 @@ START_TEST(only_listed_pages_may_read_replies)
 }
 END_TEST
 
+#define FETCH(site, mode, destination) \
+    "Sec-Fetch-Site: " site "\r\nSec-Fetch-Mode: " mode "\r\nSec-Fetch-Dest: " destination "\r\n"
+#define EMBEDDED FETCH("cross-site", "no-cors", "image")
+
+START_TEST(without_keys_other_sites_may_link_but_not_embed)
+{
+    static const char *const allowed[] = {
+        FETCH("same-origin", "no-cors", "image"),
+        FETCH("same-site", "no-cors", "image"),
+        FETCH("none", "navigate", "document"),
+        FETCH("cross-site", "navigate", "document") "Referer: https://site.example/\r\n",
+        FETCH("cross-site", "cors", "empty") "Origin: https://app.example\r\n",
+        EMBEDDED "Referer: http://localhost:3000/\r\n",
+        EMBEDDED "Referer: https://[::1]:3000/a?b=%\r\n",
+        EMBEDDED "Referer: http://127.0.0.1/\r\n",
+        EMBEDDED "Referer: http://shop.localhost/\r\n",
+        EMBEDDED "Referer: https://app.example/page\r\n"};
+    static const char *const refused[] = {EMBEDDED,
+                                          EMBEDDED "Referer: https://site.example/localhost\r\n",
+                                          EMBEDDED "Referer: http://localhost.site.example/\r\n",
+                                          EMBEDDED "Referer: http://localhost:1@site.example/\r\n",
+                                          EMBEDDED "Referer: http://127.0.0.1.site.example/\r\n",
+                                          EMBEDDED "Referer: https://app.example:444/\r\n",
+                                          EMBEDDED "Referer: about:blank\r\n",
+                                          FETCH("cross-site", "navigate", "iframe"),
+                                          FETCH("cross-site", "navigate", "object"),
+                                          FETCH("cross-site", "no-cors", "empty")};
+    struct daemon daemon = DAEMON_START("--cors-origins", "https://app.example"),
+                  open = DAEMON_START("--allow-anonymous");
+    for (int i = 0; i < COUNT_OF(allowed); i++)
+        expect_status(daemon_get(&daemon, GUARDED, allowed[i]), 200);
+    for (int i = 0; i < COUNT_OF(refused); i++) {
+        expect_problem(daemon_get(&daemon, GUARDED, refused[i]), 403, "embed");
+        expect_problem(daemon_get(&daemon, "/v1/assets/absent.png", refused[i]), 403, "embed");
+        expect_status(daemon_get(&open, GUARDED, refused[i]), 200);
+    }
+    daemon_stop(&daemon);
+    daemon_stop(&open);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, without_keys_only_this_machine_is_served);
@@ -163,4 +211,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_client_without_a_key_can_hold_no_memory_and_no_place_in_the_queue, 0, 2);
     tcase_add_test(tests, a_signed_link_opens_exactly_what_was_signed);
     tcase_add_test(tests, only_listed_pages_may_read_replies);
+    tcase_add_test(tests, without_keys_other_sites_may_link_but_not_embed);
 }

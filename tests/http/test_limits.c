@@ -210,6 +210,9 @@ START_TEST(past_the_connection_limit_only_probes_are_served)
     struct daemon daemon = DAEMON_START("--threads", "1", "--max-connections", "2");
     daemon_await_metric(&daemon, "blendd_connections", 1);
     int clients[] = {daemon_connect(&daemon), daemon_connect(&daemon)};
+    /* An idle connection would soon be closed to make room. */
+    for (int i = 0; i < COUNT_OF(clients); i++)
+        send_text(clients[i], "GET /healthz HTTP/1.1\r\n");
     expect_problem(post_tiny(&daemon, NULL), 503, "max-connections");
     expect_status(daemon_get(&daemon, "/healthz", NULL), 200);
     close(clients[0]);

@@ -127,7 +127,11 @@ START_TEST(a_refusal_does_not_wait_for_the_body)
 {
     int client = daemon_connect(&server);
     send_request(client, "POST", COMPOSITE, "Content-Length: 2097153\r\n", NULL, 0);
-    expect_problem(finish_post(client), 413, "larger than 2M");
+    struct response early = finish_post(client);
+    ck_assert_ptr_nonnull(response_header(&early, "Date"));
+    ck_assert(g_regex_match_simple("^\\w{3}, \\d\\d \\w{3} \\d{4} [\\d:]{8} GMT$",
+                                   response_header(&early, "Date"), 0, 0));
+    expect_problem(early, 413, "larger than 2M");
 
     client = daemon_connect(&server);
     send_request(client, "POST", COMPOSITE, "Content-Length: 2097153\r\nExpect: 100-continue\r\n", NULL, 0);
@@ -184,6 +188,10 @@ START_TEST(the_automatic_format_follows_accept)
     static const char *const cases[][2] = {{"Accept: image/avif,image/webp,*/*;q=0\r\n", "image/webp"},
                                            {"Accept: image/webp; q=0.5\r\n", "image/webp"},
                                            {"Accept: image/webp;q=0, */*\r\n", "image/png"},
+                                           {"Accept: image/png, image/webp;q=0.1\r\n", "image/png"},
+                                           {"Accept: image/webp;q=0.5, */*\r\n", "image/png"},
+                                           {"Accept: image/*\r\n", "image/png"},
+                                           {"Accept: text/html\r\nAccept: IMAGE/WEBP\r\n", "image/webp"},
                                            {NULL, "image/png"}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
         struct response response =
@@ -204,6 +212,25 @@ START_TEST(an_abandoned_upload_gives_its_memory_back)
 }
 END_TEST
 
+START_TEST(an_opaque_picture_is_jpeg_unless_accept_puts_png_first)
+{
+    static const char scene[] =
+        "{\"canvas\": {\"width\": 8, \"height\": 8}, \"layers\": [{\"fill\": \"red\"}],"
+        "\"output\": {\"format\": \"auto\"}}";
+    static const char *const cases[][2] = {{"Accept: */*\r\n", "image/jpeg"},
+                                           {"Accept: image/png,image/*;q=0.8\r\n", "image/jpeg"},
+                                           {"Accept: image/png\r\n", "image/png"},
+                                           {"Accept: image/jpeg;q=0.2, */*\r\n", "image/png"},
+                                           {"Accept: image/jpeg, image/webp;q=0.9\r\n", "image/jpeg"}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        struct response response =
+            daemon_request(&server, "POST", COMPOSITE, cases[i][0], scene, strlen(scene));
+        ck_assert_pstr_eq(response_header(&response, "Content-Type"), cases[i][1]);
+        expect_status(response, 200);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start, stop);
@@ -219,4 +246,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_clients_bytes_become_valid_text);
     tcase_add_test(tests, the_automatic_format_follows_accept);
     tcase_add_test(tests, an_abandoned_upload_gives_its_memory_back);
+    tcase_add_test(tests, an_opaque_picture_is_jpeg_unless_accept_puts_png_first);
 }

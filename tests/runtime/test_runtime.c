@@ -1,5 +1,6 @@
 #include <semaphore.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "core/runtime/buffer.h"
 #include "core/runtime/cache.h"
@@ -184,6 +185,56 @@ START_TEST(a_brief_job_runs_while_long_ones_hold_every_worker)
 }
 END_TEST
 
+static sem_t overrunners_left;
+static atomic_bool overrunners_released;
+
+/* Claims to be brief, and runs until it is preempted. */
+static void run_overrunning(struct job *job)
+{
+    (void)job;
+    while (!*pool_preemption_flag() && !overrunners_released)
+        usleep(1000);
+    sem_post(&overrunners_left);
+}
+
+START_TEST(a_brief_job_runs_however_many_before_it_overrun)
+{
+    struct pool *pool = pool_create(2);
+    struct job overrunners[12];
+    struct gated_job small = {.job.run = run_gated};
+    sem_init(&overrunners_left, 0, 0);
+    sem_init(&small.started, 0, 0);
+    sem_init(&small.gate, 0, 1);
+    for (int i = 0; i < COUNT_OF(overrunners); i++) {
+        overrunners[i] = (struct job){.run = run_overrunning};
+        pool_submit(pool, &overrunners[i], JOB_BRIEF);
+        if (i == COUNT_OF(overrunners) - 3)
+            pool_submit(pool, &small.job, JOB_BRIEF);
+    }
+    sem_wait(&small.started);
+    sem_wait(&overrunners_left);
+    overrunners_released = true;
+    pool_free(pool);
+}
+END_TEST
+
+START_TEST(a_brief_job_passes_ones_that_overrun_and_cannot_be_interrupted)
+{
+    struct pool *pool = pool_create(1);
+    struct gated_job jobs[4];
+    for (int i = 0; i < COUNT_OF(jobs); i++) {
+        jobs[i] = (struct gated_job){.job.run = run_gated};
+        sem_init(&jobs[i].started, 0, 0);
+        sem_init(&jobs[i].gate, 0, 0);
+        pool_submit(pool, &jobs[i].job, JOB_BRIEF);
+        sem_wait(&jobs[i].started);
+    }
+    for (int i = 0; i < COUNT_OF(jobs); i++)
+        sem_post(&jobs[i].gate);
+    pool_free(pool);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_released_buffer_is_used_again_until_it_is_trimmed);
@@ -195,4 +246,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_value_that_is_put_replaces_the_old_one_for_all_but_its_holders);
     tcase_add_test(tests, a_second_miss_waits_for_the_first);
     tcase_add_test(tests, a_brief_job_runs_while_long_ones_hold_every_worker);
+    tcase_add_test(tests, a_brief_job_runs_however_many_before_it_overrun);
+    tcase_add_test(tests, a_brief_job_passes_ones_that_overrun_and_cannot_be_interrupted);
 }

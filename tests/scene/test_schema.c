@@ -1,7 +1,7 @@
 /* The OpenAPI document and the manual's page on scenes, held to the parser and the routes. */
 #include <jansson.h>
 
-#include "server/http/route.h"
+#include "server/routes/routes.h"
 #include "server/scene/openapi.h"
 #include "tests/scene/scenes.h"
 
@@ -145,7 +145,7 @@ START_TEST(the_document_has_exactly_the_daemons_routes)
         g_autofree char *pattern =
             g_strdup_printf("%.*s%s", (int)strcspn(path, "{"), path, strchr(path, '{') ? "*" : "");
         size_t found = 0;
-        for (const struct route *route = routes; route < routes + route_count; route++)
+        for (const struct route *route = routes; route->path; route++)
             found += strcmp(route->path, pattern) == 0 &&
                      json_object_get(methods, route->method == METHOD_GET ? "get" : "post");
         ck_assert_msg(found > 0 && found == json_object_size(methods), "%s", path);

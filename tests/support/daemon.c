@@ -96,11 +96,16 @@ static int hold_free_port(int *port)
 
 struct daemon daemon_start(const char *const *flags)
 {
+    return daemon_start_logging_to(-1, flags);
+}
+
+struct daemon daemon_start_logging_to(int log, const char *const *flags)
+{
     struct daemon daemon = {.log = scratch_file()};
     int holder = hold_free_port(&daemon.port), client;
     char listen[32];
     snprintf(listen, sizeof listen, "127.0.0.1:%d", daemon.port);
-    daemon.pid = spawn(listen, flags, daemon.log, daemon.log);
+    daemon.pid = spawn(listen, flags, daemon.log, log < 0 ? daemon.log : log);
     while ((client = try_to_connect(daemon.port)) < 0) {
         REQUIRE(waitpid(daemon.pid, NULL, WNOHANG) == 0, "it did not start: %.1500s", daemon_log(&daemon));
         usleep(PAUSE_MICROSECONDS);

@@ -19,6 +19,9 @@ struct daemon {
 #define DAEMON_START(...) daemon_start((const char *const[]){__VA_ARGS__, NULL})
 struct daemon daemon_start(const char *const *flags);
 
+/* The same, with `log` as its standard error, unless that is -1. */
+struct daemon daemon_start_logging_to(int log, const char *const *flags);
+
 /* Sends SIGTERM and requires an exit status of 0, so that a sanitizer's report fails the test. */
 void daemon_stop(struct daemon *daemon);
 

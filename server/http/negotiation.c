@@ -1,0 +1,25 @@
+#include "server/http/negotiation.h"
+
+#include "server/wire/accept.h"
+
+void negotiate_format(struct request *request)
+{
+    struct output *output = &request->parsed.scene.output;
+    if (!output->automatic_format)
+        return;
+    reply_header(&request->reply, "Vary", "Accept");
+    const char *header = request_header(request, "Accept");
+    struct acceptance webp = accept_weigh(header, format_media_type(FORMAT_WEBP)),
+                      jpeg = accept_weigh(header, format_media_type(FORMAT_JPEG)),
+                      png = accept_weigh(header, format_media_type(FORMAT_PNG));
+
+    /* Clients that cannot show WebP send wildcards too, so it has to be named. */
+    output->accepts_webp = webp.named && webp.weight > 0 && webp.weight >= MAX(jpeg.weight, png.weight);
+
+    /* Old browsers name PNG and leave JPEG to a lighter wildcard, yet would not want photographs as PNG. */
+    bool prefers_png = png.weight > jpeg.weight && (jpeg.named || jpeg.weight == 0);
+    if (prefers_png && !output->accepts_webp) {
+        output->automatic_format = false;
+        output->file.format = FORMAT_PNG;
+    }
+}
