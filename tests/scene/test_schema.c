@@ -151,7 +151,9 @@ START_TEST(the_document_has_exactly_the_daemons_routes)
         ck_assert_msg(found > 0 && found == json_object_size(methods), "%s", path);
         count += (int)found;
     }
-    ck_assert_int_eq(count, route_count);
+    for (const struct route *route = routes; route->path; route++)
+        count--;
+    ck_assert_int_eq(count, 0);
 }
 END_TEST
 
