@@ -1,7 +1,7 @@
 # make          build build/blendd
 # make run      install what is missing, build and serve
 # make test     install what is missing and run the tests (SANITIZE=address or thread for a checked build)
-# make lint     clang-format and clang-tidy
+# make lint     clang-format, clang-tidy, and a check that includes point one way
 # The other targets are in the included files.
 
 VERSION := 0.1.0

@@ -26,7 +26,7 @@ enum phase {
     PHASE_COUNT
 };
 
-struct request {
+struct request { // NOLINT(clang-analyzer-optin.performance.Padding): grouped by who uses them
     struct service *service;
     const struct route *route;
 

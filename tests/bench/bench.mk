@@ -28,7 +28,7 @@ bench-requests: bench-packages
 $(BENCH_PEERS)/node_modules:
 	npm install --silent --prefix $(BENCH_PEERS) sharp @napi-rs/canvas
 
-$(BUILD)/tests/bench/core.o tidy/tests/bench/core.c: CPPFLAGS += \
+$(BUILD)/tests/bench/core.o $(BUILD)/tests/bench/core.tidy: CPPFLAGS += \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags pixman-1))
 
 $(BUILD)/tests/bench/core: $(BUILD)/tests/bench/core.o $(ARCHIVE)

@@ -8,12 +8,14 @@
 FUZZ_TARGETS ?= $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SECONDS ?= 10
 FUZZ_SEED ?= 1
+FUZZ_PACKAGES := check clang libclang-rt-dev
+CI_PACKAGES += $(FUZZ_PACKAGES)
 SANITIZE_fuzz := $(SANITIZE_address) -fsanitize=fuzzer-no-link
 
 .PHONY: fuzz
 
 fuzz:
-	@config/install-packages $(BUILD_PACKAGES) $(FONT_PACKAGES) check clang libclang-rt-dev
+	@config/install-packages $(BUILD_PACKAGES) $(FONT_PACKAGES) $(FUZZ_PACKAGES)
 	@$(MAKE) --output-sync=target CC=clang SANITIZE=fuzz BUILD=build/fuzz $(FUZZ_TARGETS:%=fuzz/%)
 
 ifeq ($(SANITIZE),fuzz)

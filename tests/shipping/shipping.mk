@@ -4,6 +4,9 @@
 
 TEST_PACKAGES += haproxy python3
 SCRIPT_TESTS += shipping/install shipping/scale_out
+PACKAGE_TEST_PACKAGES := python3 systemd man-db dpkg-dev
+ARM64_PACKAGES := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+CI_PACKAGES += $(PACKAGE_TEST_PACKAGES) $(ARM64_PACKAGES)
 
 .PHONY: test-package test-image test-arm64
 
@@ -11,7 +14,7 @@ shipping/%: $(BUILD)/blendd $(BUILD)/blendd.1.in
 	@BUILD=$(BUILD) /usr/bin/python3 -B tests/shipping/test_$*.py
 
 test-package: deb
-	@config/install-packages python3 systemd man-db
+	@config/install-packages $(PACKAGE_TEST_PACKAGES)
 	@$(MAKE) shipping/package
 
 test-image:
@@ -26,7 +29,7 @@ KERNEL_SOURCES := $(wildcard core/blend/*.c core/filter/*.c core/simd/*.c) \
 	$(addprefix tests/support/,arithmetic.c main.c pictures.c random.c)
 
 test-arm64:
-	@config/install-packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+	@config/install-packages $(ARM64_PACKAGES)
 	@test -e $(ARM64_LIBRARIES)/libsubunit.a || tests/shipping/unpack-arm64 $(ARM64)/root check libsubunit-dev
 	@$(MAKE) --output-sync=target CC=aarch64-linux-gnu-gcc BUILD=$(ARM64) \
 		LIBRARY_CFLAGS='-isystem $(ARM64)/root/usr/include' $(KERNEL_TESTS:%=emulated/%)
