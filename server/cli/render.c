@@ -5,48 +5,111 @@
 
 #include <glib.h>
 
+#include "core/runtime/names.h"
 #include "server/cli/commands.h"
 #include "server/cli/streams.h"
+#include "server/template/template.h"
 
-enum { OPTION_OUTPUT };
-static const struct command_option command_options[] = {[OPTION_OUTPUT] = {"output", 'o'}, {0}};
+enum { OPTION_OUTPUT, OPTION_VALUES, OPTION_VAR };
+static const struct command_option command_options[] = {[OPTION_OUTPUT] = {"output", 'o'},
+                                                        [OPTION_VALUES] = {"values"},
+                                                        [OPTION_VAR] = {"var", .repeats = true},
+                                                        {0}};
 
 /* What a request is to the server. */
 struct task {
     const struct settings *settings;
+    const struct arguments *arguments;
     const char *scene_path, *output_path;
     struct deadline deadline;
-    struct body body;
+    struct scene_file file;
     struct parsed_scene parsed;
     struct sources *sources;
     struct loading *loading;
     struct rendering rendering;
 };
 
+/* Any other extension, such as a temporary file's, promises no format. */
+static bool names_a_kind_of_file(const char *extension)
+{
+    static const char *const extensions[] = {
+        "ai",  "apng", "astc", "avif", "basis", "bmp",  "cur",  "dds", "dib", "dng", "emf",
+        "eps", "exr",  "gif",  "hdr",  "heic",  "heif", "icns", "ico", "j2k", "jp2", "jxl",
+        "jxr", "ktx",  "ktx2", "mov",  "mp4",   "ora",  "pam",  "pbm", "pcx", "pdf", "pfm",
+        "pgm", "pnm",  "ppm",  "ps",   "psb",   "psd",  "pvr",  "qoi", "raw", "rgb", "rgba",
+        "sgi", "svg",  "svgz", "tga",  "tif",   "tiff", "webm", "wmf", "xbm", "xcf", "xpm"};
+    for (int i = 0; i < COUNT_OF(extensions); i++)
+        if (strcasecmp(extension, extensions[i]) == 0)
+            return true;
+    return false;
+}
+
 /* PNG, unless the extension names a format. */
 static bool format_of_path(const char *path, enum image_format *format, struct error *error)
 {
-    static const char *const unwritten[] = {"gif", "avif", "heic", "jxl", "tif", "tiff", "bmp", "svg", "pdf"};
+    static const struct name others[] = {
+        {"jpg", FORMAT_JPEG}, {"jpe", FORMAT_JPEG}, {"jfif", FORMAT_JPEG}, {0}};
     const char *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
-    for (int i = 0; i < COUNT_OF(unwritten); i++)
-        if (strcasecmp(extension, unwritten[i]) == 0)
-            return fail(error, STATUS_UNSUPPORTED_FORMAT,
-                        "A .%s file cannot be written; name the output .png, .jpg or .webp.", extension);
-    *format = strcasecmp(extension, "jpg") == 0 ? FORMAT_JPEG : FORMAT_PNG;
-    for (enum image_format named = 0; named < FORMAT_COUNT; named++)
-        if (strcasecmp(extension, format_name(named)) == 0)
-            *format = named;
+    const struct name *other = name_find(others, extension);
+    char written[160] = "";
+    for (*format = 0; *format < FORMAT_COUNT; ++*format) {
+        if (!format_can_be_written(*format))
+            continue;
+        if (strcasecmp(extension, format_name(*format)) == 0 || (other && other->value == (int)*format))
+            return true;
+        g_strlcat(written, *written ? ", ." : ".", sizeof written);
+        g_strlcat(written, format_name(*format), sizeof written);
+    }
+    *format = FORMAT_PNG;
+    return !names_a_kind_of_file(extension) ||
+           fail(error, STATUS_UNSUPPORTED_FORMAT,
+                "A .%s file cannot be written; end the output's name in one of %s.", extension, written);
+}
+
+/* The names are put in the arena. */
+static bool split_variables(const struct arguments *arguments, struct arena *arena, struct scene_file *file,
+                            struct error *error)
+{
+    struct parameter *overrides = arena_allocate(arena, (size_t)arguments->repeat_count * sizeof *overrides);
+    if (!overrides)
+        return fail_memory(error);
+    for (int i = 0; i < arguments->repeat_count; i++) {
+        const char *text = arguments->repeats[i], *equals = strchr(text, '=');
+        if (!equals)
+            return fail(error, STATUS_MALFORMED, "--var takes NAME=VALUE, not \"%.60s\".", text);
+        overrides[i] = (struct parameter){arena_print(arena, "%.*s", (int)(equals - text), text), equals + 1};
+        if (!overrides[i].name)
+            return fail_memory(error);
+    }
+    file->overrides = overrides;
+    file->override_count = arguments->repeat_count;
     return true;
+}
+
+static bool read_files(struct task *task, struct error *error)
+{
+    const char *values_path = task->arguments->options[OPTION_VALUES];
+    size_t most = task->settings->max_body;
+    if (values_path && strcmp(values_path, "-") == 0 && strcmp(task->scene_path, "-") == 0)
+        return fail(error, STATUS_MALFORMED,
+                    "Standard input can hold the template or its values, but not both.");
+    if (!read_input(task->scene_path, most, &task->file.text, error) ||
+        (values_path && !read_input(values_path, most, &task->file.values, error)))
+        return false;
+    return !values_path || task->file.values.nbytes > 0 ||
+           fail(error, STATUS_MALFORMED, "The file of values is empty; it must hold a JSON object.");
 }
 
 static bool read_scene(struct task *task, struct error *error)
 {
-    enum image_format format = FORMAT_PNG;
-    if (!format_of_path(task->output_path, &format, error) ||
-        !read_input(task->scene_path, task->settings->max_body, &task->body, error))
+    if (!format_of_path(task->output_path, &task->file.format, error) || !read_files(task, error))
         return false;
     task->deadline.at = seconds_now() + task->settings->timeout;
-    return parse_scene_for_format(task->body, format, &task->settings->scene_limits, &task->parsed, error);
+    struct arena names = {0};
+    bool parsed = split_variables(task->arguments, &names, &task->file, error) &&
+                  parse_scene_file(&task->file, &task->settings->scene_limits, &task->parsed, error);
+    arena_free(&names);
+    return parsed;
 }
 
 /* A scene that comes through a pipe or a descriptor has no folder of its own. */
@@ -111,6 +174,7 @@ static bool run_render(const struct settings *settings, const struct arguments *
     if (!output_path && isatty(STDOUT_FILENO))
         return fail(error, STATUS_BAD_SCENE, "Name the output with -o, or send standard output to a file.");
     struct task task = {.settings = settings,
+                        .arguments = arguments,
                         .scene_path = arguments->operands[0],
                         .output_path = output_path ? output_path : "-"};
 
@@ -118,16 +182,18 @@ static bool run_render(const struct settings *settings, const struct arguments *
     loading_free(task.loading);
     sources_free(task.sources);
     parsed_scene_free(&task.parsed);
-    free(task.body.bytes);
+    free(task.file.text.bytes);
+    free(task.file.values.bytes);
 
     bool written = drawn && write_output(task.output_path, &task.rendering.file, error);
     encoded_free(&task.rendering.file);
     return written;
 }
 
-const struct command render_command = {.name = "render",
-                                       .usage = "SCENE.json -o OUT.png",
-                                       .summary = "Render a scene without a server; - is a standard stream",
-                                       .options = command_options,
-                                       .operand_count = 1,
-                                       .run = run_render};
+const struct command render_command = {
+    .name = "render",
+    .usage = "SCENE.json -o OUT.png [--var NAME=VALUE]... [--values FILE.json]",
+    .summary = "Render a scene or template without a server; - is a standard stream",
+    .options = command_options,
+    .operand_count = 1,
+    .run = run_render};

@@ -6,6 +6,7 @@
 #include <glib.h>
 
 #include "core/simd/isa.h"
+#include "server/template/template.h"
 
 enum { DEFAULT_PAGE_LIMIT = 200, MAX_PAGE_LIMIT = 1000, HTTP_NOT_MODIFIED = 304 };
 

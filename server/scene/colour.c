@@ -1,10 +1,7 @@
 #include "server/scene/colour.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "core/runtime/numbers.h"
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define SPACES " \t\r\n"
@@ -34,56 +31,6 @@ static bool parse_hex(const char *digits, struct colour *colour)
     return true;
 }
 
-/* Three or four fractions and a closing bracket. `whole` is what 1 is written as; 360 marks an angle. */
-static bool parse_arguments(const char *text, const double whole[4], float fractions[4])
-{
-    int count = 0;
-    fractions[3] = 1;
-    for (bool more = true; more; count++) {
-        double number;
-        if (count == 4 || !scan_number(text, &number, &text))
-            return false;
-        bool percent = *text == '%', angle = whole[count] == 360;
-        text += angle && strncasecmp(text, "deg", 3) == 0 ? 3 : percent;
-        number /= percent ? 100 : whole[count];
-        number -= angle ? floor(number) : 0;
-        if (number < 0 || number > 1)
-            return false;
-        fractions[count] = (float)number;
-        text += strspn(text, SPACES);
-        more = *text != ')';
-        text += *text == ')' || *text == ',' || (*text == '/' && count == 2);
-        text += strspn(text, SPACES);
-    }
-    return count >= 3 && *text == '\0';
-}
-
-/* CSS Color 4's formula; `phase` is 0 for red, 8 for green and 4 for blue. */
-static float hsl_channel(const float hsl[3], float phase)
-{
-    float k = fmodf(phase + hsl[0] * 12, 12), reach = hsl[1] * MIN(hsl[2], 1 - hsl[2]);
-    float channel = hsl[2] - reach * CLAMP(MIN(k - 3, 9 - k), -1, 1);
-    return CLAMP(channel, 0, 1);
-}
-
-static bool parse_function(const char *text, struct colour *colour)
-{
-    static const double rgb_whole[] = {255, 255, 255, 1}, hsl_whole[] = {360, 100, 100, 1};
-    bool hsl = strncasecmp(text, "hsl", 3) == 0;
-    if (!hsl && strncasecmp(text, "rgb", 3) != 0)
-        return false;
-    text += text[3] == 'a' || text[3] == 'A' ? 4 : 3;
-    text += strspn(text, SPACES);
-    float given[4];
-    if (*text != '(' ||
-        !parse_arguments(text + 1 + strspn(text + 1, SPACES), hsl ? hsl_whole : rgb_whole, given))
-        return false;
-    *colour =
-        hsl ? (struct colour){hsl_channel(given, 0), hsl_channel(given, 8), hsl_channel(given, 4), given[3]}
-            : (struct colour){given[0], given[1], given[2], given[3]};
-    return true;
-}
-
 static bool read_css(struct reader *reader, const struct key *key, json_t *value, struct colour *colour)
 {
     const char *text = json_string_value(value);
@@ -92,9 +39,10 @@ static bool read_css(struct reader *reader, const struct key *key, json_t *value
         return parse_hex(text + 1, colour) ||
                refuse_value(reader, key, value, "#rgb, #rgba, #rrggbb or #rrggbbaa");
     if (strchr(text, '('))
-        return parse_function(text, colour) ||
+        return parse_colour_function(text, colour) ||
                refuse_value(reader, key, value,
-                            "rgb() with channels from 0 to 255 and alpha from 0 to 1, or hsl()");
+                            "rgb(), hsl(), hwb(), lab(), lch(), oklab(), oklch() or color(), with three "
+                            "numbers and perhaps an alpha");
     const struct name *name = name_find(colour_names, text);
     if (name || same_name(text, "transparent")) {
         *colour = name ? unpack((unsigned long)name->value, 3, 8) : (struct colour){0};

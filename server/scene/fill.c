@@ -69,9 +69,18 @@ static const struct type stops_type = {
     .schema = "{'type':'array','minItems':2,'maxItems':256,'items':{'anyOf':[" SCHEMA_OF(
         "Color") "," SCHEMA_OF("Stop") "]}}"};
 
+static bool read_direction(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    static const struct name sides[] = {
+        {"to top", 0}, {"to right", 90}, {"to bottom", 180}, {"to left", 270}, {0}};
+    const struct name *side = json_is_string(value) ? name_find(sides, json_string_value(value)) : NULL;
+    return number_type.read(reader, key, side ? json_integer(side->value) : value, field);
+}
+static const struct type direction_type = {.read = read_direction, .schema = "{'type':'number'}"};
+
 /* The first rows are in the order of enum fill_kind. */
 static const struct key pattern_keys[] = {
-    {"linear", &number_type, FIELD(struct pattern, fill.degrees), .min = -MAX_COORDINATE,
+    {"linear", &direction_type, FIELD(struct pattern, fill.degrees), .min = -MAX_COORDINATE,
      .max = MAX_COORDINATE, .unit = "deg", .help = "A gradient at this angle: 0 points up and 90 right."},
     {"radial", &boolean_type, FIELD(struct pattern, radial),
      .help = "True for a gradient to the ellipse inside the box."},

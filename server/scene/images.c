@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "server/scene/document.h"
-#include "server/template/variables.h"
 #include "server/wire/base64.h"
 
 /* Of fallbacks, and of the refs between them. */
@@ -36,7 +35,7 @@ static struct image *new_image(struct reader *reader, enum reference_kind kind)
 {
     struct image *image = keep(reader, sizeof *image);
     image->kind = kind;
-    image->source.pointer = keep_copy(reader, reader->pointer.text, reader->pointer.length);
+    image->source.pointer = origin_find(reader).pointer;
     return image;
 }
 
@@ -45,7 +44,8 @@ static struct image *new_payload(struct reader *reader, struct base64 text)
 {
     struct image *image = new_image(reader, REFERENCE_INLINE);
     struct payload *payload = scratch(reader, sizeof *payload);
-    *payload = (struct payload){.text = text, .source = &image->source, .layer_name = reader->layer_name};
+    *payload =
+        (struct payload){.text = text, .source = &image->source, .layer_name = origin_find(reader).name};
     *reader->payloads_end = payload;
     reader->payloads_end = &payload->next;
     return image;
@@ -86,28 +86,16 @@ static bool use_entry(struct reader *reader, const char *name, struct image **im
                   guess.text);
 }
 
-/* The variable for which an upload could take this value's place; or NULL. */
-static const struct variable *file_variable(struct reader *reader, const json_t *value)
-{
-    struct variable *variable = json_is_string(value) ? whole_variable(reader, value) : NULL;
-    if (variable)
-        variable->takes_file = true;
-    return variable;
-}
-
 static bool read_payload(struct reader *reader, json_t *value, struct image **image)
 {
-    const struct variable *variable = file_variable(reader, value);
-    if (variable && variable->uploaded)
-        return use_entry(reader, json_string_value(variable->value), image);
-    struct long_string *string = long_string_of(reader, variable ? variable->value : value);
+    struct long_string *string = long_string_of(value);
     if (string) {
         if (!string->image)
-            string->image = new_payload(reader, (struct base64){string->text, string->nbytes, true});
+            string->image = new_payload(reader, (struct base64){string->raw.text, string->raw.nbytes, true});
         *image = string->image;
         return true;
     }
-    value = fill_variables(reader, value, FILL_AS_TEXT);
+    value = plain_value(reader, value);
     if (!value)
         return false;
     if (map_get(reader->entries, json_string_value(value)))
@@ -122,25 +110,15 @@ static bool read_payload(struct reader *reader, json_t *value, struct image **im
 struct named_source {
     const char *ref, *asset, *url;
     struct image *fallback;
-    const char *upload; /* Where the asset or URL is a variable that was given a file. */
 };
 
 static bool read_address(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
-    const struct variable *variable = file_variable(reader, value);
-    if (variable && variable->uploaded) {
-        struct named_source *named = (struct named_source *)((char *)field - key->offset);
-        named->upload = json_string_value(variable->value);
-        return true;
-    }
     bool url = key->offset == offsetof(struct named_source, url);
-    value = json_is_string(value) ? fill_variables(reader, value, url ? FILL_AS_URL : FILL_AS_PATH) : value;
-    if (value && !json_is_string(value))
-        return refuse_value(reader, key, value, url ? "a URL" : "a file's path");
     *(const char **)field = json_string_value(value);
-    return value;
+    return json_is_string(value) || refuse_value(reader, key, value, url ? "a URL" : "a file's path");
 }
-static const struct type address_type = {.read = read_address, .schema = "{'type':'string'}", .raw = true};
+static const struct type address_type = {.read = read_address, .schema = "{'type':'string'}"};
 
 static const struct key source_keys[] = {
     {"ref", &string_type, FIELD(struct named_source, ref),
@@ -192,8 +170,7 @@ static bool read_source(struct reader *reader, const struct key *key, json_t *va
     if (address && !*address && !named.fallback && enter_member(reader, value, named.url ? "url" : "asset"))
         return refuse(reader, "This is empty; give %s, or a \"fallback\".",
                       named.url ? "a URL" : "a file's path");
-    bool done = address ? use_address(reader, &named, address, field)
-                        : use_entry(reader, named.upload ? named.upload : named.ref, field);
+    bool done = address ? use_address(reader, &named, address, field) : use_entry(reader, named.ref, field);
     reader->source_depth--;
     return done;
 }
@@ -256,7 +233,7 @@ bool images_declare(struct reader *reader, json_t *scene)
         const char *name = json_object_iter_key(member);
         json_t *value = json_object_iter_value(member);
         struct entry *upload = map_get(reader->entries, name);
-        if (json_is_null(value) || (upload && reader->variables))
+        if (json_is_null(value))
             continue;
         if (upload)
             return refuse_repeated(reader, name);

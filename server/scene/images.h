@@ -11,7 +11,7 @@ extern const struct type images_type; /* No field: checks the entries that no la
 /* Makes a part an entry of `images`. */
 bool images_add_upload(struct reader *reader, const struct part *part);
 
-/* Makes the scene's own entries known, before any layer is read. In a template, uploads take their place. */
+/* Makes the scene's own entries known, before any layer is read.  */
 bool images_declare(struct reader *reader, json_t *scene);
 
 /* Whether the scene has named this entry. */

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "server/scene/document.h"
-#include "server/template/variables.h"
 
 static bool belongs(const struct key *key, const struct key *chosen)
 {
@@ -75,7 +74,7 @@ static const char *list_choices(struct reader *reader, const struct object *obje
 static bool read_value(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
     if (json_is_string(value) && !key->type->raw)
-        value = fill_variables(reader, value, FILL_AS_TEXT);
+        value = plain_value(reader, value);
     return value && key->type->read(reader, key, value, field);
 }
 
@@ -83,7 +82,7 @@ static const char *describe(struct reader *reader, const json_t *value)
 {
     switch (json_typeof(value)) {
     case JSON_STRING:
-        if (long_string_of(reader, value))
+        if (long_string_of(value))
             return "a long string";
         return scratch_print(reader, "\"%.60s%s\"", json_string_value(value),
                              json_string_length(value) > 60 ? "..." : "");
@@ -164,6 +163,11 @@ static void *find_member(json_t *object, const char *name)
         if (same_name(json_object_iter_key(member), name) && !json_is_null(json_object_iter_value(member)))
             return member;
     return NULL;
+}
+
+json_t *member_of(json_t *object, const char *name)
+{
+    return json_object_iter_value(find_member(object, name));
 }
 
 bool has_member(json_t *object, const char *name)

@@ -11,7 +11,7 @@ struct type {
     bool (*read)(struct reader *reader, const struct key *key, json_t *value, void *field);
     /* JSON Schema, in single quotes, of the forms besides the key's `names` and `object`; or NULL. */
     const char *schema;
-    bool raw; /* It is given strings as they are in the tree: see plain_value and fill_variables. */
+    bool raw; /* It is given strings as they are in the tree: see plain_value . */
 };
 
 struct key {
@@ -19,8 +19,8 @@ struct key {
     const struct type *type;
     size_t offset, size;
     const char *help;
-    double min, max;             /* For numbers and lengths. */
-    const char *unit;            /* May follow a number in a string; "%" divides by 100. */
+    double min, max;  /* For numbers and lengths. */
+    const char *unit; /* May follow a number in a string; "%" divides by 100, and "deg" is any angle. */
     const struct name *names;    /* Values that have names. */
     const struct object *object; /* The keys inside it. */
     const char *alias;           /* Another spelling of the name. */
@@ -58,6 +58,7 @@ bool read_object(struct reader *reader, const struct object *object, json_t *val
 bool read_item(struct reader *reader, const struct key *key, json_t *array, size_t index, void *field);
 
 /* However the key is spelt. */
+json_t *member_of(json_t *object, const char *name); /* NULL if it is absent. */
 bool has_member(json_t *object, const char *name);
 
 /* Finds a key in the same way, and enters it. NULL, and enters nothing, if it is absent. */
@@ -69,6 +70,9 @@ bool refuse_value(struct reader *reader, const struct key *key, const json_t *va
 /* The finite decimal number that `text` starts with, if any. *rest is what follows it. */
 bool scan_number(const char *text, double *number, const char **rest);
 
+/* The same, in degrees, with any of CSS's units of angle after it. */
+bool scan_angle(const char *text, double *degrees, const char **rest);
+
 extern const struct type boolean_type; /* bool */
 extern const struct type integer_type; /* int; the key may have names */
 extern const struct type number_type;  /* float or double */
@@ -79,3 +83,6 @@ extern const struct type string_type;  /* const char *, kept */
 extern const struct type object_type;  /* The key's object */
 /* The key's object or a boolean, to a struct whose first member is `bool present`. */
 extern const struct type switch_type;
+/* No field: a key that expansion removes from a template, and that a scene may not have. */
+extern const struct type directive_type;
+bool refuse_template_key(struct reader *reader, const struct key *key, json_t *value, void *field);

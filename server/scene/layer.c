@@ -5,8 +5,8 @@
 
 #include "core/runtime/numbers.h"
 #include "server/scene/blend.h"
+#include "server/scene/document.h"
 #include "server/scene/topic.h"
-#include "server/template/variables.h"
 
 static const struct key stack_keys[] = {
     {"layers", &layers_type, LAYER(group), .only = GROUPS, .makes = "a group",
@@ -15,6 +15,10 @@ static const struct key stack_keys[] = {
     {"visible", &boolean_type, LAYER(visible), .help = "A hidden layer is skipped."},
     {"isolate", &boolean_type, LAYER(isolate), .only = GROUPS,
      .help = "False blends the group's layers straight onto what is beneath."},
+    {"each", &directive_type, .help = "Only in a template: repeats the layer for each item of this list."},
+    {"as", &directive_type, .help = "Only in a template: the name of that item, in place of `item`."},
+    {"if", &directive_type, .help = "Only in a template: keeps the layer if this variable is true."},
+    {"unless", &directive_type, .help = "Only in a template: drops the layer if this variable is true."},
 };
 
 static struct draft default_draft;
@@ -71,7 +75,7 @@ static bool note_name(struct reader *reader, json_t *value)
 {
     size_t outer = reader->pointer.length;
     json_t *name = enter_member(reader, value, "name");
-    if (json_is_string(name) && !(name = fill_variables(reader, name, FILL_AS_TEXT)))
+    if (json_is_string(name) && !(name = plain_value(reader, name)))
         return false;
     reader->layer_name = json_string_value(name);
     pointer_leave(reader, outer);
@@ -89,22 +93,21 @@ static bool read_layer(struct reader *reader, json_t *value, struct layer *layer
         if (topics[i]->settle && !topics[i]->settle(reader, value, &draft))
             return false;
     *layer = draft.layer;
-    layer->pointer = keep_copy(reader, reader->pointer.text, reader->pointer.length);
+    struct origin origin = origin_find(reader);
+    layer->pointer = origin.pointer;
+    layer->name = origin.name ? origin.name : layer->name;
     return true;
 }
 
 static bool read_layers(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
-    const struct scene_limits *limits = reader->limits;
+
     if (!json_is_array(value))
         return refuse_value(reader, key, value, "an array of layers");
     size_t count = json_array_size(value);
-    if (reader->group_depth++ > limits->max_depth)
-        return fail_limit(reader->error, "max-depth", "Groups may nest at most %d deep.", limits->max_depth);
-    if (count > (size_t)(limits->max_layers - reader->layer_count))
-        return fail_limit(reader->error, "max-layers",
-                          "A scene may have at most %d layers, counted through its groups.",
-                          limits->max_layers);
+    if (!check_group_depth(reader, reader->group_depth++) ||
+        !check_layer_count(reader, (size_t)reader->layer_count + count))
+        return false;
     reader->layer_count += (int)count;
 
     const char *group_name = reader->layer_name;

@@ -29,16 +29,9 @@ static bool take_part(struct reader *reader, struct part *part, void *context)
     return *root;
 }
 
-struct body_job {
-    struct body body;
-    enum image_format format;
-};
-
 static bool read_body(struct reader *reader, const void *context)
 {
-    const struct body_job *job = context;
-    const struct body *body = &job->body;
-    reader->parsed->scene.output.file.format = job->format;
+    const struct body *body = context;
     json_t *root = NULL;
     if (!is_multipart(body->content_type))
         return (root = document_load(reader, body->bytes, body->nbytes)) && read_scene(reader, root);
@@ -53,13 +46,7 @@ static bool read_body(struct reader *reader, const void *context)
 bool parse_scene(struct body body, const struct scene_limits *limits, struct parsed_scene *parsed,
                  struct error *error)
 {
-    return parse_scene_for_format(body, default_scene.output.file.format, limits, parsed, error);
-}
-
-bool parse_scene_for_format(struct body body, enum image_format format, const struct scene_limits *limits,
-                            struct parsed_scene *parsed, struct error *error)
-{
-    return reader_run(read_body, &(struct body_job){body, format}, limits, parsed, error);
+    return reader_run(read_body, &body, limits, parsed, error);
 }
 
 void parsed_scene_free(struct parsed_scene *parsed)

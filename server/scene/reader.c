@@ -28,13 +28,25 @@ void readers_start(void)
     json_set_alloc_funcs(allocate_json, free_json);
 }
 
+static void blame_origin(struct reader *reader)
+{
+    if (reader->error->status == STATUS_MALFORMED || reader->error->status == STATUS_NO_MEMORY)
+        return;
+    struct origin origin = origin_find(reader);
+    fail_at(reader->error, origin.pointer, origin.name);
+}
+
+/* Blaming may run out of memory too, and is then not tried again. */
 static bool run_guarded(struct reader *reader, bool (*work)(struct reader *, const void *), const void *job)
 {
-    if (setjmp(reader->out_of_memory))
-        return false;
-    reader->entries = json_object();
-    reader->addresses = json_object();
-    return work(reader, job);
+    if (!setjmp(reader->out_of_memory)) {
+        reader->entries = json_object();
+        reader->addresses = json_object();
+        if (work(reader, job))
+            return true;
+    }
+    blame_origin(reader);
+    return false;
 }
 
 bool reader_run(bool (*work)(struct reader *reader, const void *job), const void *job,
@@ -46,8 +58,7 @@ bool reader_run(bool (*work)(struct reader *reader, const void *job), const void
     running = &reader;
     bool done = run_guarded(&reader, work, job);
     running = NULL;
-    if (!done && error->status != STATUS_MALFORMED && error->status != STATUS_NO_MEMORY)
-        fail_at(error, reader.pointer.text, reader.layer_name);
+
     arena_free(&reader.scratch);
     return done;
 }
@@ -113,10 +124,10 @@ void *map_get(const json_t *map, const char *name)
     return item;
 }
 
-size_t pointer_enter(struct reader *reader, const char *key)
+size_t pointer_append(struct pointer *pointer, const char *key)
 {
-    char *text = reader->pointer.text;
-    size_t outer = reader->pointer.length, length = outer, last = sizeof reader->pointer.text - 2;
+    char *text = pointer->text;
+    size_t outer = pointer->length, length = outer, last = sizeof pointer->text - 2;
     if (length < last)
         text[length++] = '/';
     for (; *key && length < last; key++) {
@@ -125,21 +136,103 @@ size_t pointer_enter(struct reader *reader, const char *key)
             text[length++] = '~';
         text[length++] = !escaped ? *key : *key == '~' ? '0' : '1';
     }
-    pointer_leave(reader, length);
+    pointer_cut(pointer, length);
     return outer;
+}
+
+size_t pointer_append_index(struct pointer *pointer, size_t index)
+{
+    char digits[24];
+    snprintf(digits, sizeof digits, "%zu", index);
+    return pointer_append(pointer, digits);
+}
+
+void pointer_cut(struct pointer *pointer, size_t length)
+{
+    pointer->length = length;
+    pointer->text[length] = '\0';
+}
+
+size_t pointer_enter(struct reader *reader, const char *key)
+{
+    return pointer_append(&reader->pointer, key);
 }
 
 size_t pointer_enter_index(struct reader *reader, size_t index)
 {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%zu", index);
-    return pointer_enter(reader, digits);
+    return pointer_append_index(&reader->pointer, index);
 }
 
 void pointer_leave(struct reader *reader, size_t outer)
 {
-    reader->pointer.length = outer;
-    reader->pointer.text[outer] = '\0';
+    pointer_cut(&reader->pointer, outer);
+}
+
+void origin_note(struct reader *reader, const struct pointer *made, const char *item)
+{
+    struct origin *origin = scratch(reader, sizeof *origin);
+    origin->pointer =
+        memcpy(scratch(reader, reader->pointer.length + 1), reader->pointer.text, reader->pointer.length);
+    origin->name = item;
+    if (!reader->origins)
+        reader->origins = json_object();
+    map_put(reader->origins, made->text, origin);
+}
+
+static const char *keep_joined(struct reader *reader, const char *first, const char *between,
+                               const char *last)
+{
+    char *text = keep(reader, strlen(first) + strlen(between) + strlen(last) + 1);
+    stpcpy(stpcpy(stpcpy(text, first), between), last);
+    return text;
+}
+
+/* That of the longest start of the reader's pointer that has one, whose length is *length; or NULL. */
+static const struct origin *nearest_origin(const struct reader *reader, size_t *length)
+{
+    if (!reader->is_expanded || !reader->origins)
+        return NULL;
+    struct pointer start = reader->pointer;
+    for (; start.length > 0; pointer_cut(&start, (size_t)(strrchr(start.text, '/') - start.text))) {
+        const struct origin *origin = map_get(reader->origins, start.text);
+        *length = start.length;
+        if (origin)
+            return origin;
+    }
+    return NULL;
+}
+
+struct origin origin_find(struct reader *reader)
+{
+    size_t length = 0;
+    const struct origin *nearest = nearest_origin(reader, &length);
+    const char *name = reader->layer_name, *item = nearest ? nearest->name : NULL;
+    return (struct origin){
+        nearest ? keep_joined(reader, nearest->pointer, "", reader->pointer.text + length)
+                : keep_copy(reader, reader->pointer.text, reader->pointer.length),
+        name || item ? keep_joined(reader, name ? name : "", name && item ? ", " : "", item ? item : "")
+                     : NULL};
+}
+
+bool check_layer_count(struct reader *reader, size_t count)
+{
+    int most = reader->limits->max_layers;
+    return count <= (size_t)most ||
+           fail_limit(reader->error, "max-layers",
+                      "A scene may have at most %d layers, counted through its groups.", most);
+}
+
+bool check_group_depth(struct reader *reader, int depth)
+{
+    int most = reader->limits->max_depth;
+    return depth <= most || fail_limit(reader->error, "max-depth", "Groups may nest at most %d deep.", most);
+}
+
+bool check_text_nbytes(struct reader *reader, size_t nbytes)
+{
+    size_t most = reader->limits->max_text;
+    return nbytes <= most ||
+           fail_limit(reader->error, "max-text", "A scene's text may have at most %zu bytes in all.", most);
 }
 
 bool charge_scene(struct reader *reader, size_t nbytes)

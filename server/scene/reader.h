@@ -33,12 +33,13 @@ struct reader {
     size_t scene_nbytes, text_nbytes;
     int layer_count, group_depth, source_depth;
 
-    struct long_string *long_strings;
-    size_t long_string_count;
     struct payload *payloads, **payloads_end; /* Still to be decoded. */
     json_t *entries;                          /* A map of the names in `images`. */
     json_t *addresses;                        /* A map of the assets and URLs met so far. */
-    json_t *variables;                        /* A map of a template's; else NULL. */
+
+    /* For a scene that is made from a template. */
+    json_t *origins;  /* A map from pointers into the scene to where in the template they came from. */
+    bool is_expanded; /* From then on, `pointer` leads into the scene. */
 };
 
 /* Routes jansson's allocations through the calling thread's reader, when it has one. */
@@ -62,6 +63,28 @@ void *map_get(const json_t *map, const char *name);
 size_t pointer_enter(struct reader *reader, const char *key);
 size_t pointer_enter_index(struct reader *reader, size_t index);
 void pointer_leave(struct reader *reader, size_t outer);
+
+/* The same, for a pointer other than the reader's. */
+size_t pointer_append(struct pointer *pointer, const char *key);
+size_t pointer_append_index(struct pointer *pointer, size_t index);
+void pointer_cut(struct pointer *pointer, size_t length);
+
+/* What errors say of a part of the scene. */
+struct origin {
+    const char *pointer; /* Into the JSON that its author wrote. */
+    const char *name;    /* Of its layer, and of the item that a template repeated it for; or NULL. */
+};
+
+/* Notes that the scene's `made` comes from the template at the reader's pointer. `item` may be NULL. */
+void origin_note(struct reader *reader, const struct pointer *made, const char *item);
+
+/* Of what is at the reader's pointer. The texts are kept. */
+struct origin origin_find(struct reader *reader);
+
+/* Each refuses a total that is past its limit. */
+bool check_layer_count(struct reader *reader, size_t count);
+bool check_group_depth(struct reader *reader, int depth);
+bool check_text_nbytes(struct reader *reader, size_t nbytes);
 
 /* Counts bytes against max-scene. */
 bool charge_scene(struct reader *reader, size_t nbytes);

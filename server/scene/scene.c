@@ -91,7 +91,7 @@ static bool check_file_options(struct reader *reader, json_t *value, const struc
     if (file->lossless && !png && file->format != FORMAT_WEBP && enter_member(reader, value, "lossless"))
         return refuse(reader, "\"lossless\" needs the format \"webp\" or \"png\".");
     /* A stated PNG is lossless and so meets any quality; but one that is not stated was hardly meant. */
-    if (file->quality != default_scene.output.file.quality && !has_member(value, "format") &&
+    if (png && file->quality != default_scene.output.file.quality && !has_member(value, "format") &&
         enter_member(reader, value, "quality"))
         return refuse(reader,
                       "\"quality\" needs the \"format\" \"jpeg\", \"webp\" or \"auto\"; the default is PNG.");
@@ -120,17 +120,10 @@ static bool read_note(struct reader *reader, const struct key *key, json_t *valu
 }
 static const struct type note_type = {.read = read_note, .schema = "{'type':'string'}"};
 
-static bool read_variables(struct reader *reader, const struct key *key, json_t *value, void *field)
-{
-    (void)key, (void)value, (void)field;
-    return reader->variables ||
-           refuse(
-               reader,
-               "Only a template has \"variables\"; put the file in the templates folder, or fill them in.");
-}
-static const struct type variables_type = {
-    .read = read_variables,
-    .schema = "{'type':'object','additionalProperties':{'type':['string','number','boolean','null']}}"};
+static const struct type variables_type = {.read = refuse_template_key,
+                                           .schema = "{'type':'object','additionalProperties':true}"};
+static const struct type max_age_type = {.read = refuse_template_key,
+                                         .schema = "{'type':['number','string']}"};
 
 static const struct key scene_keys[] = {
     {"layers", &layers_type, FIELD(struct scene, stack), .help = "From the bottom up."},
@@ -141,6 +134,7 @@ static const struct key scene_keys[] = {
      .help = "The file that comes back."},
     {"variables", &variables_type,
      .help = "Only in a template: each variable's default, or null if it is required."},
+    {"max_age", &max_age_type, .help = "Only in a template: how long its pictures may be cached."},
     {"$schema", &note_type, .help = "For editors."},
 };
 const struct object scene_object = {"Scene", "a scene", KEYS(scene_keys), .choice_count = 1};

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/runtime/numbers.h"
 #include "server/scene/keys.h"
 
 bool scan_number(const char *text, double *number, const char **rest)
@@ -24,6 +25,24 @@ static bool is_unit(const char *text, const char *unit)
     return strncasecmp(text, unit, length) == 0 && text[length + strspn(text + length, " ")] == '\0';
 }
 
+bool scan_angle(const char *text, double *degrees, const char **rest)
+{
+    static const struct {
+        const char *name;
+        double per_turn;
+    } units[] = {{"deg", 360}, {"\u00b0", 360}, {"grad", 400}, {"rad", 2 * M_PI}, {"turn", 1}};
+    if (!scan_number(text, degrees, rest))
+        return false;
+    const char *unit = *rest + strspn(*rest, " ");
+    for (int i = 0; i < COUNT_OF(units); i++) {
+        if (strncasecmp(unit, units[i].name, strlen(units[i].name)) != 0)
+            continue;
+        *degrees = units[i].per_turn == 360 ? *degrees : *degrees * 360 / units[i].per_turn;
+        *rest = unit + strlen(units[i].name);
+    }
+    return isfinite(*degrees);
+}
+
 /* A JSON number, or a string of one with or without `unit`. */
 static bool number_of(const json_t *value, const char *unit, double *number)
 {
@@ -31,6 +50,8 @@ static bool number_of(const json_t *value, const char *unit, double *number)
     *number = json_number_value(value);
     if (!json_is_string(value))
         return json_is_number(value);
+    if (unit && strcmp(unit, "deg") == 0)
+        return scan_angle(json_string_value(value), number, &rest) && is_unit(rest, "");
     if (!scan_number(json_string_value(value), number, &rest))
         return false;
     if (is_unit(rest, ""))
@@ -170,3 +191,12 @@ static bool read_switch(struct reader *reader, const struct key *key, json_t *va
     return read_inner_object(reader, key, json_is_object(value) ? value : json_object(), field);
 }
 const struct type switch_type = {.read = read_switch, .schema = "{'type':'boolean'}"};
+
+bool refuse_template_key(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    (void)value, (void)field;
+    return refuse(
+        reader, "Only a template has \"%s\"; give the file \"variables\" and put it in the templates folder.",
+        key->name);
+}
+const struct type directive_type = {.read = refuse_template_key, .schema = "{'type':'string'}"};

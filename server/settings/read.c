@@ -67,7 +67,8 @@ static const char **value_slot(struct reading *reading, const char *name,
 {
     for (int i = 0; options && options[i].name; i++)
         if (strcmp(name, options[i].name) == 0 || (name[0] && name[0] == options[i].letter && !name[1]))
-            return &arguments->options[i];
+            return options[i].repeats ? &arguments->repeats[arguments->repeat_count++]
+                                      : &arguments->options[i];
     return strcmp(name, "config") == 0 ? &reading->config_path : NULL;
 }
 
@@ -82,6 +83,10 @@ static bool read_flag(struct reading *reading, char *const **words, const struct
     const struct setting *setting = slot ? NULL : find_setting(name, reading->error);
     if (!slot && !setting)
         return false;
+
+    if (arguments->repeat_count > MAX_REPEATS)
+        return fail(reading->error, STATUS_MALFORMED, "--%s may be given at most %d times.", name,
+                    MAX_REPEATS);
 
     bool is_on;
     if (setting && setting->kind == SETTING_SWITCH && !equals &&

@@ -38,15 +38,17 @@ struct settings {
 struct command_option {
     const char *name; /* Without dashes; NULL ends a list. */
     char letter;      /* Of its short form, or 0. */
+    bool repeats;     /* Its values go into `repeats`. At most one option of a command does. */
 };
 
-enum { MAX_COMMAND_OPTIONS = 8, MAX_OPERANDS = 16 };
+enum { MAX_COMMAND_OPTIONS = 8, MAX_OPERANDS = 16, MAX_REPEATS = 1024 };
 
 /* What a command line holds besides settings. The strings are the command line's own. */
 struct arguments {
     const char *options[MAX_COMMAND_OPTIONS]; /* In the order of the command's list; NULL if absent. */
     const char *operands[MAX_OPERANDS];       /* A lone "-" is one. */
-    int operand_count;
+    const char *repeats[MAX_REPEATS + 1];
+    int operand_count, repeat_count;
     bool help, version, print_config;
 };
 

@@ -1,12 +1,69 @@
-/* A template and the values that a request gives its variables. */
-#include <glib.h>
+#include "server/template/template.h"
+
 #include <string.h>
 
 #include "server/scene/document.h"
-#include "server/scene/form.h"
-#include "server/scene/images.h"
 #include "server/scene/scene.h"
-#include "server/template/variables.h"
+#include "server/settings/quantity.h"
+#include "server/template/expand.h"
+#include "server/wire/multipart.h"
+
+enum { MAX_AGE_SECONDS = 365 * 24 * 60 * 60 };
+
+/* It is not filled, so that no client decides how long its own picture is cached. */
+static bool read_max_age(struct reader *reader, json_t *template)
+{
+    json_t *value = enter_member(reader, template, "max_age");
+    if (!value)
+        return true;
+    double *seconds = &reader->parsed->max_age;
+    *seconds = json_number_value(value);
+    bool read =
+        json_is_number(value) ||
+        (json_is_string(value) && quantity_parse(json_string_value(value), DIMENSION_SECONDS, seconds));
+    if (!read || *seconds < 0 || *seconds > MAX_AGE_SECONDS)
+        return refuse_value(reader, &(struct key){.name = "max_age"}, value,
+                            "seconds, or a time such as \"10m\" or \"24h\", of at most a year");
+    reader->parsed->has_max_age = true;
+    pointer_leave(reader, 0);
+    return true;
+}
+
+/* The top of a template without the keys that only a template has. */
+static json_t *scene_part(json_t *template)
+{
+    if (!json_is_object(template))
+        return template;
+    json_t *scene = json_object();
+    for (void *member = json_object_iter(template); member;
+         member = json_object_iter_next(template, member)) {
+        const char *key = json_object_iter_key(member);
+        if (!same_name(key, "variables") && !same_name(key, "max_age"))
+            json_object_set_nocheck(scene, key, json_object_iter_value(member));
+    }
+    return scene;
+}
+
+static bool read_filled(struct variables *variables, json_t *template)
+{
+    struct reader *reader = variables->reader;
+    if (!variables_check_required(variables) || !read_max_age(reader, template))
+        return false;
+    json_t *scene = expand_template(variables, scene_part(template));
+    return scene && read_scene(reader, scene) && variables_check_uploads_used(variables);
+}
+
+static bool take_posted_body(struct variables *variables, struct body body)
+{
+    struct error *error = variables->reader->error;
+    if (variables_take_body(variables, body))
+        return true;
+    bool of_another_kind =
+        error->status == STATUS_MALFORMED && !is_multipart(body.content_type) && body.bytes[0] != '{';
+    return of_another_kind &&
+           fail(error, STATUS_MALFORMED,
+                "%s The body must be a JSON object or a multipart form, as from curl -F.", error->detail);
+}
 
 struct template_job {
     const uint8_t *template;
@@ -16,185 +73,18 @@ struct template_job {
     struct body values;
 };
 
-/* Null leaves the variable as it is. */
-static bool set_value(struct reader *reader, const char *name, json_t *value, struct variable *variable)
-{
-    if (json_is_string(value))
-        variable->value = value;
-    else if (json_is_boolean(value))
-        variable->value = json_string(json_is_true(value) ? "true" : "false");
-    else if (json_is_integer(value))
-        variable->value =
-            json_string(scratch_print(reader, "%" JSON_INTEGER_FORMAT, json_integer_value(value)));
-    else if (json_is_real(value))
-        variable->value = json_string(scratch_print(reader, "%.15g", json_real_value(value)));
-    else if (!json_is_null(value))
-        return refuse_value(reader, &(struct key){.name = name}, value, "a string, a number, true or false");
-    return true;
-}
-
-static bool declare_variables(struct reader *reader, json_t *root)
-{
-    reader->variables = json_object();
-    json_t *declared = enter_member(reader, root, "variables");
-    if (declared && !json_is_object(declared))
-        return refuse_value(reader, &(struct key){.name = "variables"}, declared,
-                            "an object of names and their defaults");
-    for (void *member = json_object_iter(declared); member;
-         member = json_object_iter_next(declared, member)) {
-        const char *name = json_object_iter_key(member);
-        struct variable *variable = scratch(reader, sizeof *variable);
-        size_t outer = pointer_enter(reader, name);
-        if (!set_value(reader, name, json_object_iter_value(member), variable))
-            return false;
-        pointer_leave(reader, outer);
-        map_put(reader->variables, name, variable);
-    }
-    pointer_leave(reader, 0);
-    return true;
-}
-
-static void enter_variable(struct reader *reader, const char *name)
-{
-    pointer_enter(reader, "variables");
-    pointer_enter(reader, name);
-}
-
-/* `value` is NULL if its bytes were not text. */
-static bool give_value(struct reader *reader, const char *name, json_t *value)
-{
-    struct variable *variable = map_get(reader->variables, name);
-    enter_variable(reader, name);
-    if (!variable)
-        return json_is_null(value) ? (pointer_leave(reader, 0), true) : refuse_unknown_variable(reader, name);
-    if (variable->given)
-        return refuse(reader, "The variable \"%.60s\" is given twice; give it once.", name);
-    if (!value)
-        return refuse(reader, "The value of \"%.60s\" must be UTF-8 text.", name);
-    variable->given = true;
-    if (!set_value(reader, name, value, variable))
-        return false;
-    pointer_leave(reader, 0);
-    return true;
-}
-
-/* `context` is an array for the names of the uploads. */
-static bool take_part(struct reader *reader, struct part *part, void *context)
-{
-    const char *text = (const char *)part->bytes;
-    struct variable *variable = map_get(reader->variables, part->name);
-    if (!part->is_file && !part->base64 && g_utf8_validate_len(text, part->nbytes, NULL))
-        return charge_scene(reader, part->nbytes) &&
-               give_value(reader, part->name, json_stringn_nocheck(text, part->nbytes));
-    if (!images_add_upload(reader, part))
-        return false;
-    json_array_append_new(context, json_string_nocheck(part->name));
-    if (!variable)
-        return true;
-    variable->uploaded = true;
-    return give_value(reader, part->name, json_string(part->name));
-}
-
-static bool take_query(struct reader *reader, const struct parameter *query, int count)
-{
-    for (int i = 0; i < count; i++) {
-        const char *name = query[i].name, *value = query[i].value;
-        if (!charge_scene(reader, strlen(value)))
-            return false;
-        if (give_value(reader, name, json_string(value)))
-            continue;
-        bool cut_from_a_value = i > 0 && !*value && !map_get(reader->variables, name);
-        return cut_from_a_value &&
-               refuse(reader, "%s An & within a value is written %%26.", reader->error->detail);
-    }
-    return true;
-}
-
-static bool take_body(struct reader *reader, struct body body, json_t *uploads)
-{
-    if (body.nbytes == 0)
-        return true;
-    if (is_multipart(body.content_type))
-        return form_visit(reader, body, take_part, uploads);
-    json_t *values = document_load(reader, body.bytes, body.nbytes);
-    if (!values && reader->error->status == STATUS_MALFORMED && body.bytes[0] != '{')
-        return fail(reader->error, STATUS_MALFORMED,
-                    "%s The body must be a JSON object or a multipart form, as from curl -F.",
-                    reader->error->detail);
-    if (!values)
-        return false;
-    if (!json_is_object(values))
-        return refuse(reader, "The body must be a JSON object of variables and their values.");
-    for (void *member = json_object_iter(values); member; member = json_object_iter_next(values, member))
-        if (!give_value(reader, json_object_iter_key(member), json_object_iter_value(member)))
-            return false;
-    return true;
-}
-
-static bool check_required(struct reader *reader)
-{
-    for (void *at = json_object_iter(reader->variables); at;
-         at = json_object_iter_next(reader->variables, at)) {
-        const char *name = json_object_iter_key(at);
-        const struct variable *variable = map_get(reader->variables, name);
-        if (!variable->value) {
-            enter_variable(reader, name);
-            return refuse(reader, "The template needs a value for its variable \"%.60s\".", name);
-        }
-    }
-    return true;
-}
-
-/* The names that an upload may have. */
-static const struct name *upload_names(struct reader *reader)
-{
-    json_t *known = json_copy(reader->variables);
-    json_object_update(known, reader->entries);
-    struct name *names = scratch(reader, (json_object_size(known) + 1) * sizeof *names);
-    int count = 0;
-    for (void *at = json_object_iter(known); at; at = json_object_iter_next(known, at)) {
-        const char *name = json_object_iter_key(at);
-        const struct variable *variable = map_get(reader->variables, name);
-        if ((variable && variable->takes_file) || images_entry_is_used(reader, name)) {
-            names[count] = (struct name){name, count};
-            count++;
-        }
-    }
-    return names;
-}
-
-/* A misspelt upload would otherwise leave the template's own picture in its place, with no word said. */
-static bool check_uploads_used(struct reader *reader, const json_t *uploads)
-{
-    for (size_t i = 0; i < json_array_size(uploads); i++) {
-        const char *name = json_string_value(json_array_get(uploads, i));
-        if (images_entry_is_used(reader, name))
-            continue;
-        const struct name *names = upload_names(reader);
-        pointer_enter(reader, "images");
-        pointer_enter(reader, name);
-        if (!names->text || map_get(reader->variables, name))
-            return refuse(
-                reader,
-                "The template uses no image named \"%.60s\"; send values as UTF-8 text, not as files.", name);
-        return refuse(reader, "The template uses no image named \"%.60s\"; %s", name,
-                      name_advice(names, name).text);
-    }
-    return true;
-}
-
 static bool read_template(struct reader *reader, const void *context)
 {
     const struct template_job *job = context;
     uint8_t *copy =
         job->template_nbytes ? (uint8_t *)keep_copy(reader, job->template, job->template_nbytes) : NULL;
-    json_t *root = document_load(reader, copy, job->template_nbytes), *uploads = json_array();
+    json_t *root = document_load(reader, copy, job->template_nbytes);
     if (!root && reader->error->status == STATUS_MALFORMED)
         return refuse(reader, "The template's file is at fault. %s", reader->error->detail);
-    if (!root || !declare_variables(reader, root))
-        return false;
-    return take_query(reader, job->query, job->query_count) && take_body(reader, job->values, uploads) &&
-           check_required(reader) && read_scene(reader, root) && check_uploads_used(reader, uploads);
+    struct variables variables;
+    return root && variables_declare(&variables, reader, root) &&
+           variables_take_query(&variables, job->query, job->query_count) &&
+           take_posted_body(&variables, job->values) && read_filled(&variables, root);
 }
 
 bool parse_template(const uint8_t *template, size_t template_nbytes, const struct parameter *query,
@@ -203,4 +93,32 @@ bool parse_template(const uint8_t *template, size_t template_nbytes, const struc
 {
     struct template_job job = {template, template_nbytes, query, query_count, values};
     return reader_run(read_template, &job, limits, parsed, error);
+}
+
+static bool read_scene_file(struct reader *reader, const void *context)
+{
+    const struct scene_file *file = context;
+    reader->parsed->scene.output.file.format = file->format;
+    json_t *root = document_load(reader, file->text.bytes, file->text.nbytes);
+    if (!root)
+        return false;
+    if (!has_member(root, "variables") && !has_member(root, "max_age") && !file->values.nbytes &&
+        !file->override_count)
+        return read_scene(reader, root);
+    struct variables variables;
+    if (!variables_declare(&variables, reader, root))
+        return false;
+    if (!variables_take_body(&variables, file->values))
+        return reader->error->status == STATUS_MALFORMED &&
+               refuse(reader, "The file of values is at fault. %s", reader->error->detail);
+    for (int i = 0; i < file->override_count; i++)
+        json_object_del(variables.given, file->overrides[i].name);
+    return variables_take_query(&variables, file->overrides, file->override_count) &&
+           read_filled(&variables, root);
+}
+
+bool parse_scene_file(const struct scene_file *file, const struct scene_limits *limits,
+                      struct parsed_scene *parsed, struct error *error)
+{
+    return reader_run(read_scene_file, file, limits, parsed, error);
 }

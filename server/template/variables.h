@@ -1,22 +1,34 @@
-/* A template's variables. They are filled in as each string is read, so a value never becomes structure. */
+/* A template's variables, and the values that a request gives them. All of it lasts as long as the parse. */
 #pragma once
 
 #include "server/scene/reader.h"
 
-struct variable {
-    json_t *value; /* A string, as it is in the tree; NULL while a required one is missing. */
-    bool given;
-    bool takes_file; /* It is the whole of an image, an asset or a URL. */
-    bool uploaded;   /* Then its value is its own name, which is an entry of `images`. */
+/* Each member is a JSON object by name. */
+struct variables {
+    struct reader *reader;
+    json_t *defaults; /* Null for one that is required. */
+    json_t *given;
+    json_t *lists;       /* Those of `given` that a repeated name adds to. */
+    json_t *uploads;     /* Each entry of `images` that was uploaded, and the string that stands for it. */
+    json_t *image_names; /* The variables that the template has used as an image. */
 };
 
-enum filling { FILL_AS_TEXT, FILL_AS_PATH, FILL_AS_URL };
+bool variables_declare(struct variables *variables, struct reader *reader, json_t *template);
+bool variables_take_query(struct variables *variables, const struct parameter *query, int count);
+/* A JSON object, a multipart form or nothing. */
+bool variables_take_body(struct variables *variables, struct body body);
+bool variables_check_required(const struct variables *variables);
+/* Once the scene has been read. */
+bool variables_check_uploads_used(const struct variables *variables);
 
-/* The plain string, with any template's variables filled in. NULL on failure. */
-json_t *fill_variables(struct reader *reader, json_t *string, enum filling filling);
+/* NULL if it is not declared. */
+json_t *variable_value(const struct variables *variables, const char *name);
 
-/* The variable, if the string is one {{name}} and nothing else; else NULL. */
-struct variable *whole_variable(struct reader *reader, const json_t *string);
+/* The same for a use that needs a list or an object, which a query gives as JSON text. NULL on failure. */
+json_t *variable_structure(const struct variables *variables, const char *name);
+
+/* Whether this very value stands for an uploaded file. Then it is the name of an entry of `images`. */
+bool is_upload(const struct variables *variables, const json_t *value);
 
 /* Returns false. */
-bool refuse_unknown_variable(struct reader *reader, const char *name);
+bool refuse_unknown_variable(const struct variables *variables, const char *name);

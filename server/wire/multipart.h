@@ -1,7 +1,8 @@
 /* A multipart/form-data body, part by part, with nothing copied but names. */
 #pragma once
 
-#include "server/scene/parse.h"
+#include "core/runtime/error.h"
+#include "server/wire/body.h"
 
 enum { MAX_BOUNDARY_NBYTES = 200, MAX_PART_NAME_NBYTES = 255 };
 

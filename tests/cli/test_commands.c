@@ -62,6 +62,32 @@ START_TEST(the_extension_gives_the_format_unless_the_scene_does)
 }
 END_TEST
 
+START_TEST(quality_goes_with_an_extension_and_an_unwritten_format_is_refused)
+{
+    scratch_write_text("q.json",
+                       "{\"layers\": [{\"image\": {\"asset\": \"a.png\"}}], \"output\": {\"quality\": 9}}");
+    shell_expect("blendd render q.json -o out.jfif; od -An -tx1 -N2 out.jfif", "ff d8");
+    shell_expect("blendd render q.json -o out.webp; head -c16 out.webp | tail -c8", "WEBPVP8");
+    shell_expect("blendd render art/scene.json -o out.TGA || test ! -e out.TGA",
+                 ".TGA file cannot be written");
+    shell_expect("blendd render art/scene.json -o out.tmp; head -c4 out.tmp", "PNG");
+}
+END_TEST
+
+START_TEST(a_template_takes_values_from_a_file_and_from_flags)
+{
+    scratch_write_text("t.json", "{\"variables\": {\"files\": [\"a.png\"]}, \"layers\": [{\"each\": "
+                                 "\"files\", \"image\": {\"asset\": \"{{item}}\"}}]}");
+    scratch_write_text("v.json", "{\"files\": [\"art/a.png\"]}");
+    expect_picture("blendd render t.json -o out.png", SOLID_BLUE);
+    expect_picture("blendd render t.json --values - -o out.png < v.json", SOLID_RED);
+    expect_picture("blendd render t.json --values v.json --var files=art/a.png --var=files=a.png -o out.png",
+                   SOLID_BLUE);
+    shell_expect("blendd render t.json --var files -o out.png || true", "NAME=VALUE");
+    shell_expect("blendd render t.json --var file=a -o out.png || true", "did you mean \"files\"");
+}
+END_TEST
+
 START_TEST(a_wrong_scene_gets_the_servers_error_and_leaves_the_output_alone)
 {
     struct daemon daemon = DAEMON_START(NULL);
@@ -162,6 +188,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, assets_are_relative_to_the_scene_unless_a_folder_is_named);
     tcase_add_test(tests, a_scene_may_fetch_from_a_listed_origin);
     tcase_add_test(tests, the_extension_gives_the_format_unless_the_scene_does);
+    tcase_add_test(tests, quality_goes_with_an_extension_and_an_unwritten_format_is_refused);
+    tcase_add_test(tests, a_template_takes_values_from_a_file_and_from_flags);
     tcase_add_test(tests, a_wrong_scene_gets_the_servers_error_and_leaves_the_output_alone);
     tcase_add_test(tests, every_other_failure_is_named_and_has_an_exit_status);
     tcase_add_test(tests, a_write_that_fails_halfway_leaves_the_old_file_and_no_other);

@@ -40,12 +40,22 @@ START_TEST(the_examples_about_assets_work)
     struct daemon daemon = DAEMON_START(EXAMPLE_FOLDERS);
     g_autofree char *printed = run_page("assets.md", &daemon);
     expect_image("thumbnail.webp", FORMAT_WEBP, 320, 320);
-    expect_image("card.jpg", FORMAT_JPEG, 1200, 630);
-    expect_image("posted.jpg", FORMAT_JPEG, 1200, 630);
-    expect_image("marked.jpg", FORMAT_JPEG, 1200, 630);
+
     ck_assert(strstr(printed, "\"particles\"") && strstr(printed, "\"premultiplied\""));
     expect_status(daemon_get(&daemon, "/v1/templates/watermark", NULL), 200);
     expect_status(daemon_get(&daemon, "/v1/templates/watermark.json", NULL), 200);
+    daemon_stop(&daemon);
+}
+END_TEST
+
+START_TEST(the_examples_about_templates_work)
+{
+    struct daemon daemon = DAEMON_START(EXAMPLE_FOLDERS);
+    g_free(run_page("templates.md", &daemon));
+    expect_image("card.jpg", FORMAT_JPEG, 1200, 630);
+    expect_image("posted.jpg", FORMAT_JPEG, 1200, 630);
+    expect_image("marked.jpg", FORMAT_JPEG, 1200, 630);
+    expect_image("chart.png", FORMAT_PNG, 320, 120);
     daemon_stop(&daemon);
 }
 END_TEST
@@ -112,6 +122,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, scratch_create, scratch_remove);
     tcase_add_test(tests, the_examples_of_the_readme_work);
     tcase_add_test(tests, the_examples_about_assets_work);
+    tcase_add_test(tests, the_examples_about_templates_work);
     tcase_add_test(tests, the_examples_of_the_command_line_work);
     tcase_add_test(tests, the_examples_of_the_api_work);
     tcase_add_loop_test(tests, a_client_posts_a_scene_signs_a_link_and_shows_a_problem, 0, COUNT_OF(clients));

@@ -7,6 +7,7 @@
 
 #include "core/runtime/numbers.h"
 #include "server/scene/parse.h"
+#include "server/template/template.h"
 #include "tests/fuzz/require.h"
 
 static const struct scene_limits limits = {

@@ -111,6 +111,14 @@ static const struct {
     {"'rgb(100% 0% 20% / 40%)'", 1, 0, 0.2, 0.4},
     {"'hsl(210, 50%, 40%)'", 0.2, 0.4, 0.6, 1},
     {"'hsla(-150deg 50% 40% / 0.5)'", 0.2, 0.4, 0.6, 0.5},
+    {"'rgb(300 -20 51 / 2)'", 1, 0, 0.2, 1},
+    {"'rgb(110% none 5.1e1 / -1)'", 1, 0, 0.2, 0},
+    {"'hsl(0.5turn 150% 50%)'", 0, 1, 1, 1},
+    {"'hsl(200grad 100 50)'", 0, 1, 1, 1},
+    {"'HSL(3.14159265rad, 100%, 50%)'", 0, 1, 1, 1},
+    {"'hwb(210 20% 40%)'", 0.2, 0.4, 0.6, 1},
+    {"'hwb(0 60% 90%)'", 0.4, 0.4, 0.4, 1},
+    {"'color(srgb 1 0 20% / .4)'", 1, 0, 0.2, 0.4},
     {"'Rebecca Purple'", 0.4, 0.2, 0.6, 1},
     {"'transparent'", 0, 0, 0, 0},
     {"[1, 0, '0.2']", 1, 0, 0.2, 1},
@@ -121,6 +129,34 @@ START_TEST(colours_are_read_as_css_reads_them)
 {
     EXPECT_PARSED(parse("{'layers': [{'fill': %s}]}", colours[_i].json));
     expect_colour(layer_at(0)->fill.colour, colours[_i].r, colours[_i].g, colours[_i].b, colours[_i].a);
+}
+END_TEST
+
+/* Each is rebeccapurple. */
+static const char *const purples[] = {"lab(32.39 38.42 -47.69)",
+                                      "lch(32.39% 61.24 308.86)",
+                                      "oklab(0.4403 0.0882 -0.1339)",
+                                      "oklch(44.03% 0.1603 303.37deg)",
+                                      "color(srgb-linear 0.13287 0.0331 0.31855)",
+                                      "color(display-p3 0.3737 0.2103 0.5791)"};
+
+START_TEST(other_colour_spaces_are_converted)
+{
+    EXPECT_PARSED(parse("{'layers': [{'fill': '%s'}]}", purples[_i]));
+    ck_assert_float_eq_tol(layer_at(0)->fill.colour.r, 0.4, 1e-3);
+    ck_assert_float_eq_tol(layer_at(0)->fill.colour.g, 0.2, 1e-3);
+    ck_assert_float_eq_tol(layer_at(0)->fill.colour.b, 0.6, 1e-3);
+}
+END_TEST
+
+START_TEST(angles_take_the_units_of_css)
+{
+    ck_assert_double_eq(parse_layer("'fill': 'red', 'rotate': '0.5turn'")->rotate, 180);
+    ck_assert_double_eq(parse_layer("'fill': 'red', 'rotate': '-100 GRAD'")->rotate, -90);
+    ck_assert_double_eq(parse_layer("'fill': 'red', 'rotate': '45°'")->rotate, 45);
+    ck_assert_double_eq_tol(parse_layer("'fill': 'red', 'rotate': '1rad'")->rotate, 57.29578, 1e-5);
+    ck_assert(parse_layer("'fill': {'linear': '.25turn', 'stops': ['red', 'red']}")->fill.degrees == 90);
+    ck_assert(parse_layer("'fill': {'linear': 'to left', 'stops': ['red', 'red']}")->fill.degrees == 270);
 }
 END_TEST
 
@@ -247,7 +283,10 @@ static const struct {
     {"'fill': [255, 0, 0]", "/fill/0", "from 0 to 1"},
     {"'fill': 'ff8000'", "/fill", "%23"},
     {"'fill': '#ff800'", "/fill", "#rrggbb"},
-    {"'fill': 'rgb(256, 0, 0)'", "/fill", "0 to 255"},
+    {"'fill': 'rgb(1 2 3 4 5)'", "/fill", "three numbers"},
+    {"'fill': 'color(unheard 1 0 0)'", "/fill", "three numbers"},
+    {RED "'rotate': '1px'", "/rotate", "a number"},
+    {RED "'each': 'tags'", "/each", "Only a template"},
     {"'fill': 'rgb(1, 2)'", "/fill", "rgb()"},
     {"'fill': 'ornage'", "/fill", "did you mean \"orange\""},
     {"'fill': {'linear': 0}", "/fill", "needs \"stops\""},
@@ -354,6 +393,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, canvas_and_output_keys_reach_their_fields);
     tcase_add_test(tests, spelling_is_forgiven);
     ADD_TABLE_TEST(colours_are_read_as_css_reads_them, colours);
+    ADD_TABLE_TEST(other_colour_spaces_are_converted, purples);
+    tcase_add_test(tests, angles_take_the_units_of_css);
     tcase_add_test(tests, stops_are_placed_as_css_places_them);
     tcase_add_test(tests, every_blend_name_is_read);
     tcase_add_test(tests, premultiplied_blends_change_only_the_default_alpha);

@@ -1,4 +1,5 @@
 /* Scenes that come from a template or a query. */
+#include "server/template/template.h"
 #include "tests/scene/scenes.h"
 
 static struct parameter query[4];
@@ -58,7 +59,12 @@ static const struct {
 } addresses[] = {
     {"'asset': 'ui/{{a}}.png'", "rød knap", "ui/rød knap.png"},
     {"'asset': 'ui/{{a}}.png'", "../x", NULL},
-    {"'asset': '{{a}}'", "ui/x.png", NULL},
+    {"'asset': '{{a}}'", "ui/x.png", "ui/x.png"},
+    {"'asset': 'ui/{{+a}}.png'", "a/b..c", "ui/a/b..c.png"},
+    {"'asset': 'ui/{{+a}}.png'", "a/../../b", NULL},
+    {"'asset': '{{+a}}'", "a/..", NULL},
+    {"'url': 'https://example.com/{{+a}}'", "a b/%2e?", "https://example.com/a%20b/%252e%3F"},
+    {"'url': 'https://example.com/x/{{+a}}'", "../y", NULL},
     {"'asset': 'ui/{{a}}/x.png'", "..", NULL},
     {"'url': '{{a}}'", "https://example.com/a?b#c", "https://example.com/a?b#c"},
     {"'url': 'https://example.com/{{a}}.png'", "ø ?#%@", "https://example.com/%C3%B8%20%3F%23%25%40.png"},
@@ -76,7 +82,7 @@ START_TEST(in_an_address_a_value_is_one_segment)
         EXPECT_PARSED(done);
         ck_assert_str_eq(parsed.references->address, addresses[_i].want);
     } else {
-        ck_assert(!done && error.status == STATUS_BAD_SCENE && strstr(error.detail, "no slash"));
+        ck_assert(!done && error.status == STATUS_BAD_SCENE && strstr(error.detail, "part of a path"));
     }
 }
 END_TEST
@@ -122,7 +128,23 @@ static const struct {
     {TITLE, "a=x&a=y", "", "/variables/a", "twice"},
     {TITLE, "a=x", "{'a': 'y'}", "/variables/a", "twice"},
     {TITLE, "a=\xff", "", "/variables/a", "UTF-8"},
-    {TITLE, "", "{'a': []}", "/variables/a", "a string"},
+    {TITLE, "", "{'a': [1]}", "/layers/0/text", "is a list"},
+    {WITH("{'fill': '{{a}}'}"), "", "{'a': {'checker': 2}}", "/layers/0/fill", "never adds keys"},
+    {WITH("{'layers': '{{a}}'}"), "", "{'a': [{'fill': 'red'}]}", "/layers/0/layers", "never adds keys"},
+    {WITH("{'text': '{{b.c}}'}"), "a=x", "", "/layers/0/text", "\"b\" to be an object"},
+    {WITH("{'each': 'b', 'text': ''}"), "a=x", "", "/layers/0/each", "to be a list"},
+    {WITH("{'if': 'c', 'text': ''}"), "a=x", "", "/layers/0/if", "not a variable"},
+    {WITH("{'as': 'c', 'text': ''}"), "a=x", "", "/layers/0/as", "there is none"},
+    {WITH("{'each': 'a', 'text': ''}, {'text': '{{item}}'}"), "a=[1]", "", "/layers/1/text",
+     "not a variable"},
+    {WITH("{'each': 'a', 'text': ''}"), "a=[\"x\",", "", "/layers/0/each", "premature end"},
+    {WITH("{'each': 'a', 'fill': '{{item}}'}"), "", "{'a': ['red', 'red', 'rod']}", "/layers/0/fill",
+     "\"a[2]\""},
+    {WITH("{'each': 'a', 'fill': '{{item}}'}"), "", "{'a': ['red', {'x': 1}]}", "/layers/0/fill", "\"a[1]\""},
+    {WITH("{'each': 'a', 'text': ''}, {'fill': 'rod'}"), "a=[1,2,3]", "", "/layers/1/fill", "\"red\"?"},
+    {WITH("{'unless': 'a', 'text': ''}, {'layers': [{'fill': 'rod'}]}"), "a=x", "", "/layers/1/layers/0/fill",
+     "red"},
+    {"{'max_age': 'soon', 'layers': []}", "", "", "/max_age", "seconds"},
     {TITLE, "", "[]", "", "JSON object"},
     {TITLE, "a=x&b=big", "", "/layers/0/size", "not \"big\""},
     {TITLE, "a=x", FIELD("phto", "\x89PNG") END, "/images/phto", "uses no image"},
@@ -154,6 +176,117 @@ START_TEST(filled_text_counts_against_max_scene)
     limits.max_scene = 500;
     expect_error(fill(WITH("{'text': '{{a}}{{a}}{{a}}{{a}}{{a}}'}"), "a=" LONG_BASE64, ""), STATUS_OVER_LIMIT,
                  "/layers/0/text", "500 bytes");
+}
+END_TEST
+
+static void join_texts(struct layer_list list, GString *text)
+{
+    for (const struct layer *layer = list.layers; layer < list.layers + list.count; layer++) {
+        if (layer->kind == LAYER_TEXT)
+            g_string_append_printf(text, "%s|", layer->text.string);
+        join_texts(layer->group, text);
+    }
+}
+
+#define DATA(layers) \
+    "{'variables': {'tags': ['z'], 'who': {'name': 'Z'}, 'a.b': 'dot', 'on': ''}, 'layers': [" layers "]}"
+#define TAGS DATA("{'each': 'tags', 'text': '{{index}}{{item}}'}")
+#define SWITCHED DATA("{'if': 'on', 'text': 'yes'}, {'unless': '{{on}}', 'text': 'no'}")
+
+static const struct {
+    const char *template, *query, *values, *want;
+} expansions[] = {
+    {TAGS, "", "", "0z|"},
+    {TAGS, "tags=a&v=2&tags=[WIP]", "", "0a|1[WIP]|"},
+    {TAGS, "tags=", "", ""},
+    {TAGS, "tags=[\"{{on}}\", 2.5, true, null]", "", "0{{on}}|12.5|2true|3|"},
+    {TAGS, "", FIELD("tags", "a") FIELD("tags", "b") END, "0a|1b|"},
+    {DATA("{'text': '{{who.name}} {{who.no.such}}{{a.b}} {{tags.0}}{{tags.1}}{{tags.length}}'}"), "", "",
+     "Z dot z1|"},
+    {DATA("{'text': '{{who.name}}'}"), "who={\"name\": \"Y\"}", "", "Y|"},
+    {DATA("{'each': 'tags', 'as': 'row', 'layers': [{'each': 'row.cells', 'if': 'item', 'text': "
+          "'{{row.id}}{{index}}{{item}}'}]}"),
+     "", "{'tags': [{'id': 'p', 'cells': ['a', '', 'b']}, {'id': 'q'}, {'id': 'r', 'cells': ['c']}]}",
+     "p0a|p2b|r0c|"},
+    {DATA("{'text': '{{on}}', 'size': '{{on}}', 'shadow': {'if': 'on', 'x': 'wrong'}}"), "", "", "|"},
+    {SWITCHED, "", "", "no|"},
+    {SWITCHED, "on=0", "", "no|"},
+    {SWITCHED, "on=false", "", "no|"},
+    {SWITCHED, "", "{'on': []}", "no|"},
+    {SWITCHED, "", "{'on': 0.0}", "no|"},
+    {SWITCHED, "", "{'on': false}", "no|"},
+    {SWITCHED, "on=00", "", "yes|"},
+    {SWITCHED, "", "{'on': [0]}", "yes|"},
+    {SWITCHED, "", "{'on': '" LONG_BASE64 "'}", "yes|"},
+};
+
+START_TEST(lists_objects_and_conditions_are_expanded)
+{
+    EXPECT_PARSED(fill(expansions[_i].template, expansions[_i].query, expansions[_i].values));
+    GString *text = g_string_new("");
+    join_texts(parsed.scene.stack, text);
+    ck_assert_str_eq(text->str, expansions[_i].want);
+    g_string_free(text, true);
+}
+END_TEST
+
+START_TEST(a_repeated_layer_and_its_image_remember_where_they_came_from)
+{
+    EXPECT_PARSED(fill(DATA("{'each': 'tags', 'as': 'row', 'layers': [{'if': 'on', 'text': ''}, {'each': "
+                            "'row.p', 'name': 'n', 'image': {'asset': '{{item}}'}}]}"),
+                       "", "{'tags': [{}, {'p': ['a', 'b', 'c']}]}"));
+    const struct layer *layer = &layer_at(1)->group.layers[2];
+    ck_assert_str_eq(layer->pointer, "/layers/0/layers/1");
+    ck_assert_str_eq(layer->name, "n, tags[1].p[2]");
+    ck_assert_str_eq(layer->image->pointer, "/layers/0/layers/1/image");
+}
+END_TEST
+
+START_TEST(a_list_may_be_a_colour_or_stops_and_may_be_uploaded)
+{
+    EXPECT_PARSED(
+        fill(DATA("{'fill': {'linear': 0, 'stops': '{{tags}}'}}"), "", "{'tags': ['red', [0, 1, 0]]}"));
+    expect_colour(layer_at(0)->fill.stops[1].colour, 0, 1, 0, 1);
+    EXPECT_PARSED(fill(DATA("{'each': 'tags', 'image': {'asset': '{{item}}'}}"), "",
+                       FIELD("tags; filename=f", "x") FIELD("tags", "tags.0") FIELD("tags; filename=f", "y")
+                           END));
+    expect_bytes(layer_at(0)->image, "x");
+    ck_assert_str_eq(parsed.references->address, "tags.0");
+    expect_bytes(layer_at(2)->image, "y");
+}
+END_TEST
+
+#define THRICE(layer) \
+    DATA("{'each': 'tags', 'layers': [{'each': 'tags', 'layers': [{'each': 'tags', " layer "}]}]}")
+
+static const struct {
+    const char *template, *limit;
+} floods[] = {
+    {THRICE("'fill': 'red'"), "max-layers"},
+    {THRICE("'text': '{{item}}{{item}}{{item}}'"), "max-text"},
+    {THRICE("'if': 'on', 'fill': 'red'"), "max-scene"},
+    {DATA("{'each': 'tags', 'fill': {'linear': 0, 'stops': '{{tags}}'}}"), "max-scene"},
+};
+
+START_TEST(repeats_are_refused_as_they_pass_a_limit)
+{
+    GString *values = g_string_new("{'tags': ['white'");
+    for (int i = 0; i < 1500; i++)
+        g_string_append(values, ",'white'");
+    ck_assert(!fill(floods[_i].template, "", g_string_append(values, "]}")->str));
+    ck_assert_pstr_eq(error.limit, floods[_i].limit);
+    g_string_free(values, true);
+}
+END_TEST
+
+START_TEST(a_template_may_set_its_max_age)
+{
+    EXPECT_PARSED(fill("{'maxAge': '10m', 'layers': []}", "", ""));
+    ck_assert(parsed.has_max_age && parsed.max_age == 600);
+    EXPECT_PARSED(fill("{'max_age': 0, 'layers': []}", "", ""));
+    ck_assert(parsed.has_max_age && parsed.max_age == 0);
+    EXPECT_PARSED(fill("{'layers': []}", "", ""));
+    ck_assert(!parsed.has_max_age);
 }
 END_TEST
 
@@ -230,6 +363,11 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_empty_file_is_an_upload_and_does_not_bring_back_the_default);
     ADD_TABLE_TEST(wrong_values_are_explained, wrong);
     tcase_add_test(tests, a_body_of_another_kind_is_told_the_right_ones);
+    ADD_TABLE_TEST(lists_objects_and_conditions_are_expanded, expansions);
+    tcase_add_test(tests, a_repeated_layer_and_its_image_remember_where_they_came_from);
+    tcase_add_test(tests, a_list_may_be_a_colour_or_stops_and_may_be_uploaded);
+    ADD_TABLE_TEST(repeats_are_refused_as_they_pass_a_limit, floods);
+    tcase_add_test(tests, a_template_may_set_its_max_age);
     tcase_add_test(tests, filled_text_counts_against_max_scene);
     tcase_add_test(tests, an_assets_query_has_the_keys_of_output);
     tcase_add_test(tests, a_preview_shows_each_blend_on_three_backdrops_under_its_label);
