@@ -121,7 +121,8 @@ static struct entity_tag tag_picture(const struct request *request)
 
 static void add_cache_control(struct request *request)
 {
-    int64_t seconds = (int64_t)request->service->settings->max_age;
+    int64_t seconds = (int64_t)(request->parsed.has_max_age ? request->parsed.max_age
+                                                            : request->service->settings->max_age);
     if (request->expires) {
         /* The clock's second has partly gone by. */
         int64_t left = request->expires - time(NULL) - 1;
