@@ -11,4 +11,5 @@ extern struct name blend_names[];
 void blend_names_start(void);
 
 extern const struct object equation_object;
+/* ShaderLab takes its own defaults. */
 extern const struct type blend_type; /* struct blend, whose mode may be BLEND_PREMULTIPLIED */

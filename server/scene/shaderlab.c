@@ -5,302 +5,246 @@
 #include <string.h>
 
 #include "core/runtime/numbers.h"
+#include "server/scene/shaderlab/outline.h"
 
-const struct name factor_names[] = {
-    {"Zero", FACTOR_ZERO},
-    {"One", FACTOR_ONE},
-    {"DstColor", FACTOR_DST_COLOR},
-    {"SrcColor", FACTOR_SRC_COLOR},
-    {"OneMinusDstColor", FACTOR_ONE_MINUS_DST_COLOR},
-    {"SrcAlpha", FACTOR_SRC_ALPHA},
-    {"OneMinusSrcColor", FACTOR_ONE_MINUS_SRC_COLOR},
-    {"DstAlpha", FACTOR_DST_ALPHA},
-    {"OneMinusDstAlpha", FACTOR_ONE_MINUS_DST_ALPHA},
-    {"SrcAlphaSaturate", FACTOR_SRC_ALPHA_SATURATE},
-    {"OneMinusSrcAlpha", FACTOR_ONE_MINUS_SRC_ALPHA},
-    {0},
-};
+/* Choosing a pass */
 
-const struct name operation_names[] = {
-    {"Add", OPERATION_ADD},
-    {"Sub", OPERATION_SUBTRACT},
-    {"RevSub", OPERATION_REVERSE_SUBTRACT},
-    {"Min", OPERATION_MIN},
-    {"Max", OPERATION_MAX},
-    {"Subtract", OPERATION_SUBTRACT},
-    {"ReverseSubtract", OPERATION_REVERSE_SUBTRACT},
-    {"FuncAdd", OPERATION_ADD},
-    {"FuncSubtract", OPERATION_SUBTRACT},
-    {"FuncReverseSubtract", OPERATION_REVERSE_SUBTRACT},
-    {0},
-};
-
-const struct blend default_equation = {
-    .mode = BLEND_EQUATION,
-    .colour = {FACTOR_ONE, FACTOR_ZERO, OPERATION_ADD},
-    .alpha = {FACTOR_ONE, FACTOR_ONE_MINUS_SRC_ALPHA, OPERATION_ADD},
-};
-
-const char *without_gl_prefix(const char *name)
+static bool is_named(const struct block *pass, int number, const char *wanted)
 {
-    return strncasecmp(name, "gl", 2) == 0 ? name + 2 : name;
+    char digits[16];
+    snprintf(digits, sizeof digits, "%d", number);
+    return strcmp(digits, wanted) == 0 || strcasecmp(pass->name.text, wanted) == 0;
 }
 
-enum command {
-    COMMAND_BLEND,
-    COMMAND_BLEND_OP,
-    COMMAND_COLOR_MASK,
-    /* The rest cannot change how one flat picture blends, and differ only in how much there is to skip. */
-    COMMAND_ALONE,
-    COMMAND_WITH_VALUE,
-    COMMAND_WITH_PAIR,
-    COMMAND_WITH_BLOCK,
-    COMMAND_PROGRAM,
-};
-
-static const struct name commands[] = {
-    {"Blend", COMMAND_BLEND},
-    {"BlendOp", COMMAND_BLEND_OP},
-    {"ColorMask", COMMAND_COLOR_MASK},
-    {"Pass", COMMAND_ALONE},
-    {"SubShader", COMMAND_ALONE},
-    {"Category", COMMAND_ALONE},
-    {"ZWrite", COMMAND_WITH_VALUE},
-    {"ZTest", COMMAND_WITH_VALUE},
-    {"ZClip", COMMAND_WITH_VALUE},
-    {"Cull", COMMAND_WITH_VALUE},
-    {"Lighting", COMMAND_WITH_VALUE},
-    {"LOD", COMMAND_WITH_VALUE},
-    {"AlphaToMask", COMMAND_WITH_VALUE},
-    {"Conservative", COMMAND_WITH_VALUE},
-    {"Name", COMMAND_WITH_VALUE},
-    {"Shader", COMMAND_WITH_VALUE},
-    {"Fallback", COMMAND_WITH_VALUE},
-    {"CustomEditor", COMMAND_WITH_VALUE},
-    {"Offset", COMMAND_WITH_PAIR},
-    {"Tags", COMMAND_WITH_BLOCK},
-    {"Fog", COMMAND_WITH_BLOCK},
-    {"Stencil", COMMAND_WITH_BLOCK},
-    {"Properties", COMMAND_WITH_BLOCK},
-    {"BindChannels", COMMAND_WITH_BLOCK},
-    {"CGPROGRAM", COMMAND_PROGRAM},
-    {"CGINCLUDE", COMMAND_PROGRAM},
-    {"HLSLPROGRAM", COMMAND_PROGRAM},
-    {"HLSLINCLUDE", COMMAND_PROGRAM},
-    {"GLSLPROGRAM", COMMAND_PROGRAM},
-    {NULL, 0},
-};
-
-/* Cut short if it is longer than any name; empty at the end of the text. */
-struct word {
-    char text[48];
-};
-
-struct shader {
-    const char *rest;
-    struct word word; /* The next one, not yet used. */
-    struct blend blend;
-    bool seen[COMMAND_COLOR_MASK + 1];
-    bool off, keeps_colour, keeps_alpha;
-    struct error *error;
-};
-
-/* Text copied from a web page has no-break spaces, and from a chat, backticks. */
-static size_t space_length(const char *text)
+static const struct block *find_pass(const struct outline *outline, const char *wanted)
 {
-    if (text[0] == '/' && text[1] == '/')
-        return strcspn(text, "\r\n");
-    if (text[0] == '/' && text[1] == '*') {
-        const char *end = text + 2;
-        while (*end && !(end[0] == '*' && end[1] == '/'))
-            end++;
-        return (size_t)(end - text) + (*end ? 2 : 0);
+    int number = 0;
+    for (const struct block *pass = outline->passes; pass; pass = pass->next_pass)
+        if (is_named(pass, number++, wanted))
+            return pass;
+    for (const struct block *pass = outline->passes; pass; pass = pass->next_pass)
+        if (strcasecmp(pass->light_mode.text, wanted) == 0)
+            return pass;
+    return NULL;
+}
+
+static bool refuse_choice(const struct outline *outline, const char *problem, struct error *error)
+{
+    char list[200] = "";
+    int number = 0;
+    for (const struct block *pass = outline->passes; pass; pass = pass->next_pass, number++) {
+        const char *name = pass->name.text[0] ? pass->name.text : pass->light_mode.text;
+        size_t length = strlen(list);
+        snprintf(list + length, sizeof list - length, "%s%d%s%s%s", number ? ", " : "", number,
+                 *name ? " (" : "", name, *name ? ")" : "");
     }
-    if (text[0] == '\xc2' && text[1] == '\xa0')
-        return 2;
-    return *text && strchr(" \t\r\n;`", *text);
+    return fail(error, STATUS_BAD_SCENE, "%s; set \"pass\" to one of %s.", problem, list);
 }
 
-static size_t word_length(const char *text)
+enum rank { RANK_ELSEWHERE, RANK_AUXILIARY, RANK_OPAQUE, RANK_BLENDED };
+
+/* How likely it is to be the pass that shows the material. */
+static enum rank rank_of(const struct block *pass)
 {
-    if (*text == '"' || *text == '[') {
-        size_t length = 1 + strcspn(text + 1, *text == '"' ? "\"" : "]");
-        return length + (text[length] != '\0');
+    static const char *const auxiliary[] = {"shadow",   "depth",     "meta",       "gbuffer",
+                                            "deferred", "prepass",   "forwardadd", "motion",
+                                            "normals",  "selection", "picking",    "distortion"};
+    const struct state_values *mask = block_state(pass, STATE_COLOR_MASK);
+    if (pass->kind != BLOCK_PASS)
+        return RANK_ELSEWHERE;
+    for (int i = 0; i < COUNT_OF(auxiliary); i++)
+        if (strcasestr(pass->light_mode.text, auxiliary[i]))
+            return RANK_AUXILIARY;
+    if (mask && strcmp(mask->tokens[0].text, "0") == 0)
+        return RANK_AUXILIARY;
+    return block_state(pass, STATE_BLEND) || block_state(pass, STATE_BLEND_OP) ? RANK_BLENDED : RANK_OPAQUE;
+}
+
+static const struct block *subshader_of(const struct block *block)
+{
+    while (block && block->kind != BLOCK_SUBSHADER)
+        block = block->parent;
+    return block;
+}
+
+static bool blend_alike(const struct block *a, const struct block *b)
+{
+    for (enum state state = 0; state < STATE_COUNT; state++) {
+        const struct state_values *x = block_state(a, state), *y = block_state(b, state);
+        for (int i = 0; i < COUNT_OF(x->tokens); i++)
+            if (strcasecmp(x ? x->tokens[i].text : "", y ? y->tokens[i].text : "") != 0)
+                return false;
     }
-    size_t length = 0;
-    while (text[length] && !strchr("{},[\"", text[length]) && !space_length(text + length))
-        length++;
-    return length == 0 && *text ? 1 : length;
-}
-
-/* Returns the word that was next. */
-static struct word take(struct shader *shader)
-{
-    struct word taken = shader->word;
-    for (size_t length; (length = space_length(shader->rest));)
-        shader->rest += length;
-    size_t length = word_length(shader->rest);
-    shader->word = (struct word){0};
-    memcpy(shader->word.text, shader->rest, MIN(length, sizeof taken.text - 1));
-    shader->rest += length;
-    return taken;
-}
-
-static bool take_if(struct shader *shader, const char *text)
-{
-    if (strcasecmp(shader->word.text, text) != 0)
-        return false;
-    take(shader);
     return true;
 }
 
-static bool at_value(const struct shader *shader)
+/* Unity draws with the first SubShader that it can. NULL if two of its passes that are drawn together
+ * disagree. */
+static const struct block *usual_pass(const struct outline *outline)
 {
-    return !strchr("{},", shader->word.text[0]) && !name_find(commands, shader->word.text);
+    const struct block *best = outline->passes, *subshader = subshader_of(best);
+    bool contested = false;
+    for (const struct block *pass = best->next_pass; pass && subshader_of(pass) == subshader;
+         pass = pass->next_pass) {
+        /* Passes for different pipelines are alternatives, of which the first is the main one. */
+        bool alternative = pass->light_mode.text[0] && best->light_mode.text[0] &&
+                           strcasecmp(pass->light_mode.text, best->light_mode.text) != 0;
+        if (rank_of(pass) > rank_of(best) && !(alternative && rank_of(best) == RANK_OPAQUE)) {
+            best = pass;
+            contested = false;
+        } else if (rank_of(pass) == RANK_BLENDED && !alternative) {
+            contested |= !blend_alike(pass, best);
+        }
+    }
+    return contested ? NULL : best;
 }
 
-static bool value_of(struct shader *shader, const char *word, const struct name *names, int *value)
+/* Its equation */
+
+struct evaluation {
+    const struct outline *outline;
+    const struct material *material;
+    struct error *error;
+};
+
+/* Puts a [property]'s value in its place. */
+static bool look_up(const struct evaluation *evaluation, struct token *token)
 {
-    const char *noun = names == factor_names ? "blend factor" : "blend operation";
-    if (*word == '[')
-        return fail(shader->error, STATUS_BAD_SCENE,
-                    "%s is a material's property; put its value there, as a name or as Unity's number.",
-                    word);
-    const struct name *name = name_find(names, without_gl_prefix(word));
+    const struct material *material = evaluation->material;
+    if (token->text[0] != '[')
+        return true;
+    struct token name = token_inside(*token), value = {0};
+    if (material->get && !material->get(material->context, name.text, &value, evaluation->error))
+        return false;
+    if (!value.text[0])
+        value = outline_default(evaluation->outline, name.text);
+    if (!value.text[0])
+        return fail(evaluation->error, STATUS_BAD_SCENE,
+                    "%s is a material's property with no default here; give its value in \"properties\".",
+                    token->text);
+    *token = value;
+    return true;
+}
+
+/* -1 unless it is a small whole number, which a material writes as 5 or 5.0. */
+static int number_in(const char *text)
+{
+    size_t digit_count = strspn(text, "0123456789");
+    const char *rest = text + digit_count;
+    rest += *rest == '.' ? 1 + strspn(rest + 1, "0") : 0;
+    return digit_count > 0 && digit_count < 4 && !*rest ? (int)strtol(text, NULL, 10) : -1;
+}
+
+/* Leaves *value as it is for an empty token. */
+static bool evaluate(const struct evaluation *evaluation, struct token token, const struct name *names,
+                     int *value)
+{
+    if (!token.text[0] || !look_up(evaluation, &token))
+        return !token.text[0];
+    const struct name *name = name_find(names, without_gl_prefix(token.text));
     for (const struct name *row = names; !name && row->text; row++)
-        if (word[strspn(word, "0123456789")] == '\0' && strtol(word, NULL, 10) == row->value)
+        if (number_in(token.text) == row->value)
             name = row;
     if (!name)
-        return fail(shader->error, STATUS_BAD_SCENE, "\"%s\" is not a %s; %s", word, noun,
-                    name_advice(names, word).text);
+        return fail(evaluation->error, STATUS_BAD_SCENE, "\"%s\" is not a %s; %s", token.text,
+                    names == factor_names ? "blend factor" : "blend operation that can be previewed",
+                    name_advice(names, token.text).text);
     *value = name->value;
     return true;
 }
 
-/* Reads `count` values, one or two, which may follow the number of the first render target. */
-static bool take_values(struct shader *shader, const struct name *names, int count, int values[2])
+/* `first` is 0 for colour and 2 for alpha. */
+static bool evaluate_term(const struct evaluation *evaluation, const struct block *pass, int first,
+                          struct blend_term *term)
 {
-    struct word words[3];
-    int found = 0;
-    while (found <= count && at_value(shader))
-        words[found++] = take(shader);
-    bool targeted = found > count && words[0].text[0] >= '0' && words[0].text[0] <= '7' && !words[0].text[1];
-    if (targeted && words[0].text[0] != '0')
-        return fail(shader->error, STATUS_BAD_SCENE, "There is only render target 0, not %s.", words[0].text);
-    for (int i = 0; i < count && i + targeted < found; i++)
-        if (!value_of(shader, words[i + targeted].text, names, &values[i]))
-            return false;
-    if (found > count + targeted)
-        return fail(shader->error, STATUS_BAD_SCENE,
-                    "\"%s\" is neither a ShaderLab state nor, with no comma before it, an alpha term.",
-                    words[count].text);
-    if (found < count)
-        return fail(
-            shader->error, STATUS_BAD_SCENE, "%s",
-            count == 2
-                ? "Blend takes two factors, and two more for alpha after a comma: \"Blend One One, Zero "
-                  "One\"."
-                : "BlendOp takes an operation, and one more for alpha after a comma: \"BlendOp Max, Add\".");
-    return true;
-}
-
-static bool take_term(struct shader *shader, enum command command, struct blend_term *term)
-{
-    int values[2] = {0};
-    bool factors = command == COMMAND_BLEND;
-    if (!take_values(shader, factors ? factor_names : operation_names, factors ? 2 : 1, values))
+    const struct state_values *factors = block_state(pass, STATE_BLEND),
+                              *operation = block_state(pass, STATE_BLEND_OP);
+    int src = term->src, dst = term->dst, op = term->operation;
+    if (factors && strcmp(factors->tokens[0].text, "Off") == 0)
+        return true;
+    if (factors && (!evaluate(evaluation, factors->tokens[first], factor_names, &src) ||
+                    !evaluate(evaluation, factors->tokens[first + 1], factor_names, &dst)))
         return false;
-    if (factors)
-        *term = (struct blend_term){values[0], values[1], term->operation};
-    else
-        term->operation = values[0];
+    if (operation && !evaluate(evaluation, operation->tokens[first], operation_names, &op))
+        return false;
+    *term = (struct blend_term){src, dst, op};
     return true;
 }
 
-static bool take_colour_mask(struct shader *shader)
+/* The bits of Unity's ColorWriteMask. */
+enum { WRITES_ALPHA = 1, WRITES_COLOUR = 14, WRITES_ALL = 15 };
+
+static int channels_in(const char *text)
 {
-    enum { KEEPS_COLOUR = 1, KEEPS_ALPHA = 2 };
-    static const struct name masks[] = {
-        {"RGBA", 0}, {"RGB", KEEPS_ALPHA}, {"A", KEEPS_COLOUR}, {"0", KEEPS_COLOUR | KEEPS_ALPHA}, {0}};
-    struct word word = take(shader);
-    const struct name *mask = name_find(masks, word.text);
-    if (!mask)
-        return fail(shader->error, STATUS_BAD_SCENE, "ColorMask must be RGBA, RGB, A or 0, not \"%s\".",
-                    word.text);
-    take_if(shader, "0");
-    shader->keeps_colour = mask->value & KEEPS_COLOUR;
-    shader->keeps_alpha = mask->value & KEEPS_ALPHA;
+    static const struct name names[] = {
+        {"All", WRITES_ALL}, {"Alpha", WRITES_ALPHA}, {"None", 0}, {"Off", 0}, {0}};
+    static const char letters[] = "ABGRabgr";
+    const struct name *name = name_find(names, text);
+    if (name || text[strspn(text, letters)])
+        return name ? name->value : number_in(text);
+    int channels = 0;
+    for (; *text; text++)
+        channels |= 1 << (strchr(letters, *text) - letters) % 4;
+    return channels;
+}
+
+static bool apply_mask(const struct evaluation *evaluation, struct token token, struct blend *blend)
+{
+    static const struct blend_term keep = {FACTOR_ZERO, FACTOR_ONE, OPERATION_ADD};
+    if (!look_up(evaluation, &token))
+        return false;
+    int channels = channels_in(token.text), colour = channels & WRITES_COLOUR;
+    if (channels < 0 || channels > WRITES_ALL || (colour != 0 && colour != WRITES_COLOUR))
+        return fail(evaluation->error, STATUS_BAD_SCENE,
+                    "ColorMask must be RGBA, RGB, A or 0 (as numbers, 15, 14, 1 or 0), not \"%s\".",
+                    token.text);
+    blend->colour = colour ? blend->colour : keep;
+    blend->alpha = channels & WRITES_ALPHA ? blend->alpha : keep;
     return true;
 }
 
-static bool take_state(struct shader *shader, const struct name *command)
+static bool read_pass(const struct evaluation *evaluation, struct shader_pass *result)
 {
-    if (shader->seen[command->value])
-        return fail(shader->error, STATUS_BAD_SCENE, "%s is there twice; paste the states of one pass.",
-                    command->text);
-    shader->seen[command->value] = true;
-    if (command->value == COMMAND_COLOR_MASK)
-        return take_colour_mask(shader);
-    if (command->value == COMMAND_BLEND && take_if(shader, "Off")) {
-        shader->off = true;
-        return true;
-    }
-    return take_term(shader, command->value, &shader->blend.colour) &&
-           (!take_if(shader, ",") || take_term(shader, command->value, &shader->blend.alpha));
+    const struct outline *outline = evaluation->outline;
+    const char *wanted = evaluation->material->pass;
+    struct error *error = evaluation->error;
+    if (!outline->passes)
+        return fail(error, STATUS_BAD_SCENE,
+                    "The ShaderLab has no Pass, and no Blend or BlendOp for render target 0; add one, as in "
+                    "\"Blend SrcAlpha One\".");
+    const struct block *pass = wanted ? find_pass(outline, wanted) : usual_pass(outline);
+    if (!pass)
+        return refuse_choice(
+            outline, wanted ? "The shader has no such pass" : "The shader's passes blend differently", error);
+    if (pass->kind != BLOCK_PASS)
+        return fail(error, STATUS_BAD_SCENE, "%s",
+                    pass->kind == BLOCK_GRAB_PASS
+                        ? "A GrabPass draws nothing; choose another pass."
+                        : "UsePass takes its states from another shader; paste that one.");
+    *result = (struct shader_pass){.blend = default_equation};
+    for (const struct block *block = pass; block; block = block->parent)
+        result->has_program |= block->has_program;
+    const struct state_values *mask = block_state(pass, STATE_COLOR_MASK);
+    return evaluate_term(evaluation, pass, 0, &result->blend.colour) &&
+           evaluate_term(evaluation, pass, 2, &result->blend.alpha) &&
+           (!mask || apply_mask(evaluation, mask->tokens[0], &result->blend));
 }
 
-static void skip_block(struct shader *shader)
+bool shaderlab_read(const char *text, const struct material *material, struct shader_pass *pass,
+                    struct error *error)
 {
-    for (int depth = take_if(shader, "{"); depth > 0 && shader->word.text[0];) {
-        char first = take(shader).text[0];
-        depth += (first == '{') - (first == '}');
-    }
-}
-
-static void skip_command(struct shader *shader, enum command command)
-{
-    if (command == COMMAND_WITH_BLOCK)
-        skip_block(shader);
-    if ((command == COMMAND_WITH_VALUE || command == COMMAND_WITH_PAIR) && at_value(shader))
-        take(shader);
-    if (command == COMMAND_WITH_PAIR && take_if(shader, ",") && at_value(shader))
-        take(shader);
-    while (command == COMMAND_PROGRAM && shader->word.text[0] && !take_if(shader, "ENDCG") &&
-           !take_if(shader, "ENDHLSL") && !take_if(shader, "ENDGLSL"))
-        take(shader);
-}
-
-static bool take_command(struct shader *shader)
-{
-    if (take_if(shader, "{") || take_if(shader, "}"))
-        return true;
-    struct word word = take(shader);
-    const struct name *command = name_find(commands, word.text);
-    if (!command)
-        return fail(shader->error, STATUS_BAD_SCENE,
-                    "\"%s\" is not a ShaderLab state that can be previewed; %s", word.text,
-                    name_advice(commands, word.text).text);
-    if (command->value <= COMMAND_COLOR_MASK)
-        return take_state(shader, command);
-    skip_command(shader, command->value);
-    return true;
+    struct outline outline;
+    bool done = outline_read(text, &outline, error) &&
+                read_pass(&(struct evaluation){&outline, material, error}, pass);
+    arena_free(&outline.arena);
+    return done;
 }
 
 bool shaderlab_parse(const char *text, struct blend *blend, struct error *error)
 {
-    static const struct blend_term keep = {FACTOR_ZERO, FACTOR_ONE, OPERATION_ADD};
-    struct shader shader = {.rest = text, .blend = default_equation, .error = error};
-    take(&shader);
-    while (shader.word.text[0])
-        if (!take_command(&shader))
-            return false;
-    if (!shader.seen[COMMAND_BLEND] && !shader.seen[COMMAND_BLEND_OP])
-        return fail(error, STATUS_BAD_SCENE,
-                    "The ShaderLab has no Blend or BlendOp; add one, as in \"Blend SrcAlpha One\".");
-    *blend = shader.off ? default_equation : shader.blend;
-    if (shader.keeps_colour)
-        blend->colour = keep;
-    if (shader.keeps_alpha)
-        blend->alpha = keep;
+    struct shader_pass pass = {0};
+    if (!shaderlab_read(text, &(struct material){0}, &pass, error))
+        return false;
+    *blend = pass.blend;
     return true;
 }

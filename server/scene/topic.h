@@ -11,6 +11,8 @@ enum { UNSAID = -1 };
 struct draft {
     struct layer layer;
     int alpha, fragment;
+    const char *shader, *pass; /* ShaderLab that is still to be read, and its pass; or NULL. */
+    json_t *properties;
 };
 
 #define LAYER(member) FIELD(struct draft, layer.member)

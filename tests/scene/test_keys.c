@@ -227,7 +227,8 @@ static const struct {
 
 START_TEST(equations_and_pasted_shaderlab_are_read)
 {
-    EXPECT_PARSED(parse("{'layers': [{'fill': 'red', 'blend': %s}]}", equations[_i].json));
+    EXPECT_PARSED(
+        parse("{'layers': [{'fill': 'red', 'fragment': 'straight', 'blend': %s}]}", equations[_i].json));
     struct blend blend = layer_at(0)->blend;
     g_autofree char *got =
         g_strdup_printf("%d %d %d, %d %d %d", blend.colour.src, blend.colour.dst, blend.colour.operation,
