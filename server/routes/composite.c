@@ -1,7 +1,9 @@
 /* POST /v1/composite. */
 #include "server/routes/handlers.h"
+#include "server/template/template.h"
 
 bool prepare_composite(struct request *request, struct error *error)
 {
-    return parse_scene(request->body, &request->service->settings->scene_limits, &request->parsed, error);
+    return parse_scene_or_template(request->body, &request->service->settings->scene_limits, &request->parsed,
+                                   error);
 }

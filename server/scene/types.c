@@ -195,8 +195,7 @@ const struct type switch_type = {.read = read_switch, .schema = "{'type':'boolea
 bool refuse_template_key(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
     (void)value, (void)field;
-    return refuse(
-        reader, "Only a template has \"%s\"; give the file \"variables\" and put it in the templates folder.",
-        key->name);
+    return refuse(reader, "Only a template has \"%s\"; give the file \"variables\" to make it one.",
+                  key->name);
 }
 const struct type directive_type = {.read = refuse_template_key, .schema = "{'type':'string'}"};

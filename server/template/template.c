@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "server/scene/document.h"
+#include "server/scene/form.h"
 #include "server/scene/scene.h"
 #include "server/settings/quantity.h"
 #include "server/template/expand.h"
@@ -95,6 +96,28 @@ bool parse_template(const uint8_t *template, size_t template_nbytes, const struc
     return reader_run(read_template, &job, limits, parsed, error);
 }
 
+static bool is_template(json_t *root)
+{
+    return has_member(root, "variables") || has_member(root, "max_age");
+}
+
+static bool read_posted(struct reader *reader, const void *context)
+{
+    json_t *root = form_load_scene(reader, *(const struct body *)context);
+    if (!root)
+        return false;
+    if (!is_template(root))
+        return read_scene(reader, root);
+    struct variables variables;
+    return variables_declare(&variables, reader, root) && read_filled(&variables, root);
+}
+
+bool parse_scene_or_template(struct body body, const struct scene_limits *limits, struct parsed_scene *parsed,
+                             struct error *error)
+{
+    return reader_run(read_posted, &body, limits, parsed, error);
+}
+
 static bool read_scene_file(struct reader *reader, const void *context)
 {
     const struct scene_file *file = context;
@@ -102,8 +125,7 @@ static bool read_scene_file(struct reader *reader, const void *context)
     json_t *root = document_load(reader, file->text.bytes, file->text.nbytes);
     if (!root)
         return false;
-    if (!has_member(root, "variables") && !has_member(root, "max_age") && !file->values.nbytes &&
-        !file->override_count)
+    if (!is_template(root) && !file->values.nbytes && !file->override_count)
         return read_scene(reader, root);
     struct variables variables;
     if (!variables_declare(&variables, reader, root))

@@ -11,6 +11,10 @@ bool parse_template(const uint8_t *template, size_t template_nbytes, const struc
                     int query_count, struct body values, const struct scene_limits *limits,
                     struct parsed_scene *parsed, struct error *error);
 
+/* As parse_scene(), but a body that has "variables" is a template, and is filled with its own defaults. */
+bool parse_scene_or_template(struct body body, const struct scene_limits *limits, struct parsed_scene *parsed,
+                             struct error *error);
+
 /* What the command line renders: a template if it has "variables" or is given values, and else a scene. */
 struct scene_file {
     struct body text;

@@ -104,7 +104,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint8_t *feed = memchr(data, '\f', size), *rest = feed ? feed + 1 : data;
     struct body body = body_of(rest, size - (size_t)(rest - data));
     if (!feed)
-        check(parse_scene(body, &limits, &parsed, &error), &parsed, &error);
+        check(parse_scene_or_template(body, &limits, &parsed, &error), &parsed, &error);
     else if (body.nbytes > 0 && g_ascii_isalpha(*rest))
         try_query(data, (size_t)(feed - data), rest, body.nbytes);
     else

@@ -132,6 +132,16 @@ START_TEST(a_template_takes_a_body_only_by_post_which_is_not_cached)
 }
 END_TEST
 
+START_TEST(a_posted_template_is_drawn_with_its_defaults)
+{
+    SERVE(NULL);
+    const char *filled = "{\"variables\": {\"names\": [\"b\"]}, \"layers\": ["
+                         "{\"each\": \"names\", \"image\": {\"asset\": \"ui/{{item}}.png\"}}]}";
+    expect_colour(daemon_post(&server, "/v1/composite", filled), SOLID_BLUE);
+    expect_problem(daemon_post(&server, "/v1/composite", CARD("red")), 422, "/variables/name");
+}
+END_TEST
+
 START_TEST(only_a_link_keeps_the_name_expires_for_itself)
 {
     SERVE(NULL);
@@ -254,6 +264,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_304_needs_no_rendering);
     tcase_add_test(tests, caching_is_private_for_a_bearer_and_ends_before_a_link_does);
     tcase_add_test(tests, a_template_takes_a_body_only_by_post_which_is_not_cached);
+    tcase_add_test(tests, a_posted_template_is_drawn_with_its_defaults);
     tcase_add_test(tests, only_a_link_keeps_the_name_expires_for_itself);
     tcase_add_test(tests, a_template_may_use_no_file_or_leave_an_address_empty_for_its_fallback);
     tcase_add_test(tests, no_route_reaches_outside_its_folder);
