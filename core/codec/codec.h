@@ -13,7 +13,8 @@ struct colour_description {
     size_t icc_nbytes;
     bool has_cicp; /* Outranks `icc`, if it can be used. */
     uint8_t cicp[4];
-    bool inverted_inks; /* CMYK in which 0 is full ink. */
+    bool inverted_inks;   /* CMYK in which 0 is full ink. */
+    size_t unread_nbytes; /* Of the profile, past the part that was asked for. */
 };
 
 /* A larger profile is ignored. */
@@ -27,9 +28,12 @@ struct format_reader {
     bool (*recognises)(const uint8_t *bytes, size_t nbytes);
     /* `header` comes with its bytes and format set, an orientation of 1, and zero elsewhere. */
     bool (*read_header)(struct image_header *header, struct error *error);
-    /* Given a zeroed description. Fails only for lack of memory. NULL if the format has none. */
-    bool (*read_colours)(const struct image_header *header, struct colour_description *colours,
-                         struct error *error);
+    /*
+     * Given a zeroed description. Reads at most `most_nbytes` of a profile, in time that follows that number.
+     * Fails only for lack of memory. NULL if the format has none.
+     */
+    bool (*read_colours)(const struct image_header *header, size_t most_nbytes,
+                         struct colour_description *colours, struct error *error);
     struct decode_plan (*plan)(const struct image_header *header, double wanted_scale);
     struct decoder *(*open)(const struct image_header *header, const struct decode_plan *plan,
                             const struct deadline *deadline, struct error *error);
@@ -50,20 +54,22 @@ struct format_writer {
                   struct error *error);
     bool (*finish)(struct encoder *encoder, struct encoded *file, struct error *error);
     void (*close)(struct encoder *encoder);
+    /* If set, gives the writer that takes this encoding. */
+    const struct format_writer *(*choose)(const struct encoding *encoding);
 };
-
-const struct format_reader *format_reader(enum image_format format);
-/* NULL for a format that is only read. */
-const struct format_writer *format_writer(enum image_format format);
 
 /* Whether a decoder may average squares of `divisor` pixels, given that the resampler does the rest. */
 bool shrinking_is_hidden(int divisor, double wanted_scale);
 
+/* Gives the description room for the start of a profile of `nbytes`. False when memory runs out. */
+bool colours_allocate_profile(struct colour_description *colours, size_t nbytes, size_t most_nbytes,
+                              struct error *error);
+
 /* Makes *file one piece of `nbytes`, and returns that for the caller to fill; NULL when memory runs out. */
 uint8_t *encoded_allocate(struct encoded *file, enum image_format format, size_t nbytes);
 
+/* The same, filled with `bytes`. False when memory runs out. */
+bool encoded_copy(struct encoded *file, enum image_format format, const void *bytes, size_t nbytes);
+
 /* The orientation, 1 to 8, in EXIF data with or without its "Exif\0\0" prefix; 1 if none can be read. */
 int exif_orientation(const uint8_t *bytes, size_t nbytes);
-
-extern const struct format_reader reader_for_png, reader_for_jpeg, reader_for_webp, reader_for_gif;
-extern const struct format_writer writer_for_png, writer_for_jpeg, writer_for_webp;

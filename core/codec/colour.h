@@ -4,12 +4,16 @@
 #include "core/codec/decode.h"
 
 struct colour_plan {
-    bool needed;
-    double seconds_per_pixel; /* A rough estimate for one core. */
-    size_t nbytes;            /* What holding the transform may keep in memory. */
+    bool needed; /* False only where it is already known that there will be no transform. */
+    /* Rough estimates for one core: of acquiring the transform, and of applying it. */
+    double build_seconds, seconds_per_pixel;
+    size_t nbytes; /* The most that acquiring and holding it takes. */
 };
 
-/* What colour_transform_acquire would give, without holding it. Fails only for lack of memory. */
+/*
+ * The most that colour_transform_acquire would cost. It builds nothing and reads only the first few kilobytes
+ * of a profile. Fails only for lack of memory.
+ */
 bool colour_plan(const struct image_header *header, enum pixel_format format, struct colour_plan *plan,
                  struct error *error);
 

@@ -1,9 +1,21 @@
+#include <string.h>
+
 #include "core/codec/codec.h"
 #include "core/runtime/buffer.h"
 
+static const struct format_writer *writer_for(const struct encoding *encoding)
+{
+    const struct format_writer *writer = format_traits(encoding->options.format)->writer;
+    return writer->choose ? writer->choose(encoding) : writer;
+}
+
 bool encode_plan(const struct encoding *encoding, struct encode_plan *plan, struct error *error)
 {
-    return format_writer(encoding->options.format)->plan(encoding, plan, error);
+    const struct format_traits *traits = format_traits(encoding->options.format);
+    if (MAX(encoding->width, encoding->height) > traits->longest_side)
+        return fail(error, STATUS_BAD_SCENE, "%s cannot hold %d x %d; its sides are at most %d pixels.",
+                    traits->title, encoding->width, encoding->height, traits->longest_side);
+    return writer_for(encoding)->plan(encoding, plan, error);
 }
 
 uint8_t *encoded_allocate(struct encoded *file, enum image_format format, size_t nbytes)
@@ -16,6 +28,14 @@ uint8_t *encoded_allocate(struct encoded *file, enum image_format format, size_t
     return piece->iov_base;
 }
 
+bool encoded_copy(struct encoded *file, enum image_format format, const void *bytes, size_t nbytes)
+{
+    uint8_t *to = encoded_allocate(file, format, nbytes);
+    if (to)
+        memcpy(to, bytes, nbytes);
+    return to;
+}
+
 void encoded_free(struct encoded *file)
 {
     buffer_release(file->buffer);
@@ -25,7 +45,7 @@ void encoded_free(struct encoded *file)
 struct encoder *encoder_open(const struct encoding *encoding, const struct deadline *deadline,
                              struct error *error)
 {
-    const struct format_writer *writer = format_writer(encoding->options.format);
+    const struct format_writer *writer = writer_for(encoding);
     struct encoder *encoder = writer->open(encoding, deadline, error);
     if (encoder)
         encoder->writer = writer;

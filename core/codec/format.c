@@ -1,15 +1,46 @@
-#include "core/codec/codec.h"
+#include "core/codec/format.h"
 
-static const struct format {
-    const char *name, *media_type;
-    const struct format_reader *reader;
-    const struct format_writer *writer;
-} formats[FORMAT_COUNT] = {
-    [FORMAT_PNG] = {"png", "image/png", &reader_for_png, &writer_for_png},
-    [FORMAT_JPEG] = {"jpeg", "image/jpeg", &reader_for_jpeg, &writer_for_jpeg},
-    [FORMAT_WEBP] = {"webp", "image/webp", &reader_for_webp, &writer_for_webp},
-    [FORMAT_GIF] = {"gif", "image/gif", &reader_for_gif, NULL},
+#include <stdio.h>
+#include <strings.h>
+
+extern const struct format_reader reader_for_png, reader_for_jpeg, reader_for_webp, reader_for_gif;
+extern const struct format_writer writer_for_png, writer_for_jpeg, writer_for_webp;
+
+enum { FULL_ALPHA = FORMAT_HAS_ALPHA | FORMAT_HAS_SOFT_ALPHA };
+
+static const struct format_traits formats[FORMAT_COUNT] = {
+    [FORMAT_PNG] = {"png",
+                    "PNG",
+                    "image/png",
+                    {"png"},
+                    FULL_ALPHA | FORMAT_HAS_16_BITS | FORMAT_HAS_LOSSLESS | FORMAT_IS_ANIMATED,
+                    .longest_side = 1 << 22, /* Keeps a strip's counts within 32 bits. */
+                    &reader_for_png,
+                    &writer_for_png},
+    [FORMAT_JPEG] = {"jpeg",
+                     "JPEG",
+                     "image/jpeg",
+                     {"jpg", "jpeg", "jpe", "jfif"},
+                     FORMAT_HAS_QUALITY,
+                     .longest_side = 65500,
+                     &reader_for_jpeg,
+                     &writer_for_jpeg},
+    [FORMAT_WEBP] = {"webp",
+                     "WebP",
+                     "image/webp",
+                     {"webp"},
+                     FULL_ALPHA | FORMAT_HAS_LOSSLESS | FORMAT_HAS_QUALITY | FORMAT_IS_NEGOTIATED |
+                         FORMAT_IS_ANIMATED,
+                     .longest_side = 16383,
+                     &reader_for_webp,
+                     &writer_for_webp},
+    [FORMAT_GIF] = {"gif", "GIF", "image/gif", {"gif"}, FORMAT_IS_ANIMATED, .reader = &reader_for_gif},
 };
+
+const struct format_traits *format_traits(enum image_format format)
+{
+    return &formats[format];
+}
 
 const char *format_name(enum image_format format)
 {
@@ -21,17 +52,59 @@ const char *format_media_type(enum image_format format)
     return formats[format].media_type;
 }
 
-bool format_can_be_written(enum image_format format)
+bool format_has(enum image_format format, unsigned traits)
 {
-    return formats[format].writer != NULL;
+    const struct format_traits *row = &formats[format];
+    unsigned flags = row->flags | (row->reader ? FORMAT_IS_READ : 0) | (row->writer ? FORMAT_IS_WRITTEN : 0);
+    return (flags & traits) == traits;
 }
 
-const struct format_reader *format_reader(enum image_format format)
+static bool has_extension(const struct format_traits *row, const char *name)
 {
-    return formats[format].reader;
+    for (int i = 0; i < MAX_EXTENSIONS && row->extensions[i]; i++)
+        if (strcasecmp(name, row->extensions[i]) == 0)
+            return true;
+    return false;
 }
 
-const struct format_writer *format_writer(enum image_format format)
+bool format_named(const char *name, enum image_format *format)
 {
-    return formats[format].writer;
+    for (enum image_format each = 0; each < FORMAT_COUNT; each++) {
+        if (strcasecmp(name, formats[each].name) == 0 || has_extension(&formats[each], name)) {
+            *format = each;
+            return true;
+        }
+    }
+    return false;
+}
+
+static int print_item(char *to, size_t room, const char *separator, const struct format_traits *row,
+                      enum format_list_style style)
+{
+    switch (style) {
+    case FORMAT_NAMES:
+        return snprintf(to, room, "%s\"%s\"", separator, row->name);
+    case FORMAT_EXTENSIONS:
+        return snprintf(to, room, "%s.%s", separator, row->extensions[0]);
+    default:
+        return snprintf(to, room, "%s%s", separator, style == FORMAT_TITLES ? row->title : row->media_type);
+    }
+}
+
+struct format_list format_list(unsigned traits, enum format_list_style style)
+{
+    int remaining = 0;
+    for (enum image_format format = 0; format < FORMAT_COUNT; format++)
+        remaining += format_has(format, traits);
+    struct format_list list = {""};
+    size_t used = 0;
+    for (enum image_format format = 0; format < FORMAT_COUNT && used < sizeof list.text; format++) {
+        if (!format_has(format, traits))
+            continue;
+        bool last = --remaining == 0 && style != FORMAT_MEDIA_TYPES;
+        const char *separator = used == 0 ? "" : last ? " or " : ", ";
+        used +=
+            (size_t)print_item(list.text + used, sizeof list.text - used, separator, &formats[format], style);
+    }
+    return list;
 }

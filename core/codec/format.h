@@ -3,12 +3,65 @@
 
 #include <stdbool.h>
 
+/* Files are recognised in this order. Each has a row in format.c, from which all else is derived. */
 enum image_format { FORMAT_PNG, FORMAT_JPEG, FORMAT_WEBP, FORMAT_GIF, FORMAT_COUNT };
 
-/* "png" and "image/png". */
+enum format_trait {
+    /* These two follow from a row's reader and writer. */
+    FORMAT_IS_READ = 1 << 0,
+    FORMAT_IS_WRITTEN = 1 << 1,
+
+    /* Of the files that are written. */
+    FORMAT_HAS_ALPHA = 1 << 2,      /* A pixel may be clear. Without it, the picture goes on a matte. */
+    FORMAT_HAS_SOFT_ALPHA = 1 << 3, /* It may be partly clear, too. */
+    FORMAT_HAS_16_BITS = 1 << 4,
+    FORMAT_HAS_LOSSLESS = 1 << 5,
+    FORMAT_HAS_QUALITY = 1 << 6,
+    FORMAT_HAS_PALETTE = 1 << 7,
+    FORMAT_IS_NEGOTIATED = 1 << 8, /* Not every client shows it, so `auto` needs it named in Accept. */
+
+    /* Of the format. */
+    FORMAT_IS_ANIMATED = 1 << 9,  /* A file may hold frames. */
+    FORMAT_IS_VECTOR = 1 << 10,   /* It is drawn at the size at which it is shown. */
+    FORMAT_IS_CONFINED = 1 << 11, /* Its library runs in a process of its own. */
+};
+
+enum { MAX_EXTENSIONS = 4 };
+
+struct format_traits {
+    const char *name, *title, *media_type; /* "jpeg", "JPEG" and "image/jpeg". */
+    /* Without the dot, the usual one first. The unused ones are NULL. */
+    const char *extensions[MAX_EXTENSIONS];
+    unsigned flags;   /* Of enum format_trait. */
+    int longest_side; /* That can be written. */
+    /* See codec.h. Either may be NULL. */
+    const struct format_reader *reader;
+    const struct format_writer *writer;
+};
+
+const struct format_traits *format_traits(enum image_format format);
 const char *format_name(enum image_format format);
 const char *format_media_type(enum image_format format);
-bool format_can_be_written(enum image_format format);
+
+/* Whether the format has every one of `traits`. */
+bool format_has(enum image_format format, unsigned traits);
+
+/* Finds a format by its name or an extension, in any letter case. */
+bool format_named(const char *name, enum image_format *format);
+
+enum format_list_style {
+    FORMAT_TITLES,      /* PNG, JPEG or WebP */
+    FORMAT_NAMES,       /* "png", "jpeg" or "webp" */
+    FORMAT_EXTENSIONS,  /* .png, .jpg or .webp */
+    FORMAT_MEDIA_TYPES, /* image/png, image/jpeg, image/webp */
+};
+
+struct format_list {
+    char text[FORMAT_COUNT * 32];
+};
+
+/* The formats that have every one of `traits`, for a message or a header. */
+struct format_list format_list(unsigned traits, enum format_list_style style);
 
 enum effort { EFFORT_FAST, EFFORT_SMALL };
 

@@ -21,11 +21,15 @@ static struct picture picture_for(const struct decode_plan *plan)
     return picture;
 }
 
+/* An opaque image is decoded only to find damage, which shows at any scale. */
+static struct decode_plan plan_for(const struct image_header *header)
+{
+    return decode_plan(header, header->opaque ? 0.01 : 1);
+}
+
 size_t image_inspect_nbytes(const struct image_header *header)
 {
-    if (header->opaque)
-        return 0;
-    struct decode_plan plan = decode_plan(header, 1);
+    struct decode_plan plan = plan_for(header);
     struct picture picture = picture_for(&plan);
     return plan.working_nbytes + buffer_footprint(picture_nbytes(&picture));
 }
@@ -77,14 +81,14 @@ static enum alpha_verdict verdict(const struct inspection *counts, const struct 
 }
 
 static bool count_pixels(struct decoder *decoder, const struct picture *picture, int rows_at_once,
-                         struct inspection *inspection, struct error *error)
+                         bool opaque, struct inspection *inspection, struct error *error)
 {
     struct evidence evidence = {0};
     for (int top = 0; top < picture->height; top += rows_at_once) {
         int bottom = MIN(top + rows_at_once, picture->height);
         if (!decoder_read(decoder, picture, top, bottom, error))
             return false;
-        for (int y = top; y < bottom; y++)
+        for (int y = top; y < bottom && !opaque; y++)
             count_row(picture, y, inspection, &evidence);
     }
     inspection->alpha = verdict(inspection, &evidence);
@@ -95,21 +99,18 @@ bool image_inspect(const struct image_header *header, const struct deadline *dea
                    struct inspection *inspection, struct error *error)
 {
     bool sideways = header->orientation >= 5;
-    *inspection = (struct inspection){.width = sideways ? header->height : header->width,
-                                      .height = sideways ? header->width : header->height,
-                                      .alpha = ALPHA_OPAQUE};
-    if (header->opaque) {
-        inspection->opaque_pixels = (uint64_t)header->width * header->height;
-        return true;
-    }
-    struct decode_plan plan = decode_plan(header, 1);
+    *inspection =
+        (struct inspection){.width = sideways ? header->height : header->width,
+                            .height = sideways ? header->width : header->height,
+                            .opaque_pixels = header->opaque ? (uint64_t)header->width * header->height : 0};
+    struct decode_plan plan = plan_for(header);
     struct picture picture = picture_for(&plan);
     picture.pixels = buffer_acquire(picture_nbytes(&picture));
     if (!picture.pixels)
         return fail_memory(error);
     struct decoder *decoder = decoder_open(header, &plan, deadline, error);
-    bool ok =
-        decoder && count_pixels(decoder, &picture, plan.streams ? RING_ROWS : plan.height, inspection, error);
+    bool ok = decoder && count_pixels(decoder, &picture, plan.streams ? RING_ROWS : plan.height,
+                                      header->opaque, inspection, error);
     decoder_close(decoder);
     buffer_release(picture.pixels);
     return ok;

@@ -16,6 +16,6 @@ struct inspection {
 /* The most that image_inspect holds. */
 size_t image_inspect_nbytes(const struct image_header *header);
 
-/* The caller has held the header's size to its limits. */
+/* Fails for any file that a decoder refuses. The caller has held the header's size to its limits. */
 bool image_inspect(const struct image_header *header, const struct deadline *deadline,
                    struct inspection *inspection, struct error *error);

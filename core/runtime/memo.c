@@ -33,6 +33,13 @@ struct memo_hold memo_get(struct memo *memo, const struct cache_key *key, memo_m
     return (struct memo_hold){value, NULL};
 }
 
+struct memo_hold memo_find(struct memo *memo, const struct cache_key *key)
+{
+    struct cache *cache = memo->cache;
+    struct cache_entry *entry = cache ? cache_find(cache, key) : NULL;
+    return (struct memo_hold){entry ? cache_value(entry) : NULL, entry};
+}
+
 void memo_let_go(struct memo_hold hold)
 {
     if (hold.entry)

@@ -24,4 +24,8 @@ typedef void *memo_maker(const void *context, size_t *nbytes);
 /* The value is NULL when memory runs out. */
 struct memo_hold memo_get(struct memo *memo, const struct cache_key *key, memo_maker *make,
                           const void *context);
+
+/* The value is NULL unless it has been made already. */
+struct memo_hold memo_find(struct memo *memo, const struct cache_key *key);
+
 void memo_let_go(struct memo_hold hold);

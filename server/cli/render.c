@@ -47,23 +47,14 @@ static bool names_a_kind_of_file(const char *extension)
 /* PNG, unless the extension names a format. */
 static bool format_of_path(const char *path, enum image_format *format, struct error *error)
 {
-    static const struct name others[] = {
-        {"jpg", FORMAT_JPEG}, {"jpe", FORMAT_JPEG}, {"jfif", FORMAT_JPEG}, {0}};
     const char *dot = strrchr(path, '.'), *extension = dot ? dot + 1 : "";
-    const struct name *other = name_find(others, extension);
-    char written[160] = "";
-    for (*format = 0; *format < FORMAT_COUNT; ++*format) {
-        if (!format_can_be_written(*format))
-            continue;
-        if (strcasecmp(extension, format_name(*format)) == 0 || (other && other->value == (int)*format))
-            return true;
-        g_strlcat(written, *written ? ", ." : ".", sizeof written);
-        g_strlcat(written, format_name(*format), sizeof written);
-    }
     *format = FORMAT_PNG;
-    return !names_a_kind_of_file(extension) ||
-           fail(error, STATUS_UNSUPPORTED_FORMAT,
-                "A .%s file cannot be written; end the output's name in one of %s.", extension, written);
+    if (format_named(extension, format) ? format_has(*format, FORMAT_IS_WRITTEN)
+                                        : !names_a_kind_of_file(extension))
+        return true;
+    struct format_list written = format_list(FORMAT_IS_WRITTEN, FORMAT_EXTENSIONS);
+    return fail(error, STATUS_UNSUPPORTED_FORMAT,
+                "A .%s file cannot be written; end the output's name in %s.", extension, written.text);
 }
 
 /* The names are put in the arena. */

@@ -7,7 +7,7 @@ enum { MAX_HEADERS_READ = 32 };
 
 static bool is_file_of(enum image_format format, const struct source *source)
 {
-    return format_reader(format)->recognises(source->bytes, source->nbytes);
+    return format_traits(format)->reader->recognises(source->bytes, source->nbytes);
 }
 
 static bool is_interruptible_image(const struct source *source, int *headers_read)

@@ -32,11 +32,11 @@ static json_t *blend_names(void)
     return names;
 }
 
-static json_t *format_names(bool written)
+static json_t *format_names(enum format_trait trait)
 {
     json_t *names = json_array();
     for (enum image_format format = 0; format < FORMAT_COUNT; format++)
-        if (!written || format_can_be_written(format))
+        if (format_has(format, trait))
             add_name(&names, format_name(format));
     return names;
 }
@@ -52,7 +52,8 @@ bool prepare_capabilities(struct request *request, struct error *error)
     return reply_json(&request->reply,
                       json_pack("{ss ss si so s{so so} so so so}", "version", BLENDD_VERSION, "isa",
                                 isa_names[isa_chosen()], "threads", settings->threads, "blends",
-                                blend_names(), "formats", "input", format_names(false), "output",
-                                format_names(true), "fonts", fonts, "sources", sources, "limits", limits),
+                                blend_names(), "formats", "input", format_names(FORMAT_IS_READ), "output",
+                                format_names(FORMAT_IS_WRITTEN), "fonts", fonts, "sources", sources, "limits",
+                                limits),
                       error);
 }

@@ -1,5 +1,7 @@
 #include "server/scene/scene.h"
 
+#include <string.h>
+
 #include "server/scene/colour.h"
 #include "server/scene/images.h"
 #include "server/scene/layer.h"
@@ -37,9 +39,24 @@ static const struct object bloom_object = {"Bloom", "a bloom", KEYS(bloom_keys),
 
 enum { FORMAT_AUTOMATIC = FORMAT_COUNT };
 
-static const struct name format_names[] = {{"png", FORMAT_PNG},   {"jpeg", FORMAT_JPEG},
-                                           {"webp", FORMAT_WEBP}, {"auto", FORMAT_AUTOMATIC},
-                                           {"jpg", FORMAT_JPEG},  {NULL, 0}};
+/* The formats that are written, then "auto", then their extensions as other spellings. */
+static struct name format_names[FORMAT_COUNT * (1 + MAX_EXTENSIONS) + 2];
+
+__attribute__((constructor)) static void list_format_names(void)
+{
+    struct name *next = format_names;
+    for (enum image_format format = 0; format < FORMAT_COUNT; format++)
+        if (format_has(format, FORMAT_IS_WRITTEN))
+            *next++ = (struct name){format_name(format), format};
+    *next++ = (struct name){"auto", FORMAT_AUTOMATIC};
+    for (enum image_format format = 0; format < FORMAT_COUNT; format++) {
+        const char *const *extensions = format_traits(format)->extensions;
+        for (int i = 0; i < MAX_EXTENSIONS && extensions[i]; i++)
+            if (format_has(format, FORMAT_IS_WRITTEN) && strcmp(extensions[i], format_name(format)) != 0)
+                *next++ = (struct name){extensions[i], format};
+    }
+}
+
 static const struct name effort_names[] = {{"fast", EFFORT_FAST}, {"small", EFFORT_SMALL}, {0}};
 static const struct name output_alpha_names[] = {
     {"straight", OUTPUT_STRAIGHT}, {"premultiplied", OUTPUT_PREMULTIPLIED}, {"ignore", OUTPUT_IGNORE}, {0}};
@@ -59,8 +76,8 @@ static const struct type depth_type = {.read = read_depth, .schema = "{'type':'i
 static const struct key output_keys[] = {
     {"format", &name_type, OUTPUT(file.format), .names = format_names,
      .help = "auto goes by Accept and transparency."},
-    {"quality", &integer_type, OUTPUT(file.quality), .min = 1, .max = 100, .help = "For JPEG and WebP."},
-    {"lossless", &boolean_type, OUTPUT(file.lossless), .help = "For WebP."},
+    {"quality", &integer_type, OUTPUT(file.quality), .min = 1, .max = 100, .help = "For the lossy formats."},
+    {"lossless", &boolean_type, OUTPUT(file.lossless), .help = "For a format that can be either."},
     {"effort", &name_type, OUTPUT(file.effort), .names = effort_names,
      .help = "small spends more time for fewer bytes."},
     {"depth", &depth_type, OUTPUT(file.depth), .help = "Bits a channel; 16 is for PNG."},
@@ -83,18 +100,28 @@ static const struct key output_keys[] = {
 const struct object output_object = {"Output", "the output", KEYS(output_keys),
                                      .defaults = &default_scene.output};
 
+/* Refuses `key`, which is in use, unless the format has the trait that it needs. */
+static bool check_trait(struct reader *reader, json_t *value, const char *key, enum image_format format,
+                        enum format_trait trait)
+{
+    if (((int)format != FORMAT_AUTOMATIC && format_has(format, trait)) || !enter_member(reader, value, key))
+        return true;
+    struct format_list able = format_list(FORMAT_IS_WRITTEN | trait, FORMAT_NAMES);
+    return refuse(reader, "This \"%s\" needs the format %s.", key, able.text);
+}
+
 static bool check_file_options(struct reader *reader, json_t *value, const struct file_options *file)
 {
-    bool png = file->format == FORMAT_PNG;
-    if (file->depth == 16 && !png && enter_member(reader, value, "depth"))
-        return refuse(reader, "A \"depth\" of 16 needs the format \"png\".");
-    if (file->lossless && !png && file->format != FORMAT_WEBP && enter_member(reader, value, "lossless"))
-        return refuse(reader, "\"lossless\" needs the format \"webp\" or \"png\".");
+    if ((file->depth == 16 && !check_trait(reader, value, "depth", file->format, FORMAT_HAS_16_BITS)) ||
+        (file->lossless && !check_trait(reader, value, "lossless", file->format, FORMAT_HAS_LOSSLESS)))
+        return false;
     /* A stated PNG is lossless and so meets any quality; but one that is not stated was hardly meant. */
-    if (png && file->quality != default_scene.output.file.quality && !has_member(value, "format") &&
-        enter_member(reader, value, "quality"))
-        return refuse(reader,
-                      "\"quality\" needs the \"format\" \"jpeg\", \"webp\" or \"auto\"; the default is PNG.");
+    if (file->quality != default_scene.output.file.quality && !has_member(value, "format") &&
+        !format_has(file->format, FORMAT_HAS_QUALITY) && enter_member(reader, value, "quality")) {
+        struct format_list lossy = format_list(FORMAT_IS_WRITTEN | FORMAT_HAS_QUALITY, FORMAT_NAMES);
+        return refuse(reader, "\"quality\" needs the \"format\" \"auto\", %s; the default is PNG.",
+                      lossy.text);
+    }
     return true;
 }
 

@@ -6,6 +6,7 @@
 
 #include <glib.h>
 
+#include "core/codec/format.h"
 #include "core/runtime/buffer.h"
 #include "server/source/address.h"
 
@@ -108,11 +109,19 @@ static bool is_conditional(const struct download *download)
     return download->stale && download->stale->freshness.condition[0] && !download->redirects;
 }
 
+static bool add_accept_header(struct download *download)
+{
+    struct format_list read = format_list(FORMAT_IS_READ, FORMAT_MEDIA_TYPES);
+    char line[sizeof read.text + 32];
+    snprintf(line, sizeof line, "Accept: %s, */*;q=0.1", read.text);
+    return add_header(download, line);
+}
+
 bool download_begin_hop(struct download *download)
 {
     CURL *transfer = download->transfer = curl_easy_init();
     bool ready =
-        transfer && add_header(download, "Accept: image/png, image/jpeg, image/webp, image/gif, */*;q=0.1") &&
+        transfer && add_accept_header(download) &&
         (!is_conditional(download) || add_header(download, download->stale->freshness.condition)) &&
         !curl_easy_setopt(transfer, CURLOPT_CURLU, download->url) &&
         !curl_easy_setopt(transfer, CURLOPT_PROTOCOLS_STR, "http,https") &&

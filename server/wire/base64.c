@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/codec/format.h"
 #include "core/runtime/numbers.h"
 
 enum { MAX_HEADER_LENGTH = 255 };
@@ -25,8 +26,9 @@ static bool skip_header(struct base64 text, size_t *start, struct error *error)
     *start = at;
     if (strcasestr(header, ";base64,"))
         return true;
+    struct format_list read = format_list(FORMAT_IS_READ, FORMAT_TITLES);
     if (strcasestr(header, "image/svg"))
-        return fail(error, STATUS_UNSUPPORTED_FORMAT, "SVG is not supported; send PNG, JPEG, WebP or GIF.");
+        return fail(error, STATUS_UNSUPPORTED_FORMAT, "SVG is not supported; send %s.", read.text);
     return fail(error, STATUS_BAD_IMAGE,
                 "A data: URI must hold base64, as in \"data:image/png;base64,...\".");
 }

@@ -153,7 +153,7 @@ END_TEST
 static struct colour_tables *cicp_tables(int primaries, int transfer, bool full_range, const GString *profile)
 {
     struct colour_source source = {
-        {(uint8_t *)profile->str, profile->len, true, {primaries, transfer, 0, full_range}, false},
+        {(uint8_t *)profile->str, profile->len, true, {primaries, transfer, 0, full_range}, false, 0},
         MODEL_RGB,
         PIXELS_RGBA8};
     return colour_tables_build(&source);
@@ -202,7 +202,7 @@ static uint32_t converted_pixel(uint32_t stored, J_COLOR_SPACE space, GString *p
     ck_assert(colour_transform_acquire(&header, PIXELS_RGBA8, &transform, &(struct error){0}));
     struct colour_plan plan;
     ck_assert(colour_plan(&header, PIXELS_RGBA8, &plan, &(struct error){0}));
-    ck_assert_int_eq(plan.needed, transform != NULL);
+    ck_assert(plan.needed || !transform);
     if (transform)
         colour_transform_row(transform, decoded.pixels, decoded.pixels, 1);
     uint32_t pixel = transform ? GUINT32_FROM_BE(*(uint32_t *)decoded.pixels) : 0;
@@ -270,6 +270,86 @@ START_TEST(cmyk_is_converted_with_or_without_a_profile)
 }
 END_TEST
 
+static void expect_cicp(int primaries, int transfer, const uint8_t stored[3], const double want[3])
+{
+    struct colour_tables *tables = cicp_tables(primaries, transfer, true, &(GString){0});
+    struct picture row = image_blank(PIXELS_RGBA8, 1, 1);
+    for (enum isa isa = 0; isa < ISA_COUNT && isa_supported(isa); isa++) {
+        isa_choose(isa);
+        memcpy(row.pixels, stored, 3);
+        ISA_CHOSEN(colour_kernels)->convert[tables->conversion](tables, row.pixels, row.pixels, 1);
+        for (int i = 0; i < 3; i++)
+            ck_assert_double_eq_tol(row.pixels[i], want[i], 0.7);
+    }
+    image_free(&row);
+    buffer_release(tables);
+}
+
+START_TEST(video_is_shown_with_gamma_2_4)
+{
+    expect_cicp(1, (int[]){1, 6, 14, 15}[_i], (uint8_t[]){16, 64, 128}, (double[]){4.3, 53.5, 121.0});
+}
+END_TEST
+
+START_TEST(hlg_has_its_system_gamma_on_luminance)
+{
+    /* Up to half its range, HLG's scene light is a third of the signal's square; white is 0.26496. */
+    static const uint8_t stored[3] = {40, 60, 127};
+    double scene[3], want[3];
+    for (int i = 0; i < 3; i++)
+        scene[i] = pow(stored[i] / 255.0, 2) / 3 / 0.26496;
+    double gain = pow(0.2126 * scene[0] + 0.7152 * scene[1] + 0.0722 * scene[2], 0.2);
+    for (int i = 0; i < 3; i++)
+        want[i] = 255 * (1.055 * pow(scene[i] * gain, 1 / 2.4) - 0.055);
+    expect_cicp(1, 18, stored, want);
+}
+END_TEST
+
+/* Frees the profile. */
+static struct colour_plan plan_with(GString *profile)
+{
+    struct picture dot = image_shaded(1, 1, 0);
+    GString *file = jpeg_file(&dot, (struct jpeg_recipe){.profile = profile});
+    struct image_header header = image_header_of(file);
+    struct colour_plan plan;
+    size_t before = buffers_usage().in_use_nbytes;
+    ck_assert(colour_plan(&header, PIXELS_RGBA8, &plan, &(struct error){0}));
+    ck_assert_msg(buffers_usage().in_use_nbytes == before, "planning built tables");
+    image_free(&dot);
+    file_free(file);
+    file_free(profile);
+    return plan;
+}
+
+START_TEST(planning_charges_for_tables_and_builds_none)
+{
+    struct colour_plan matrix = plan_with(curve_profile(&adobe, 1.7)), grid = plan_with(table_profile(3));
+    ck_assert(matrix.needed && grid.needed);
+    ck_assert_double_gt(matrix.build_seconds, 0);
+    ck_assert_double_gt(grid.build_seconds, 10 * matrix.build_seconds);
+    ck_assert_uint_gt(grid.nbytes, 2 * colour_tables_nbytes(CONVERT_RGB_BY_GRID));
+}
+END_TEST
+
+START_TEST(an_srgb_profile_changes_nothing_before_or_after_it_is_known)
+{
+    struct picture picture = image_shaded(9, 9, 50);
+    GString *profile = saved(cmsCreate_sRGBProfile());
+    GString *file = jpeg_file(&picture, (struct jpeg_recipe){.profile = profile});
+    struct picture want = image_decode(file);
+    g_autofree char *base64 = g_base64_encode((uint8_t *)file->str, file->len);
+    for (int round = 0; round < 2; round++) {
+        struct bitmap got = DRAW_LAYERS(9, 9, "{'image':'%s'}", base64);
+        for (int y = 0; y < 9; y++)
+            ck_assert_mem_eq(bitmap_at(got, 0, y), picture_row(&want, y), 9UL * 4);
+    }
+    ck_assert(!plan_with(profile).needed);
+    image_free(&want);
+    image_free(&picture);
+    file_free(file);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_kind_of_profile_converts_as_little_cms_does, 0, COUNT_OF(profiles));
@@ -279,4 +359,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, srgb_and_unusable_profiles_need_no_transform);
     tcase_add_test(tests, each_file_gets_its_own_profile_from_the_cache);
     tcase_add_test(tests, cmyk_is_converted_with_or_without_a_profile);
+    tcase_add_loop_test(tests, video_is_shown_with_gamma_2_4, 0, 4);
+    tcase_add_test(tests, hlg_has_its_system_gamma_on_luminance);
+    tcase_add_test(tests, planning_charges_for_tables_and_builds_none);
+    tcase_add_test(tests, an_srgb_profile_changes_nothing_before_or_after_it_is_known);
 }

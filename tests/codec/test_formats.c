@@ -144,6 +144,46 @@ START_TEST(inspection_counts_pixels_and_judges_them)
 }
 END_TEST
 
+START_TEST(inspection_refuses_an_opaque_file_that_is_cut_off)
+{
+    struct picture picture = image_shaded(200, 200, 30);
+    GString *file = image_encode(&picture, options_for(_i));
+    struct image_header header = image_header_of(file);
+    struct inspection found;
+    struct error error;
+    ck_assert(header.opaque && image_inspect(&header, &(struct deadline){0}, &found, &error));
+    ck_assert(found.alpha == ALPHA_OPAQUE && found.opaque_pixels == 200UL * 200);
+    header = image_header_of(g_string_truncate(file, file->len * 3 / 4));
+    ck_assert(!image_inspect(&header, &(struct deadline){0}, &found, &error));
+    ck_assert_ptr_nonnull(strstr(error.detail, "truncated"));
+    file_free(file);
+    image_free(&picture);
+}
+END_TEST
+
+START_TEST(every_format_is_found_by_its_name_and_extensions)
+{
+    const struct format_traits *traits = format_traits(_i);
+    enum image_format found;
+    ck_assert(format_named(traits->name, &found) && (int)found == _i);
+    for (int i = 0; i < MAX_EXTENSIONS && traits->extensions[i]; i++)
+        ck_assert(format_named(traits->extensions[i], &found) && (int)found == _i);
+    ck_assert(!format_named("", &found));
+    ck_assert_int_eq(format_has(_i, FORMAT_IS_WRITTEN), traits->longest_side > 0);
+}
+END_TEST
+
+START_TEST(lists_of_formats_read_as_english)
+{
+    struct format_list one = format_list(FORMAT_HAS_16_BITS, FORMAT_NAMES),
+                       two = format_list(FORMAT_HAS_LOSSLESS, FORMAT_EXTENSIONS),
+                       all = format_list(FORMAT_IS_READ, FORMAT_MEDIA_TYPES);
+    ck_assert_str_eq(one.text, "\"png\"");
+    ck_assert_str_eq(two.text, ".png or .webp");
+    ck_assert(g_str_has_prefix(all.text, "image/png, image/jpeg, ") && !strstr(all.text, " or "));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_unsupported_format_is_named, 0, COUNT_OF(foreigners));
@@ -153,4 +193,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_side_that_the_format_cannot_hold_is_refused_in_the_plan, FORMAT_JPEG,
                         FORMAT_WEBP + 1);
     tcase_add_loop_test(tests, inspection_counts_pixels_and_judges_them, 0, COUNT_OF(textures));
+    tcase_add_loop_test(tests, inspection_refuses_an_opaque_file_that_is_cut_off, FORMAT_JPEG,
+                        FORMAT_WEBP + 1);
+    tcase_add_loop_test(tests, every_format_is_found_by_its_name_and_extensions, 0, FORMAT_COUNT);
+    tcase_add_test(tests, lists_of_formats_read_as_english);
 }

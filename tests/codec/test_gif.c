@@ -119,9 +119,29 @@ START_TEST(a_code_that_is_not_yet_defined_is_damage)
 }
 END_TEST
 
+START_TEST(a_code_size_wider_than_an_index_is_read)
+{
+    int clear = 1 << _i, codes[] = {clear, 1, 0, clear + 2, clear + 1};
+    uint64_t bits = 0;
+    for (int i = 0; i < COUNT_OF(codes); i++)
+        bits |= (uint64_t)codes[i] << i * (_i + 1);
+    static const char head[] = "GIF89a\4\0\1\0\x80\0\0rgbRGB,\0\0\0\0\4\0\1\0\0";
+    GString *file = g_string_new_len(head, sizeof head - 1);
+    g_string_append_len(file, (char[]){(char)_i, sizeof bits}, 2);
+    g_string_append_len(g_string_append_len(file, (char *)&bits, sizeof bits), "\0;", 2);
+    struct picture got = image_decode(file);
+    ck_assert_mem_eq(got.pixels, "RGB\xffrgb\xffRGB\xffrgb\xff", 16);
+    file->str[sizeof head - 1] = 12;
+    image_expect_refusal(file, STATUS_BAD_IMAGE, "damaged");
+    image_free(&got);
+    file_free(file);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_first_frame_is_what_giflib_wrote, 0, COUNT_OF(recipes));
     tcase_add_test(tests, a_cut_in_the_first_frame_is_truncation_and_a_later_one_is_harmless);
     tcase_add_test(tests, a_code_that_is_not_yet_defined_is_damage);
+    tcase_add_loop_test(tests, a_code_size_wider_than_an_index_is_read, 8, 12);
 }

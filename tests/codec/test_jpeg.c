@@ -1,3 +1,4 @@
+#include "core/codec/jpeg/hooks.h"
 #include "core/simd/isa.h"
 #include "tests/support/image_files.h"
 #include "tests/support/suite.h"
@@ -227,6 +228,28 @@ START_TEST(more_effort_makes_a_photograph_progressive)
 }
 END_TEST
 
+START_TEST(the_public_interface_alone_gives_the_same_pixels)
+{
+    struct picture picture = image_shaded(written[_i].width, written[_i].height, written[_i].noise);
+    struct file_options options = {FORMAT_JPEG, written[_i].quality, .effort = _i % 2, .depth = 8};
+    GString *hooked = image_encode(&picture, options);
+    struct picture want = image_decode(hooked);
+    jpeg_hooks_forgo(true);
+    GString *plain = image_encode(&picture, options);
+    expect_same_pixels(image_decode(plain), want);
+    jpeg_hooks_forgo(false);
+    file_free(plain);
+    file_free(hooked);
+    image_free(&picture);
+}
+END_TEST
+
+START_TEST(hooks_are_used_on_the_tested_version_alone)
+{
+    ck_assert_int_eq(jpeg_hooks_available(), LIBJPEG_TURBO_VERSION_NUMBER == 2001005);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_kind_reads_as_libjpeg_does_at_every_scale, 0, COUNT_OF(recipes));
@@ -240,4 +263,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, only_many_scans_need_memory_for_the_whole_image, 0, COUNT_OF(recipes));
     tcase_add_loop_test(tests, joined_strips_equal_libjpegs_own_optimised_file, 0, COUNT_OF(written));
     tcase_add_test(tests, more_effort_makes_a_photograph_progressive);
+    tcase_add_loop_test(tests, the_public_interface_alone_gives_the_same_pixels, 0, COUNT_OF(written));
+    tcase_add_test(tests, hooks_are_used_on_the_tested_version_alone);
 }

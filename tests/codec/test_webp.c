@@ -77,17 +77,16 @@ START_TEST(lossless_keeps_even_hidden_colour)
 }
 END_TEST
 
-START_TEST(a_file_that_says_it_has_no_alpha_is_opaque)
+START_TEST(the_alpha_bit_of_lossless_data_is_only_a_hint)
 {
     enum { ALPHA_HINT_OFFSET = 24, ALPHA_HINT = 0x10 };
-    struct picture picture = translucent_picture(), want = image_shaded(picture.width, picture.height, 2);
+    struct picture picture = translucent_picture();
     GString *file = webp_file(&picture, true, EFFORT_FAST);
     file->str[ALPHA_HINT_OFFSET] &= ~ALPHA_HINT;
     struct picture got = image_decode(file);
-    ck_assert(image_header_of(file).opaque);
-    ck_assert_double_eq(image_rms_difference(&got, &want), 0);
+    ck_assert(!image_header_of(file).opaque);
+    ck_assert_double_eq(image_rms_difference(&got, &picture), 0);
     image_free(&got);
-    image_free(&want);
     image_free(&picture);
     file_free(file);
 }
@@ -184,7 +183,8 @@ START_TEST(profile_and_orientation_are_found)
     ck_assert(header.orientation == 8 && header.has_profile);
 
     struct colour_description colours = {0};
-    ck_assert(reader_for_webp.read_colours(&header, &colours, &(struct error){0}));
+    ck_assert(format_traits(FORMAT_WEBP)
+                  ->reader->read_colours(&header, MAX_ICC_NBYTES, &colours, &(struct error){0}));
     ck_assert_uint_eq(colours.icc_nbytes, 3);
     ck_assert_mem_eq(colours.icc, "odd", 3);
     buffer_release(colours.icc);
@@ -193,14 +193,55 @@ START_TEST(profile_and_orientation_are_found)
 }
 END_TEST
 
+static double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static bool encode_within(const struct picture *picture, bool lossless, double seconds, struct error *error)
+{
+    struct encoding encoding = {
+        {FORMAT_WEBP, 80, lossless, EFFORT_SMALL, .depth = 8}, picture->width, picture->height, false};
+    struct deadline deadline = {0};
+    struct encoder *encoder = encoder_open(&encoding, &deadline, error);
+    for (int top = 0; top < picture->height; top += 32)
+        ck_assert(encoder_write(encoder, picture, top, top + 32, error));
+    deadline.at = seconds_now() + seconds;
+    struct encoded file = {0};
+    bool finished = encoder_finish(encoder, &file, error);
+    encoded_free(&file);
+    encoder_close(encoder);
+    return finished;
+}
+
+/* The colour is flat, so that nearly all the work is on alpha. */
+START_TEST(the_deadline_stops_lossless_data_and_alpha_midway)
+{
+    struct picture picture = image_shaded(640, 640, 20);
+    for (int i = 0; i < 640 * 640; i++) {
+        uint8_t *pixel = image_pixel(&picture, i % 640, i / 640);
+        memcpy(pixel, (uint8_t[]){9, 9, 9, pixel[1] | 1}, 4);
+    }
+    struct error error;
+    double start = thread_seconds();
+    ck_assert(encode_within(&picture, _i, 1000, &error));
+    ck_assert(!encode_within(&picture, _i, (thread_seconds() - start) / 3, &error));
+    ck_assert_int_eq(error.status, STATUS_TIMEOUT);
+    image_free(&picture);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, lossless_keeps_even_hidden_colour, EFFORT_FAST, EFFORT_SMALL + 1);
-    tcase_add_test(tests, a_file_that_says_it_has_no_alpha_is_opaque);
+    tcase_add_test(tests, the_alpha_bit_of_lossless_data_is_only_a_hint);
     tcase_add_loop_test(tests, lossy_keeps_alpha_and_nearly_keeps_colour, EFFORT_FAST, EFFORT_SMALL + 1);
     tcase_add_loop_test(tests, a_file_cut_anywhere_is_truncated, 0, 2);
     tcase_add_test(tests, shrinking_while_decoding_keeps_the_image_in_place);
     tcase_add_test(tests, a_large_file_is_read_in_pieces);
     tcase_add_test(tests, an_animation_gives_its_first_frame_on_a_clear_canvas);
     tcase_add_test(tests, profile_and_orientation_are_found);
+    tcase_add_loop_test(tests, the_deadline_stops_lossless_data_and_alpha_midway, 0, 2);
 }

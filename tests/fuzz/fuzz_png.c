@@ -66,7 +66,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t nbytes)
     struct colour_description colours = {0};
     struct error error;
     if (image_read_header(exact, file->len, &header, &error) && header.format == FORMAT_PNG)
-        reader_for_png.read_colours(&header, &colours, &error);
+        format_traits(FORMAT_PNG)->reader->read_colours(&header, MAX_ICC_NBYTES, &colours, &error);
     buffer_release(colours.icc);
     return 0;
 }

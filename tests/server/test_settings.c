@@ -70,7 +70,7 @@ START_TEST(flags_outrank_variables_which_outrank_the_file)
     setenv("BLENDD_MAX_DEPTH", "2", 1);
     setenv("BLENDD_MAX_SIDE", "", 1);
     expect(WORDS("--max-layers", "9", "--max-layers=3"),
-           "max-layers = 3\nmax-depth = 2\nmax-side = 1\nmax-pixels = 120M\n");
+           "max-layers = 3\nmax-depth = 2\nmax-side = 1\nmax-pixels = 256M\n");
     expect(WORDS("--api-key", "b", "--api-key", "c"), "# api-key: 2 set\n");
 }
 END_TEST

@@ -217,9 +217,14 @@ const char *readers_disagreement(const uint8_t *bytes, size_t nbytes, int rows_a
     if (!image_read_header(bytes, nbytes, &header, &error) || header.format != FORMAT_PNG ||
         (double)header.width * header.height > 1 << 20)
         return NULL;
+    struct contents contents;
+    contents_read(bytes, nbytes, &contents, &error);
     struct reading got = read_as_usual(&header, rows_at_once), want = read_with_libpng(&header);
     g_autoptr(GByteArray) got_pixels = got.pixels;
     g_autoptr(GByteArray) wanted_pixels = want.pixels;
+    /* libpng knows neither frames nor files that end with their last pixel. */
+    if (contents.first_frame.data || (contents.cut && !want.succeeded))
+        return NULL;
     if (!want.succeeded)
         return got.succeeded && !is_only_an_odd_code(&want.error) ? "only libpng refuses it" : NULL;
     if (!got.succeeded)

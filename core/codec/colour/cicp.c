@@ -12,9 +12,10 @@ double srgb_to_light(double signal)
     return signal <= 0.04045 ? signal / 12.92 : pow((signal + 0.055) / 1.055, 2.4);
 }
 
-static double camera_to_light(double signal)
+/* BT.709 and BT.2020 give a camera's curve, but a display shows their signal by BT.1886, as browsers do. */
+static double video_to_light(double signal)
 {
-    return signal < 0.081 ? signal / 4.5 : pow((signal + 0.099) / 1.099, 1 / 0.45);
+    return pow(signal, 2.4);
 }
 
 static double gamma_22_to_light(double signal)
@@ -46,12 +47,12 @@ static double hlg_to_scene(double signal)
 
 static double hlg_to_light(double signal)
 {
-    return pow(hlg_to_scene(signal) / hlg_to_scene(WHITE_HLG_SIGNAL), 1.2);
+    return hlg_to_scene(signal) / hlg_to_scene(WHITE_HLG_SIGNAL);
 }
 
 static double (*const transfers[])(double) = {
-    [1] = camera_to_light, [4] = gamma_22_to_light, [5] = gamma_28_to_light, [6] = camera_to_light,
-    [8] = linear_to_light, [13] = srgb_to_light,    [14] = camera_to_light,  [15] = camera_to_light,
+    [1] = video_to_light,  [4] = gamma_22_to_light, [5] = gamma_28_to_light, [6] = video_to_light,
+    [8] = linear_to_light, [13] = srgb_to_light,    [14] = video_to_light,   [15] = video_to_light,
     [16] = pq_to_light,    [18] = hlg_to_light,
 };
 
@@ -82,6 +83,7 @@ bool cicp_look_up(const uint8_t codes[4], struct cicp_space *space)
         .white = chromaticity(gamut->white),
         .primaries = {chromaticity(gamut->red), chromaticity(gamut->green), chromaticity(gamut->blue)},
         .to_light = transfers[transfer],
+        .scene_referred = transfers[transfer] == hlg_to_light,
         .full_range = codes[3] != 0,
     };
     return true;

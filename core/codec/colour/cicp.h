@@ -9,6 +9,7 @@ struct cicp_space {
     cmsCIExyY white;
     cmsCIExyYTRIPLE primaries;
     double (*to_light)(double signal); /* Gives 1 for the white of paper, and more for highlights. */
+    bool scene_referred; /* The light is HLG's, to which a display's system gamma has yet to be applied. */
     bool full_range;
 };
 

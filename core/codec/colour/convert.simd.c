@@ -44,6 +44,19 @@ INLINE floats along_curve(const float *curve, ints sample, bool wide)
     return mix((floats)low, (floats)high, position - to_floats(step));
 }
 
+/* BT.2100 raises luminance, not each channel, to HLG's system gamma of 1.2, so that hues stay as they are. */
+INLINE floats system_gamma_gain(const floats colour[3])
+{
+    floats luminance = max(colour[0] * 0.2126f + colour[1] * 0.7152f + colour[2] * 0.0722f, splat(0));
+    /* The power 1/5 is 3/16 + 3/256 + 3/4096, to within 0.00005. */
+    floats root = luminance, product = splat(1);
+    for (int term = 0; term < 3; term++) {
+        root = square_root(square_root(square_root(square_root(root))));
+        product *= root;
+    }
+    return product * product * product;
+}
+
 INLINE void by_matrix(const struct colour_tables *tables, const uint8_t *from, uint8_t *to, bool wide)
 {
     struct samples samples = load_samples(from, wide);
@@ -54,8 +67,12 @@ INLINE void by_matrix(const struct colour_tables *tables, const uint8_t *from, u
 #pragma GCC unroll 3
     for (int i = 0; i < 3; i++) {
         const float *row = tables->matrix[i];
-        colour[i] = linear_to_srgb(clamp(red * row[0] + green * row[1] + blue * row[2], 0, 1));
+        colour[i] = red * row[0] + green * row[1] + blue * row[2];
     }
+    floats gain = tables->scene_referred ? system_gamma_gain(colour) : splat(1);
+#pragma GCC unroll 3
+    for (int i = 0; i < 3; i++)
+        colour[i] = linear_to_srgb(clamp(colour[i] * gain, 0, 1));
     store_pixels(to, colour, samples.channels[3], wide);
 }
 

@@ -95,6 +95,7 @@ static bool from_cicp(cmsContext context, const uint8_t codes[4], struct colour_
         set_all_curves(tables, i, cicp_light(&space, (double)i / steps));
     cmsHPROFILE profile = cmsCreateRGBProfileTHR(context, &space.white, &space.primaries, NULL);
     bool ok = profile && read_matrix(profile, tables);
+    tables->scene_referred = ok && space.scene_referred;
     if (profile)
         cmsCloseProfile(profile);
     return ok;
@@ -259,6 +260,12 @@ static void fill_tables(cmsContext context, const struct colour_source *source, 
 size_t colour_tables_nbytes(enum conversion conversion)
 {
     return sizeof(struct colour_tables) + node_counts[conversion] * sizeof(uint32_t);
+}
+
+size_t colour_tables_build_nbytes(const struct colour_source *source, enum conversion conversion)
+{
+    return buffer_footprint(colour_tables_nbytes(grid_for(source))) +
+           buffer_footprint(colour_tables_nbytes(conversion));
 }
 
 struct colour_tables *colour_tables_build(const struct colour_source *source)

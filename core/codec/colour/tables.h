@@ -26,6 +26,7 @@ struct colour_tables {
     enum pixel_format format;
     float curves[3][CURVE_STEPS_16 + 2]; /* From samples to linear light. */
     float matrix[3][3];                  /* From that to linear sRGB. */
+    bool scene_referred;                 /* The system gamma of HLG follows the matrix. */
     uint32_t nodes[];                    /* In sRGB. The first channel varies fastest. */
 };
 
@@ -39,6 +40,9 @@ struct colour_source {
 struct colour_tables *colour_tables_build(const struct colour_source *source);
 
 size_t colour_tables_nbytes(enum conversion conversion);
+
+/* What building tables for such a conversion takes, apart from Little CMS's memory. */
+size_t colour_tables_build_nbytes(const struct colour_source *source, enum conversion conversion);
 
 struct colour_kernels {
     void (*convert[CONVERSION_COUNT])(const struct colour_tables *tables, const uint8_t *from, uint8_t *to,

@@ -76,11 +76,12 @@ static inline void copy_string(uint8_t *to, const uint8_t *from, int length)
         to[length - 1] = to[0];
 }
 
-static void plant_roots(struct dictionary *dictionary)
+/* Some writers use more bits than an index has. As in browsers, only the low eight count. */
+static void plant_roots(struct dictionary *dictionary, int count)
 {
-    for (int i = 0; i < 256; i++) {
-        dictionary->roots[i] = (uint8_t)i;
-        dictionary->starts[i] = &dictionary->roots[i];
+    for (int i = 0; i < count; i++) {
+        dictionary->roots[i % 256] = (uint8_t)i;
+        dictionary->starts[i] = &dictionary->roots[i % 256];
         dictionary->lengths[i] = 1;
     }
 }
@@ -89,7 +90,7 @@ bool lzw_unpack(const uint8_t *bytes, size_t nbytes, uint8_t *indices, size_t co
                 const struct deadline *deadline, struct error *error)
 {
     struct dictionary dictionary;
-    plant_roots(&dictionary);
+    plant_roots(&dictionary, 1 << bytes[0]);
     struct code_reader reader = {.at = bytes + 1, .block_end = bytes + 1, .end = bytes + nbytes};
     const int first_width = bytes[0] + 1, clear = 1 << bytes[0], stop = clear + 1;
     int width = first_width, newest = stop;

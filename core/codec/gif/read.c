@@ -55,6 +55,49 @@ static bool read_extension(GifFileType *file, struct frame *frame)
     return true;
 }
 
+static void set_palette(struct frame *frame, const uint8_t *triples, int count)
+{
+    for (int i = 0; i < COUNT_OF(frame->palette); i++) {
+        uint8_t pixel[4] = {[3] = i == frame->clear_index ? 0 : 255};
+        if (i < count)
+            memcpy(pixel, triples + 3 * i, 3);
+        memcpy(&frame->palette[i], pixel, sizeof pixel);
+    }
+}
+
+static const uint8_t *take_bytes(struct frame *frame, int nbytes)
+{
+    frame->ran_out |= frame->end - frame->at < nbytes;
+    if (frame->ran_out)
+        return NULL;
+    frame->at += nbytes;
+    return frame->at - nbytes;
+}
+
+/* giflib would refuse a code size above 8, which browsers accept. */
+static bool read_descriptor(const GifFileType *file, struct frame *frame)
+{
+    enum { DESCRIPTOR_NBYTES = 9, HAS_PALETTE = 0x80, INTERLACED = 0x40 };
+    const uint8_t *fields = take_bytes(frame, DESCRIPTOR_NBYTES);
+    int colour_count = fields && fields[8] & HAS_PALETTE ? 2 << (fields[8] & 7) : 0;
+    const uint8_t *colours = take_bytes(frame, 3 * colour_count), *code_size = take_bytes(frame, 1);
+    if (!fields || !code_size)
+        return false;
+    frame->left = fields[0] | fields[1] << 8;
+    frame->top = fields[2] | fields[3] << 8;
+    frame->width = fields[4] | fields[5] << 8;
+    frame->height = fields[6] | fields[7] << 8;
+    frame->interlaced = fields[8] & INTERLACED;
+    /* Browsers enlarge a canvas that is too small for its first frame. */
+    frame->canvas_width = MAX(file->SWidth, frame->left + frame->width);
+    frame->canvas_height = MAX(file->SHeight, frame->top + frame->height);
+    if (colour_count == 0 && file->SColorMap)
+        set_palette(frame, (const uint8_t *)file->SColorMap->Colors, file->SColorMap->ColorCount);
+    else
+        set_palette(frame, colours, colour_count);
+    return frame->width > 0 && frame->height > 0 && *code_size <= LZW_MAX_CODE_SIZE;
+}
+
 static bool find_image(GifFileType *file, struct frame *frame)
 {
     /* Stray bytes between records are passed over, as browsers do. */
@@ -62,8 +105,7 @@ static bool find_image(GifFileType *file, struct frame *frame)
         GifRecordType record = UNDEFINED_RECORD_TYPE;
         DGifGetRecordType(file, &record);
         if (record == IMAGE_DESC_RECORD_TYPE)
-            return DGifGetImageDesc(file) && !frame->ran_out && file->Image.Width > 0 &&
-                   file->Image.Height > 0;
+            return read_descriptor(file, frame);
         if (record == TERMINATE_RECORD_TYPE ||
             (record == EXTENSION_RECORD_TYPE && !read_extension(file, frame)))
             return false;
@@ -71,26 +113,7 @@ static bool find_image(GifFileType *file, struct frame *frame)
     return false;
 }
 
-static void describe_frame(const GifFileType *file, struct frame *frame)
-{
-    frame->left = file->Image.Left;
-    frame->top = file->Image.Top;
-    frame->width = file->Image.Width;
-    frame->height = file->Image.Height;
-    frame->interlaced = file->Image.Interlace;
-    /* Browsers enlarge a canvas that is too small for its first frame. */
-    frame->canvas_width = MAX(file->SWidth, frame->left + frame->width);
-    frame->canvas_height = MAX(file->SHeight, frame->top + frame->height);
-
-    const ColorMapObject *map = file->Image.ColorMap ? file->Image.ColorMap : file->SColorMap;
-    for (int i = 0; i < COUNT_OF(frame->palette); i++) {
-        GifColorType colour = map && i < map->ColorCount ? map->Colors[i] : (GifColorType){0};
-        uint8_t pixel[4] = {colour.Red, colour.Green, colour.Blue, i == frame->clear_index ? 0 : 255};
-        memcpy(&frame->palette[i], pixel, sizeof pixel);
-    }
-}
-
-/* Leaves `at` just after the code size, which giflib has checked. */
+/* Leaves `at` just after the code size. */
 static bool read_frame(const struct image_header *header, struct frame *frame, struct error *error)
 {
     *frame = (struct frame){
@@ -98,8 +121,6 @@ static bool read_frame(const struct image_header *header, struct frame *frame, s
     int code = D_GIF_SUCCEEDED;
     GifFileType *file = DGifOpen(frame, on_read, &code);
     bool found = file && find_image(file, frame);
-    if (found)
-        describe_frame(file, frame);
     if (file) {
         code = file->Error;
         DGifCloseFile(file, NULL);

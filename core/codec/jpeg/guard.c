@@ -8,15 +8,20 @@ bool fail_truncated_jpeg(struct error *error)
     return fail(error, STATUS_BAD_IMAGE, "The JPEG is truncated; send the whole file.");
 }
 
+static const char remedy[] = "save it as an ordinary 8-bit JPEG";
+
+bool fail_jpeg_precision(struct error *error, int bits)
+{
+    return fail(error, STATUS_UNSUPPORTED_FORMAT, "A %d-bit JPEG is not supported; %s.", bits, remedy);
+}
+
 static bool describe_failure(j_common_ptr codec, const struct guard *guard)
 {
-    static const char remedy[] = "save it as an ordinary 8-bit JPEG";
     switch (codec->err->msg_code) {
     case JERR_OUT_OF_MEMORY:
         return fail_memory(guard->error);
     case JERR_BAD_PRECISION:
-        return fail(guard->error, STATUS_UNSUPPORTED_FORMAT, "A %d-bit JPEG is not supported; %s.",
-                    codec->err->msg_parm.i[0], remedy);
+        return fail_jpeg_precision(guard->error, codec->err->msg_parm.i[0]);
     case JERR_SOF_UNSUPPORTED:
         return fail(guard->error, STATUS_UNSUPPORTED_FORMAT,
                     "A lossless or hierarchical JPEG is not supported; %s.", remedy);
@@ -37,10 +42,20 @@ static void on_error(j_common_ptr codec)
     longjmp(guard->escape, 1);
 }
 
+/* libjpeg-turbo 3 reads these, but neither scales them nor converts their colours, and has no flag for them.
+ */
+static bool is_at_lossless_frame(j_common_ptr codec)
+{
+    enum { HUFFMAN_LOSSLESS = 0xc3, ARITHMETIC_LOSSLESS = 0xcb };
+    int marker = codec->is_decompressor ? ((j_decompress_ptr)codec)->unread_marker : 0;
+    return marker == HUFFMAN_LOSSLESS || marker == ARITHMETIC_LOSSLESS;
+}
+
 /* Warnings after which libjpeg would make pixels up are errors. The rest do no harm. */
 static void on_message(j_common_ptr codec, int level)
 {
-    (void)level;
+    if (level > 0 && is_at_lossless_frame(codec))
+        ERREXIT(codec, JERR_SOF_UNSUPPORTED);
     switch (codec->err->msg_code) {
     case JWRN_JPEG_EOF:
         /* Perhaps only the end marker is missing. If data is, JWRN_HIT_MARKER follows. */

@@ -8,8 +8,6 @@
 
 /* Only after jpeglib.h, whose settings decide how the messages are numbered. */
 #include <jerror.h>
-/* The interfaces between libjpeg's own stages, by which its Huffman coding is replaced. */
-#include <jpegint.h>
 
 #include "core/runtime/deadline.h"
 
@@ -30,3 +28,4 @@ struct jpeg_error_mgr *guard_errors(struct guard *guard);
 struct jpeg_progress_mgr *guard_progress(struct guard *guard, const struct deadline *deadline);
 
 bool fail_truncated_jpeg(struct error *error);
+bool fail_jpeg_precision(struct error *error, int bits);

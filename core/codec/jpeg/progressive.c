@@ -33,8 +33,10 @@ static void write_scans(j_compress_ptr compressor)
 bool make_progressive(struct encoded *file, const struct deadline *deadline, struct error *error)
 {
     struct jpeg_sink sink = {.bytes = buffer_acquire(file->nbytes), .capacity = file->nbytes};
-    if (!sink.bytes)
+    if (!sink.bytes) {
+        encoded_free(file);
         return fail_memory(error);
+    }
     struct image_header baseline = {.bytes = file->pieces->iov_base, .nbytes = file->nbytes};
     struct transcoding transcoding;
     bool ok = source_open_jpeg(&transcoding.source, &baseline, error) &&
@@ -46,5 +48,7 @@ bool make_progressive(struct encoded *file, const struct deadline *deadline, str
         file->nbytes = file->pieces->iov_len = sink.nbytes;
     }
     buffer_release(sink.bytes);
+    if (!ok)
+        encoded_free(file);
     return ok;
 }

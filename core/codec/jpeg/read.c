@@ -3,7 +3,6 @@
 
 #include "core/codec/jpeg/scan.h"
 #include "core/codec/jpeg/source.h"
-#include "core/runtime/buffer.h"
 
 /* libjpeg makes at most this many rows in one call. */
 enum { ROWS_PER_CALL = 4 };
@@ -21,6 +20,8 @@ static bool recognises(const uint8_t *bytes, size_t nbytes)
 static bool describe(const struct jpeg_source *source, struct image_header *header, struct error *error)
 {
     int channels = source->decompressor.num_components;
+    if (source->decompressor.data_precision != 8)
+        return fail_jpeg_precision(error, source->decompressor.data_precision);
     if (source->decompressor.jpeg_color_space == JCS_UNKNOWN)
         return fail(error, STATUS_UNSUPPORTED_FORMAT,
                     "A JPEG with %d channels is not supported; save it as grey, RGB or CMYK.", channels);
@@ -42,21 +43,16 @@ static bool read_header(struct image_header *header, struct error *error)
     return ok;
 }
 
-static bool read_colours(const struct image_header *header, struct colour_description *colours,
-                         struct error *error)
+static bool read_colours(const struct image_header *header, size_t most_nbytes,
+                         struct colour_description *colours, struct error *error)
 {
     struct jpeg_source source;
-    bool ok = source_open_jpeg(&source, header, error);
+    bool ok = source_open_jpeg(&source, header, error) &&
+              colours_allocate_profile(colours, source_profile_nbytes(&source), most_nbytes, error);
+    if (colours->icc)
+        source_copy_profile(&source, colours->icc, colours->icc_nbytes);
     /* Photoshop's habit, which every other writer and reader of CMYK has followed. */
     colours->inverted_inks = header->model == MODEL_CMYK;
-    colours->icc_nbytes = source_profile_nbytes(&source);
-    if (ok && colours->icc_nbytes > 0) {
-        colours->icc = buffer_acquire(colours->icc_nbytes);
-        if (colours->icc)
-            source_copy_profile(&source, colours->icc);
-        else
-            ok = fail_memory(error);
-    }
     source_close_jpeg(&source);
     return ok;
 }

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "core/codec/jpeg/hooks.h"
 #include "core/codec/jpeg/huffman.h"
+#include "core/runtime/numbers.h"
 
 enum {
     WINDOW_NBYTES = 4 * MAX_UNIT_NBYTES,
@@ -115,7 +117,7 @@ static const struct huffman_table *table_for(j_decompress_ptr decompressor, bool
 void scan_take_over(j_decompress_ptr decompressor)
 {
     const struct jpeg_source_mgr *input = decompressor->src;
-    if (jpeg_has_multiple_scans(decompressor) || decompressor->arith_code ||
+    if (!jpeg_hooks_available() || jpeg_has_multiple_scans(decompressor) || decompressor->arith_code ||
         input->bytes_in_buffer < WORTHWHILE_NBYTES)
         return;
     struct scan_reader *reader = decompressor->client_data = allocate(decompressor, sizeof *reader);
@@ -132,5 +134,5 @@ void scan_take_over(j_decompress_ptr decompressor)
             table_for(decompressor, true, decompressor->cur_comp_info[channel]->ac_tbl_no);
         reader->layout.blocks[i].last_dc = &reader->last_dc[channel];
     }
-    decompressor->entropy->decode_mcu = on_unit;
+    jpeg_hook_decoder(decompressor, on_unit);
 }

@@ -69,8 +69,9 @@ size_t source_profile_nbytes(const struct jpeg_source *source)
     return nbytes <= MAX_ICC_NBYTES ? nbytes : 0;
 }
 
-void source_copy_profile(const struct jpeg_source *source, uint8_t *to)
+void source_copy_profile(const struct jpeg_source *source, uint8_t *to, size_t nbytes)
 {
-    for (int i = 0; i < source->profile_piece_count; i++)
-        to = mempcpy(to, source->profile_pieces[i].iov_base, source->profile_pieces[i].iov_len);
+    const uint8_t *end = to + nbytes;
+    for (const struct iovec *piece = source->profile_pieces; to < end; piece++)
+        to = mempcpy(to, piece->iov_base, MIN(piece->iov_len, (size_t)(end - to)));
 }

@@ -21,4 +21,5 @@ void source_close_jpeg(struct jpeg_source *source);
 
 /* 0 if there is no ICC profile, or a piece of it is missing. */
 size_t source_profile_nbytes(const struct jpeg_source *source);
-void source_copy_profile(const struct jpeg_source *source, uint8_t *to);
+/* Copies its first `nbytes`. */
+void source_copy_profile(const struct jpeg_source *source, uint8_t *to, size_t nbytes);

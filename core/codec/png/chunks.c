@@ -1,6 +1,7 @@
 #include "core/codec/png/chunks.h"
 
 #include <ctype.h>
+#include <zlib.h>
 
 #include "core/runtime/buffer.h"
 
@@ -27,7 +28,7 @@ bool chunk_is_intact(struct chunk chunk)
     return chunk_crc(chunk.data, chunk.nbytes) == load_big_endian(chunk.data + chunk.nbytes);
 }
 
-static bool is_named(struct chunk chunk, const char *name)
+bool chunk_is_named(struct chunk chunk, const char *name)
 {
     return memcmp(chunk.data - 4, name, 4) == 0;
 }
@@ -39,17 +40,17 @@ static bool may_be_skipped(struct chunk chunk)
     return islower(name[0]) && isalpha(name[1]) && isupper(name[2]) && isalpha(name[3]);
 }
 
-static bool fail_truncated(struct error *error)
+bool fail_truncated_png(struct error *error)
 {
     return fail(error, STATUS_BAD_IMAGE, "The PNG is truncated: it ends before its pixels do.");
 }
 
 static bool read_first_chunk(struct chunk chunk, struct contents *contents, struct error *error)
 {
-    if (is_named(chunk, "CgBI"))
+    if (chunk_is_named(chunk, "CgBI"))
         return fail(error, STATUS_UNSUPPORTED_FORMAT,
                     "This is Apple's CgBI variant of PNG, as Xcode puts in apps; send the original PNG.");
-    if (!is_named(chunk, "IHDR") || chunk.nbytes != IHDR_NBYTES || !chunk_is_intact(chunk))
+    if (!chunk_is_named(chunk, "IHDR") || chunk.nbytes != IHDR_NBYTES || !chunk_is_intact(chunk))
         return fail(error, STATUS_BAD_IMAGE,
                     "The PNG is damaged: it does not begin with an intact IHDR chunk.");
 
@@ -111,13 +112,13 @@ static void keep_first_intact(struct chunk *kept, struct chunk chunk)
 
 static void note_leading_chunk(struct contents *contents, struct chunk chunk)
 {
-    if (is_named(chunk, "PLTE"))
+    if (chunk_is_named(chunk, "PLTE"))
         note_palette(contents, chunk);
-    else if (is_named(chunk, "tRNS"))
+    else if (chunk_is_named(chunk, "tRNS"))
         note_transparency(contents, chunk);
-    else if (is_named(chunk, "iCCP"))
+    else if (chunk_is_named(chunk, "iCCP"))
         keep_first_intact(&contents->profile, chunk);
-    else if (is_named(chunk, "cICP") && chunk.nbytes == 4)
+    else if (chunk_is_named(chunk, "cICP") && chunk.nbytes == 4)
         keep_first_intact(&contents->cicp, chunk);
     else if (!may_be_skipped(chunk))
         contents->doubted = true;
@@ -134,8 +135,7 @@ static void note_data(struct contents *contents, struct chunk chunk)
     contents->stream_nbytes += chunk.nbytes;
 }
 
-/* Takes the chunk at *offset, if all of it is there. */
-static bool take_chunk(const uint8_t *bytes, size_t nbytes, size_t *offset, struct chunk *chunk)
+bool chunk_take(const uint8_t *bytes, size_t nbytes, size_t *offset, struct chunk *chunk)
 {
     if (nbytes - *offset < CHUNK_FRAME_NBYTES)
         return false;
@@ -146,62 +146,90 @@ static bool take_chunk(const uint8_t *bytes, size_t nbytes, size_t *offset, stru
     return true;
 }
 
+/* How far a walk through the chunks has come. */
+struct progress {
+    bool past_data, animated, has_frame;
+};
+
+/* An APNG whose first fcTL follows its IDAT chunks shows those only to programs that cannot animate. */
+static void note_frame(struct contents *contents, struct chunk chunk, struct progress *progress)
+{
+    if (progress->animated && progress->past_data && !progress->has_frame && chunk.nbytes == FCTL_NBYTES)
+        keep_first_intact(&contents->first_frame, chunk);
+    progress->has_frame = true;
+}
+
+static void note_chunk(struct contents *contents, struct chunk chunk, struct progress *progress)
+{
+    if (chunk_is_named(chunk, "IDAT") && !progress->past_data) {
+        note_data(contents, chunk);
+        return;
+    }
+    progress->past_data = contents->first_data.data != NULL;
+    if (chunk_is_named(chunk, "eXIf"))
+        keep_first_intact(&contents->exif, chunk);
+    else if (chunk_is_named(chunk, "acTL"))
+        progress->animated |= !progress->past_data;
+    else if (chunk_is_named(chunk, "fcTL"))
+        note_frame(contents, chunk, progress);
+    else if (!progress->past_data)
+        note_leading_chunk(contents, chunk);
+}
+
 /* Like browsers, this asks nothing of what follows the pixels, not even IEND. */
 bool contents_read(const uint8_t *bytes, size_t nbytes, struct contents *contents, struct error *error)
 {
     size_t offset = SIGNATURE_NBYTES;
     struct chunk chunk;
-    if (!take_chunk(bytes, nbytes, &offset, &chunk))
-        return fail_truncated(error);
+    if (!chunk_take(bytes, nbytes, &offset, &chunk))
+        return fail_truncated_png(error);
     if (!read_first_chunk(chunk, contents, error))
         return false;
 
-    bool past_data = false, whole;
-    while ((whole = take_chunk(bytes, nbytes, &offset, &chunk)) && !is_named(chunk, "IEND")) {
-        if (is_named(chunk, "IDAT") && !past_data) {
-            note_data(contents, chunk);
-            continue;
-        }
-        past_data = contents->first_data.data != NULL;
-        if (is_named(chunk, "eXIf"))
-            keep_first_intact(&contents->exif, chunk);
-        else if (!past_data)
-            note_leading_chunk(contents, chunk);
-    }
+    struct progress progress = {0};
+    bool whole;
+    while ((whole = chunk_take(bytes, nbytes, &offset, &chunk)) && !chunk_is_named(chunk, "IEND"))
+        note_chunk(contents, chunk, &progress);
 
-    bool cut_in_data = !whole && !past_data && nbytes - offset >= CHUNK_HEAD_NBYTES &&
-                       is_named(chunk_at(bytes + offset), "IDAT");
-    if (cut_in_data || (!whole && !contents->first_data.data))
-        return fail_truncated(error);
+    bool has_head = nbytes - offset >= CHUNK_HEAD_NBYTES;
+    contents->cut =
+        !whole && !progress.past_data && (!has_head || chunk_is_named(chunk_at(bytes + offset), "IDAT"));
+    if (contents->cut && has_head && !contents->first_data.data)
+        contents->first_data = (struct chunk){bytes + offset + CHUNK_HEAD_NBYTES, 0};
+    if (!contents->first_data.data && !whole)
+        return fail_truncated_png(error);
     if (!contents->first_data.data)
         return fail(error, STATUS_BAD_IMAGE, "The PNG is damaged: it has no IDAT chunk, and so no pixels.");
     contents->doubted |= contents->type == TYPE_PALETTE && !contents->palette.data;
     return true;
 }
 
-/* The size is not stored outside the stream, and nearly every profile is small: so try growing sizes. */
-static bool inflate_profile(struct libdeflate_decompressor *decompressor, const uint8_t *stream,
-                            size_t nbytes, struct colour_description *colours)
+static bool inflate_exactly(z_stream *stream, uint8_t *to, size_t nbytes)
 {
-    enum libdeflate_result result = LIBDEFLATE_INSUFFICIENT_SPACE;
-    for (size_t room = MAX_ICC_NBYTES >> 8; room <= MAX_ICC_NBYTES && result == LIBDEFLATE_INSUFFICIENT_SPACE;
-         room <<= 4) {
-        uint8_t *icc = buffer_acquire(room);
-        if (!icc)
-            return false;
-        size_t icc_nbytes;
-        result = libdeflate_zlib_decompress(decompressor, stream, nbytes, icc, room, &icc_nbytes);
-        if (result == LIBDEFLATE_SUCCESS) {
-            colours->icc = icc;
-            colours->icc_nbytes = icc_nbytes;
-        } else {
-            buffer_release(icc);
-        }
+    stream->next_out = to;
+    stream->avail_out = (uInt)nbytes;
+    return inflate(stream, Z_SYNC_FLUSH) >= Z_OK && stream->avail_out == 0;
+}
+
+/* A profile begins with its size, and no more than that is inflated. One that falls short is ignored. */
+static bool inflate_profile(z_stream *stream, size_t most_nbytes, struct colour_description *colours,
+                            struct error *error)
+{
+    uint8_t size[4];
+    if (!inflate_exactly(stream, size, sizeof size) || load_big_endian(size) <= sizeof size)
+        return true;
+    if (!colours_allocate_profile(colours, load_big_endian(size), most_nbytes, error))
+        return false;
+    if (colours->icc && !inflate_exactly(stream, mempcpy(colours->icc, size, sizeof size),
+                                         colours->icc_nbytes - sizeof size)) {
+        buffer_release(colours->icc);
+        colours->icc = NULL;
+        colours->icc_nbytes = colours->unread_nbytes = 0;
     }
     return true;
 }
 
-bool contents_colours(const struct contents *contents, struct colour_description *colours,
+bool contents_colours(const struct contents *contents, size_t most_nbytes, struct colour_description *colours,
                       struct error *error)
 {
     colours->has_cicp = contents->cicp.data != NULL;
@@ -215,9 +243,12 @@ bool contents_colours(const struct contents *contents, struct colour_description
     size_t skipped = strnlen((const char *)profile.data, profile.nbytes) + 2;
     if (skipped >= profile.nbytes || profile.nbytes > MAX_ICC_NBYTES || profile.data[skipped - 1] != 0)
         return true;
-    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    bool had_memory = decompressor && inflate_profile(decompressor, profile.data + skipped,
-                                                      profile.nbytes - skipped, colours);
-    libdeflate_free_decompressor(decompressor);
-    return had_memory || fail_memory(error);
+    /* No compressor doubles its input, and a stream padded with empty blocks would only take time. */
+    z_stream stream = {.next_in = (uint8_t *)profile.data + skipped,
+                       .avail_in = (uInt)MIN(profile.nbytes - skipped, 2 * most_nbytes)};
+    if (inflateInit(&stream) != Z_OK)
+        return fail_memory(error);
+    bool ok = inflate_profile(&stream, most_nbytes, colours, error);
+    inflateEnd(&stream);
+    return ok;
 }

@@ -22,6 +22,10 @@ struct contents {
     size_t stream_nbytes;
     uint32_t stream_head, stream_tail; /* Its first two and last four bytes. */
 
+    bool cut; /* The file ends within those chunks, or right after them. */
+    /* The fcTL of an APNG's first frame, if the IDAT chunks hold some other image. */
+    struct chunk first_frame;
+
     /* Something is out of order, and libpng is to say what that means. */
     bool doubted;
 };
@@ -29,11 +33,17 @@ struct contents {
 /* The bytes begin with the signature. Takes time in proportion to the file. */
 bool contents_read(const uint8_t *bytes, size_t nbytes, struct contents *contents, struct error *error);
 
-/* Inflates the profile, if there is a usable one. Fails only for lack of memory. */
-bool contents_colours(const struct contents *contents, struct colour_description *colours,
+/* As a format's read_colours. */
+bool contents_colours(const struct contents *contents, size_t most_nbytes, struct colour_description *colours,
                       struct error *error);
 
 bool chunk_is_intact(struct chunk chunk);
+bool chunk_is_named(struct chunk chunk, const char *name);
+
+/* Takes the chunk at *offset, if all of it is there. */
+bool chunk_take(const uint8_t *bytes, size_t nbytes, size_t *offset, struct chunk *chunk);
+
+bool fail_truncated_png(struct error *error);
 
 /* For a chunk that is known to have a successor. */
 struct chunk chunk_after(struct chunk chunk);

@@ -5,12 +5,8 @@
 #include "core/codec/png/unfilter.h"
 #include "core/runtime/buffer.h"
 
-enum {
-    /* Rows are inflated in batches that stay in the second-level cache. */
-    BATCH_NBYTES = 256 << 10,
-    /* Keeps every size here far from overflowing. */
-    MOST_SIDE = 1 << 24,
-};
+/* Rows are inflated in batches that stay in the second-level cache. */
+enum { BATCH_NBYTES = 256 << 10 };
 
 /* Which pixels a pass holds. */
 struct grid {
@@ -81,6 +77,11 @@ static struct inflater_shape inflater_shape(const struct contents *contents)
     return shape;
 }
 
+size_t filtered_nbytes(const struct contents *contents)
+{
+    return inflater_shape(contents).total_nbytes;
+}
+
 static size_t plane_stride(const struct contents *contents)
 {
     return picture_shaped(PIXELS_RGBA8, pass_on(contents, every_pixel).lanes, 1).stride;
@@ -99,7 +100,7 @@ static size_t own_nbytes(const struct contents *contents)
 
 size_t fast_reader_nbytes(const struct contents *contents)
 {
-    if (contents->doubted || contents->width > MOST_SIDE || contents->height > MOST_SIDE)
+    if (contents->doubted || contents->width > MOST_PNG_SIDE || contents->height > MOST_PNG_SIDE)
         return 0;
     size_t for_inflater = inflater_nbytes(contents, inflater_shape(contents));
     return for_inflater ? buffer_footprint(for_inflater) + buffer_footprint(own_nbytes(contents)) : 0;

@@ -3,7 +3,13 @@
 
 #include "core/codec/png/chunks.h"
 
+/* Keeps every size far from overflowing. */
+enum { MOST_PNG_SIDE = 1 << 24 };
+
 struct fast_reader;
+
+/* What the zlib stream inflates to. The sides are at most MOST_PNG_SIDE. */
+size_t filtered_nbytes(const struct contents *contents);
 
 /* The memory that one holds; 0 if it declines the file. */
 size_t fast_reader_nbytes(const struct contents *contents);

@@ -13,6 +13,7 @@
 enum {
     SIGNATURE_NBYTES = 8,
     IHDR_NBYTES = 13,
+    FCTL_NBYTES = 26,
     CHUNK_HEAD_NBYTES = 8,   /* Length and name. */
     CHUNK_FRAME_NBYTES = 12, /* Those and the CRC. */
     ZLIB_HEAD_NBYTES = 2,
@@ -44,4 +45,14 @@ static inline uint32_t chunk_crc(const uint8_t *data, size_t nbytes)
 #else
     return libdeflate_crc32(0, data - 4, nbytes + 4);
 #endif
+}
+
+/* Frames data that is in place already. Returns the chunk's end. */
+static inline uint8_t *seal_chunk(uint8_t *chunk, const char name[4], size_t nbytes)
+{
+    uint8_t *data = chunk + CHUNK_HEAD_NBYTES;
+    store_big_endian(chunk, nbytes);
+    memcpy(chunk + 4, name, 4);
+    store_big_endian(data + nbytes, chunk_crc(data, nbytes));
+    return chunk + CHUNK_FRAME_NBYTES + nbytes;
 }

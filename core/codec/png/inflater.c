@@ -22,7 +22,7 @@ struct inflater {
     const struct contents *contents;
     const struct deadline *deadline;
     size_t total_nbytes, given_nbytes;
-    uint32_t adler;
+    uint32_t adler; /* Only when inflating all at once; ISA-L checks its own. */
 
     struct chunk chunk;  /* The latest to be taken. */
     size_t taken_nbytes; /* Of the stream, that chunk included. */
@@ -89,6 +89,7 @@ struct inflater *inflater_open(const struct contents *contents, struct inflater_
     } else {
         inflater->stream = input_room;
         isal_inflate_init(inflater->stream);
+        inflater->stream->crc_flag = ISAL_ZLIB_NO_HDR_VER;
     }
     return inflater;
 }
@@ -96,7 +97,6 @@ struct inflater *inflater_open(const struct contents *contents, struct inflater_
 /* While the stream has bytes left to take. */
 static bool take_chunk(struct inflater *inflater)
 {
-
     inflater->chunk = inflater->chunk.data ? chunk_after(inflater->chunk) : inflater->contents->first_data;
     inflater->taken_nbytes += inflater->chunk.nbytes;
     return chunk_is_intact(inflater->chunk);
@@ -169,7 +169,8 @@ const uint8_t *inflater_next(struct inflater *inflater, size_t nbytes)
     if (!inflated)
         return NULL;
     inflater->given_nbytes += nbytes;
-    inflater->adler = libdeflate_adler32(inflater->adler, next, nbytes);
+    if (!inflater->stream)
+        inflater->adler = libdeflate_adler32(inflater->adler, next, nbytes);
     return next;
 }
 
@@ -179,17 +180,15 @@ static bool stream_ends(struct inflater *inflater)
     if (!run_stream(inflater, inflater->inflated, 1) || stream->avail_out == 0 ||
         stream->block_state != ISAL_BLOCK_FINISH)
         return false;
-    size_t unread = inflater->contents->stream_nbytes - inflater->fed_nbytes + stream->avail_in +
-                    stream->read_in_length / 8;
     while (inflater->taken_nbytes < inflater->contents->stream_nbytes)
         if (!take_chunk(inflater))
             return false;
-    return unread == ZLIB_TAIL_NBYTES;
+    return true;
 }
 
 bool inflater_finish(struct inflater *inflater)
 {
-    return (!inflater->stream || stream_ends(inflater)) && inflater->adler == inflater->contents->stream_tail;
+    return inflater->stream ? stream_ends(inflater) : inflater->adler == inflater->contents->stream_tail;
 }
 
 void inflater_close(struct inflater *inflater)

@@ -11,8 +11,6 @@
 enum {
     OPENING_NBYTES = SIGNATURE_NBYTES + CHUNK_FRAME_NBYTES + IHDR_NBYTES,
     CLOSING_NBYTES = 2 * CHUNK_FRAME_NBYTES + ZLIB_TAIL_NBYTES,
-    /* Keeps a strip's counts within 32 bits. */
-    MOST_WIDTH = 1 << 22,
     FEWEST_STRIP_ROWS = 4,
     /* Decoders work on this many rows at a time. */
     ROW_GROUP = 16,
@@ -79,8 +77,7 @@ static size_t file_room(const struct encoding *encoding)
 
 static bool plan_encoding(const struct encoding *encoding, struct encode_plan *plan, struct error *error)
 {
-    if (encoding->width > MOST_WIDTH)
-        return fail(error, STATUS_BAD_SCENE, "A PNG can be at most %d pixels wide.", MOST_WIDTH);
+    (void)error;
     struct encoding with_alpha = *encoding;
     with_alpha.opaque = false;
     const struct strip_coder *coder = coder_for(encoding);
@@ -95,16 +92,6 @@ static bool plan_encoding(const struct encoding *encoding, struct encode_plan *p
 static struct iovec take_room(struct strip_encoder *encoder, size_t nbytes)
 {
     return (struct iovec){encoder->buffer + atomic_fetch_add(&encoder->used_nbytes, nbytes), nbytes};
-}
-
-/* Frames data that is in place already. Returns the chunk's end. */
-static uint8_t *seal_chunk(uint8_t *chunk, const char name[4], size_t nbytes)
-{
-    uint8_t *data = chunk + CHUNK_HEAD_NBYTES;
-    store_big_endian(chunk, nbytes);
-    memcpy(chunk + 4, name, 4);
-    store_big_endian(data + nbytes, chunk_crc(data, nbytes));
-    return chunk + CHUNK_FRAME_NBYTES + nbytes;
 }
 
 static void write_opening(const struct encoding *encoding, uint8_t *to)
@@ -218,5 +205,10 @@ static void close_encoder(struct encoder *base)
     free(base);
 }
 
-const struct format_writer writer_for_png = {plan_encoding, open_encoder, write_strip, finish_file,
-                                             close_encoder};
+const struct format_writer writer_for_png = {
+    .plan = plan_encoding,
+    .open = open_encoder,
+    .write = write_strip,
+    .finish = finish_file,
+    .close = close_encoder,
+};

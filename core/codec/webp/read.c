@@ -3,10 +3,10 @@
 #include <webp/decode.h>
 
 #include "core/codec/codec.h"
-#include "core/runtime/buffer.h"
 
-/* libwebp cannot be interrupted, so it is given the file in pieces worth about this many pixels. */
-enum { PIXELS_BETWEEN_CHECKS = 4 << 20 };
+/* libwebp cannot be interrupted, so it is given the file in pieces: at most this large, and worth on
+ * average at most this many pixels. */
+enum { NBYTES_BETWEEN_CHECKS = 512 << 10, PIXELS_BETWEEN_CHECKS = 1 << 20 };
 
 enum { RIFF_HEAD_NBYTES = 12, CHUNK_HEAD_NBYTES = 8, FRAME_HEAD_NBYTES = 16, LOSSY = 1 };
 
@@ -27,7 +27,6 @@ struct contents {
 struct webp_decoder {
     struct decoder base;
     struct contents contents;
-    bool opaque;
     const struct decode_plan *plan;
     const struct deadline *deadline;
 };
@@ -116,23 +115,22 @@ static bool read_header(struct image_header *header, struct error *error)
     header->height = contents.height;
     header->depth = 8;
     header->orientation = exif_orientation(contents.exif.bytes, contents.exif.nbytes);
-    header->opaque = !contents.features.has_alpha && frame_fills_canvas(&contents);
+    /* Lossless data always holds alpha; the bit that says otherwise is only a hint. */
+    header->opaque =
+        contents.features.format == LOSSY && !contents.features.has_alpha && frame_fills_canvas(&contents);
     header->has_profile = contents.profile.nbytes > 0;
     return true;
 }
 
-static bool read_colours(const struct image_header *header, struct colour_description *colours,
-                         struct error *error)
+static bool read_colours(const struct image_header *header, size_t most_nbytes,
+                         struct colour_description *colours, struct error *error)
 {
     struct contents contents;
     read_contents(header, &contents);
-    if (contents.profile.nbytes == 0)
-        return true;
-    colours->icc = buffer_acquire(contents.profile.nbytes);
-    if (!colours->icc)
-        return fail_memory(error);
-    colours->icc_nbytes = contents.profile.nbytes;
-    memcpy(colours->icc, contents.profile.bytes, contents.profile.nbytes);
+    if (!colours_allocate_profile(colours, contents.profile.nbytes, most_nbytes, error))
+        return false;
+    if (colours->icc)
+        memcpy(colours->icc, contents.profile.bytes, colours->icc_nbytes);
     return true;
 }
 
@@ -151,7 +149,7 @@ static struct decode_plan plan(const struct image_header *header, double wanted_
 {
     struct contents contents;
     read_contents(header, &contents);
-    bool plain = header->opaque && contents.features.format == LOSSY;
+    bool plain = header->opaque;
     int divisor = plain ? shrink_divisor(header, wanted_scale) : 1;
     size_t pixels = (size_t)header->width * header->height;
     return (struct decode_plan){
@@ -175,7 +173,6 @@ static struct decoder *open_decoder(const struct image_header *header, const str
         return NULL;
     }
     read_contents(header, &decoder->contents);
-    decoder->opaque = header->opaque;
     decoder->plan = planned;
     decoder->deadline = deadline;
     return &decoder->base;
@@ -187,7 +184,8 @@ static bool feed(const struct webp_decoder *decoder, WebPDecoderConfig *config, 
     WebPIDecoder *incremental = WebPIDecode(NULL, 0, config);
     if (!incremental)
         return fail_memory(error);
-    size_t pieces = DIVIDE_UP((size_t)contents->width * contents->height, PIXELS_BETWEEN_CHECKS);
+    size_t pieces = MAX(DIVIDE_UP((size_t)contents->width * contents->height, PIXELS_BETWEEN_CHECKS),
+                        DIVIDE_UP(contents->frame.nbytes, NBYTES_BETWEEN_CHECKS));
     VP8StatusCode status = VP8_STATUS_SUSPENDED;
     bool in_time = true;
     for (size_t piece = 1; piece <= pieces && status == VP8_STATUS_SUSPENDED && in_time; piece++) {
@@ -197,16 +195,6 @@ static bool feed(const struct webp_decoder *decoder, WebPDecoderConfig *config, 
     }
     WebPIDelete(incremental);
     return in_time && (status == VP8_STATUS_OK || fail_with_status(error, status));
-}
-
-/* Lossless data always holds alpha, and libwebp hands it over even if the header says that there is none. */
-static void make_opaque(const struct picture *picture)
-{
-    for (int y = 0; y < picture->height; y++) {
-        uint32_t *row = (uint32_t *)picture_row(picture, y);
-        for (int x = 0, width = picture->width; x < width; x++)
-            row[x] |= 0xff000000;
-    }
 }
 
 static bool read_rows(struct decoder *base, const struct picture *picture, int top, int bottom,
@@ -228,11 +216,7 @@ static bool read_rows(struct decoder *base, const struct picture *picture, int t
     config.options.use_scaling = decoder->plan->scale < 1;
     config.options.scaled_width = decoder->plan->width;
     config.options.scaled_height = decoder->plan->height;
-    if (!feed(decoder, &config, error))
-        return false;
-    if (decoder->opaque && contents->features.format != LOSSY)
-        make_opaque(picture);
-    return true;
+    return feed(decoder, &config, error);
 }
 
 static void close_decoder(struct decoder *decoder)

@@ -1,4 +1,9 @@
-/* libwebp compresses a whole picture at once, so strips are only gathered. */
+/*
+ * libwebp compresses a whole picture at once, so strips are only converted and gathered. It can be stopped
+ * only from its progress hook, which it never calls for the alpha of a lossy picture. That plane is therefore
+ * compressed here as the lossless image that it is, and the chunks are joined afterwards.
+ */
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <webp/encode.h>
@@ -6,24 +11,33 @@
 #include "core/codec/codec.h"
 #include "core/runtime/buffer.h"
 
-enum { STRIP_ROWS = 32 };
+enum {
+    STRIP_ROWS = 32,
+    /* From quality 25 on, lossless coding has a pass of up to 60 ns a pixel that never calls the hook. */
+    MOST_THOROUGH_PIXELS = 2 << 20,
+    HIGHEST_QUICK_QUALITY = 24,
+    RIFF_HEAD_NBYTES = 12,
+    CHUNK_HEAD_NBYTES = 8,
+    LOSSLESS_HEAD_NBYTES = 5,
+};
 
-/* By [lossless][effort]. For lossless data libwebp's `quality` is one more kind of effort. */
+/* By [lossless][effort]. For lossless data, which alpha is too, libwebp's `quality` is a kind of effort. */
 static const struct method {
     int method, lossless_quality;
-    int nbytes_per_pixel, alpha_nbytes_per_pixel; /* For noise. Lossy alpha is a lossless image of its own. */
-    double seconds_per_pixel;
+    int nbytes_per_pixel, alpha_nbytes_per_pixel; /* For noise. */
+    double seconds_per_pixel, alpha_seconds_per_pixel;
 } methods[2][2] = {
-    {[EFFORT_FAST] = {2, 0, 20, 28, 50e-9}, [EFFORT_SMALL] = {5, 0, 36, 20, 120e-9}},
-    {[EFFORT_FAST] = {1, 30, 44, 0, 200e-9}, [EFFORT_SMALL] = {4, 75, 56, 0, 450e-9}},
+    {[EFFORT_FAST] = {2, 16, 20, 28, 50e-9, 50e-9}, [EFFORT_SMALL] = {5, 40, 36, 20, 120e-9, 150e-9}},
+    {[EFFORT_FAST] = {1, 30, 44, 0, 200e-9, 0}, [EFFORT_SMALL] = {4, 75, 56, 0, 450e-9, 0}},
 };
 
 struct webp_encoder {
     struct encoder base;
     struct encoding encoding;
     const struct deadline *deadline;
-    struct error *error; /* While finishing. */
-    uint32_t *argb;
+    WebPPicture lossy;       /* Y, U and V. */
+    WebPPicture lossless;    /* ARGB: the whole picture, or the alpha of a lossy one as green. */
+    atomic_bool translucent; /* A lossy picture has alpha to store. */
 };
 
 static const struct method *method_of(const struct encoding *encoding)
@@ -33,110 +47,220 @@ static const struct method *method_of(const struct encoding *encoding)
 
 static bool plan(const struct encoding *encoding, struct encode_plan *result, struct error *error)
 {
-    if (MAX(encoding->width, encoding->height) > WEBP_MAX_DIMENSION)
-        return fail(error, STATUS_BAD_SCENE, "A WebP cannot be %d x %d; its sides are at most %d pixels.",
-                    encoding->width, encoding->height, WEBP_MAX_DIMENSION);
+    (void)error;
     size_t pixels = (size_t)encoding->width * encoding->height;
     const struct method *method = method_of(encoding);
     int nbytes_per_pixel = method->nbytes_per_pixel + (encoding->opaque ? 0 : method->alpha_nbytes_per_pixel);
     *result = (struct encode_plan){
         .strip_rows = STRIP_ROWS,
+        .strip_nbytes = (size_t)encoding->width * STRIP_ROWS * 3,
         .working_nbytes = (2 << 20) + pixels * nbytes_per_pixel,
-        .seconds = (double)pixels * method->seconds_per_pixel,
+        .seconds = (double)pixels *
+                   (method->seconds_per_pixel + (encoding->opaque ? 0 : method->alpha_seconds_per_pixel)),
     };
     return true;
+}
+
+static bool allocate_lossless(WebPPicture *picture)
+{
+    picture->use_argb = true;
+    picture->argb_stride = picture->width;
+    picture->argb = buffer_acquire((size_t)picture->width * picture->height * sizeof *picture->argb);
+    return picture->argb;
+}
+
+static bool allocate_lossy(WebPPicture *picture)
+{
+    picture->y_stride = picture->width;
+    picture->uv_stride = DIVIDE_UP(picture->width, 2);
+    size_t luma_nbytes = (size_t)picture->width * picture->height,
+           chroma_nbytes = (size_t)picture->uv_stride * DIVIDE_UP(picture->height, 2);
+    picture->y = buffer_acquire(luma_nbytes + 2 * chroma_nbytes);
+    if (!picture->y)
+        return false;
+    picture->u = picture->y + luma_nbytes;
+    picture->v = picture->u + chroma_nbytes;
+    return true;
+}
+
+static bool allocate_pictures(struct webp_encoder *encoder)
+{
+    const struct encoding *encoding = &encoder->encoding;
+    if (!WebPPictureInit(&encoder->lossy))
+        return false;
+    encoder->lossy.width = encoding->width;
+    encoder->lossy.height = encoding->height;
+    encoder->lossless = encoder->lossy;
+    if (encoding->options.lossless)
+        return allocate_lossless(&encoder->lossless);
+    return allocate_lossy(&encoder->lossy) && (encoding->opaque || allocate_lossless(&encoder->lossless));
+}
+
+static void close_encoder(struct encoder *base)
+{
+    struct webp_encoder *encoder = (struct webp_encoder *)base;
+    buffer_release(encoder->lossy.y);
+    buffer_release(encoder->lossless.argb);
+    free(encoder);
 }
 
 static struct encoder *open_encoder(const struct encoding *encoding, const struct deadline *deadline,
                                     struct error *error)
 {
     struct webp_encoder *encoder = malloc(sizeof *encoder);
-    uint32_t *argb = buffer_acquire((size_t)encoding->width * encoding->height * sizeof *argb);
-    if (!encoder || !argb) {
-        free(encoder);
-        buffer_release(argb);
-        fail_memory(error);
-        return NULL;
+    if (encoder) {
+        *encoder = (struct webp_encoder){.encoding = *encoding, .deadline = deadline};
+        if (allocate_pictures(encoder))
+            return &encoder->base;
+        close_encoder(&encoder->base);
     }
-    *encoder = (struct webp_encoder){.encoding = *encoding, .deadline = deadline, .argb = argb};
-    return &encoder->base;
+    fail_memory(error);
+    return NULL;
+}
+
+static void gather_lossless(const struct webp_encoder *encoder, const struct picture *picture, int top,
+                            int bottom)
+{
+    int width = encoder->encoding.width;
+    bool only_alpha = !encoder->encoding.options.lossless;
+    for (int y = top; y < bottom; y++) {
+        const uint32_t *from = (const uint32_t *)picture_row(picture, y);
+        uint32_t *to = encoder->lossless.argb + (size_t)y * width;
+        for (int x = 0; x < width; x++)
+            to[x] = only_alpha ? 0xff000000 | from[x] >> 24 << 8
+                               : __builtin_bswap32(from[x] << 8 | from[x] >> 24);
+    }
+}
+
+static void copy_planes(const WebPPicture *strip, const WebPPicture *whole, size_t top)
+{
+    for (size_t y = 0; y < (size_t)strip->height; y++)
+        memcpy(whole->y + (top + y) * whole->y_stride, strip->y + y * strip->y_stride, whole->y_stride);
+    for (size_t y = 0; y < (size_t)DIVIDE_UP(strip->height, 2); y++) {
+        size_t offset = (top / 2 + y) * whole->uv_stride;
+        memcpy(whole->u + offset, strip->u + y * strip->uv_stride, whole->uv_stride);
+        memcpy(whole->v + offset, strip->v + y * strip->uv_stride, whole->uv_stride);
+    }
+}
+
+/* A ring of rows is a power of two that holds a whole strip, so the strip's rows lie one after another. */
+static bool gather_lossy(struct webp_encoder *encoder, const struct picture *picture, int top, int bottom)
+{
+    WebPPicture strip;
+    if (!WebPPictureInit(&strip))
+        return false;
+    strip.width = encoder->encoding.width;
+    strip.height = bottom - top;
+    bool ok = (encoder->encoding.opaque ? WebPPictureImportRGBX : WebPPictureImportRGBA)(
+        &strip, picture_row(picture, top), (int)picture->stride);
+    if (ok && strip.a)
+        encoder->translucent = true;
+    /* Flattening the colour of clear pixels saves bytes, but premultiplied ones may hold light. */
+    if (ok && !encoder->encoding.options.premultiplied)
+        WebPCleanupTransparentArea(&strip);
+    if (ok)
+        copy_planes(&strip, &encoder->lossy, top);
+    WebPPictureFree(&strip);
+    return ok;
 }
 
 static bool write_strip(struct encoder *base, const struct picture *picture, int top, int bottom,
                         struct error *error)
 {
-    const struct webp_encoder *encoder = (struct webp_encoder *)base;
-    int width = encoder->encoding.width;
-    for (int y = top; y < bottom; y++) {
-        const uint32_t *from = (const uint32_t *)picture_row(picture, y);
-        uint32_t *to = encoder->argb + (size_t)y * width;
-        for (int x = 0; x < width; x++)
-            to[x] = __builtin_bswap32(from[x] << 8 | from[x] >> 24);
-    }
+    struct webp_encoder *encoder = (struct webp_encoder *)base;
+    if (encoder->lossless.argb)
+        gather_lossless(encoder, picture, top, bottom);
+    if (encoder->lossy.y && !gather_lossy(encoder, picture, top, bottom))
+        return fail_memory(error);
     return deadline_check(encoder->deadline, error);
 }
 
 static int on_progress(int percent, const WebPPicture *picture)
 {
     (void)percent;
-    const struct webp_encoder *encoder = picture->user_data;
-    return deadline_check(encoder->deadline, encoder->error);
+    return deadline_check(picture->user_data, &(struct error){0});
 }
 
 static bool fail_with_code(struct error *error, WebPEncodingError code)
 {
-    if (code == VP8_ENC_ERROR_USER_ABORT)
-        return false;
     if (code == VP8_ENC_ERROR_PARTITION0_OVERFLOW || code == VP8_ENC_ERROR_PARTITION_OVERFLOW)
         return fail(error, STATUS_BAD_SCENE,
                     "The picture has more detail than a WebP can hold; lower its quality or size.");
     return fail_memory(error);
 }
 
-static bool compress(struct webp_encoder *encoder, WebPMemoryWriter *output, struct error *error)
+static int lossless_quality(const struct encoding *encoding)
+{
+    bool large = (size_t)encoding->width * encoding->height > MOST_THOROUGH_PIXELS;
+    return MIN(method_of(encoding)->lossless_quality, large ? HIGHEST_QUICK_QUALITY : 100);
+}
+
+static bool compress(const struct webp_encoder *encoder, WebPPicture picture, WebPMemoryWriter *output,
+                     struct error *error)
 {
     const struct encoding *encoding = &encoder->encoding;
     WebPConfig config;
-    WebPPicture picture;
-    if (!WebPConfigInit(&config) || !WebPPictureInit(&picture))
+    if (!WebPConfigInit(&config))
         return fail_memory(error);
-    config.lossless = encoding->options.lossless;
+    config.lossless = picture.use_argb;
     config.method = method_of(encoding)->method;
-    config.quality =
-        (float)(config.lossless ? method_of(encoding)->lossless_quality : encoding->options.quality);
-    /* Otherwise libwebp replaces the colour of clear pixels. */
-    config.exact = config.lossless || encoding->options.premultiplied;
+    config.quality = (float)(config.lossless ? lossless_quality(encoding) : encoding->options.quality);
+    config.exact = true;
 
-    picture.use_argb = true;
-    picture.width = picture.argb_stride = encoding->width;
-    picture.height = encoding->height;
-    picture.argb = encoder->argb;
     picture.writer = WebPMemoryWrite;
     picture.custom_ptr = output;
     picture.progress_hook = on_progress;
-    picture.user_data = encoder;
-    encoder->error = error;
-    bool ok = WebPEncode(&config, &picture) || fail_with_code(error, picture.error_code);
-    WebPPictureFree(&picture);
-    return ok;
+    picture.user_data = (void *)encoder->deadline;
+    /* The deadline is asked first, since libwebp may report a stop as a lack of memory. */
+    return WebPEncode(&config, &picture) ||
+           (deadline_check(encoder->deadline, error) && fail_with_code(error, picture.error_code));
+}
+
+static uint8_t *put_number(uint8_t *to, size_t value, size_t nbytes)
+{
+    return mempcpy(to, &(uint32_t){htole32(value)}, nbytes);
+}
+
+static uint8_t *put_chunk_head(uint8_t *to, const char name[4], size_t nbytes)
+{
+    return put_number(mempcpy(to, name, 4), nbytes, 4);
+}
+
+/* An ALPH chunk is a byte that names its coding, and then a lossless image without its header. */
+static bool join_with_alpha(const struct encoding *encoding, const WebPMemoryWriter *colour,
+                            const WebPMemoryWriter *alpha, struct encoded *file)
+{
+    enum { FEATURES_NBYTES = 10, HAS_ALPHA = 0x10, LOSSLESS_UNFILTERED = 1 };
+    size_t skipped = RIFF_HEAD_NBYTES + CHUNK_HEAD_NBYTES + LOSSLESS_HEAD_NBYTES;
+    /* libwebp pads its file to an even length, and so this is even too. */
+    size_t alpha_nbytes = 1 + alpha->size - skipped;
+    size_t nbytes = colour->size + 2UL * CHUNK_HEAD_NBYTES + FEATURES_NBYTES + alpha_nbytes;
+    uint8_t *to = encoded_allocate(file, FORMAT_WEBP, nbytes);
+    if (!to)
+        return false;
+    to = mempcpy(put_chunk_head(to, "RIFF", nbytes - CHUNK_HEAD_NBYTES), "WEBP", 4);
+    to = put_number(put_chunk_head(to, "VP8X", FEATURES_NBYTES), HAS_ALPHA, 4);
+    to = put_number(put_number(to, encoding->width - 1, 3), encoding->height - 1, 3);
+    to = put_number(put_chunk_head(to, "ALPH", alpha_nbytes), LOSSLESS_UNFILTERED, 1);
+    to = mempcpy(to, alpha->mem + skipped, alpha->size - skipped);
+    memcpy(to, colour->mem + RIFF_HEAD_NBYTES, colour->size - RIFF_HEAD_NBYTES);
+    return true;
 }
 
 static bool finish(struct encoder *base, struct encoded *file, struct error *error)
 {
-    WebPMemoryWriter output;
-    WebPMemoryWriterInit(&output);
-    bool ok = compress((struct webp_encoder *)base, &output, error);
-    uint8_t *to = ok ? encoded_allocate(file, FORMAT_WEBP, output.size) : NULL;
-    if (to)
-        memcpy(to, output.mem, output.size);
-    WebPMemoryWriterClear(&output);
-    return ok && (to || fail_memory(error));
-}
-
-static void close_encoder(struct encoder *base)
-{
-    buffer_release(((struct webp_encoder *)base)->argb);
-    free(base);
+    const struct webp_encoder *encoder = (struct webp_encoder *)base;
+    WebPMemoryWriter colour, alpha;
+    WebPMemoryWriterInit(&colour);
+    WebPMemoryWriterInit(&alpha);
+    bool ok = compress(encoder, encoder->lossy.y ? encoder->lossy : encoder->lossless, &colour, error) &&
+              (!encoder->translucent || compress(encoder, encoder->lossless, &alpha, error));
+    if (ok && !(encoder->translucent ? join_with_alpha(&encoder->encoding, &colour, &alpha, file)
+                                     : encoded_copy(file, FORMAT_WEBP, colour.mem, colour.size)))
+        ok = fail_memory(error);
+    WebPMemoryWriterClear(&colour);
+    WebPMemoryWriterClear(&alpha);
+    return ok;
 }
 
 const struct format_writer writer_for_webp = {

@@ -1,5 +1,7 @@
 #include "core/render/plan/decoding.h"
 
+#include <string.h>
+
 #include "core/codec/colour.h"
 
 /* Decoders are fastest in whole rows of JPEG blocks and whole bands of PNG rows. */
@@ -58,21 +60,23 @@ struct conversion {
 
 static bool acquire_transform(struct node *node, const struct deadline *deadline, struct error *error)
 {
-    (void)deadline;
     struct conversion *conversion = (struct conversion *)node;
-    /* The plan found that there is one, so only a lack of memory can leave it out. */
-    return colour_transform_acquire(conversion->header, node->picture.format, &conversion->transform,
-                                    error) &&
-           (conversion->transform || fail_memory(error));
+    return deadline_check(deadline, error) &&
+           colour_transform_acquire(conversion->header, node->picture.format, &conversion->transform, error);
 }
 
 static bool convert_rows(struct node *node, struct block *block, struct error *error)
 {
     (void)error;
-    for (int y = block->top; y < block->bottom; y++)
-        colour_transform_row(((struct conversion *)node)->transform,
-                             picture_row(&node->inputs->from->picture, y), picture_row(&block->picture, y),
-                             block->picture.width);
+    const struct colour_transform *transform = ((struct conversion *)node)->transform;
+    for (int y = block->top; y < block->bottom; y++) {
+        const uint8_t *from = picture_row(&node->inputs->from->picture, y);
+        /* The profile may turn out to be sRGB, or unusable. */
+        if (transform)
+            colour_transform_row(transform, from, picture_row(&block->picture, y), block->picture.width);
+        else
+            memcpy(picture_row(&block->picture, y), from, block->picture.stride);
+    }
     return true;
 }
 
@@ -95,8 +99,9 @@ struct node *converter_node(struct planner *planner, const struct image_header *
         return decoded;
 
     struct picture picture = decoded->picture;
-    struct node *node = planner_add_node(planner, sizeof(struct conversion), &type, picture,
-                                         plan.seconds_per_pixel * picture.width * picture.height);
+    struct node *node =
+        planner_add_node(planner, sizeof(struct conversion), &type, picture,
+                         plan.build_seconds + plan.seconds_per_pixel * picture.width * picture.height);
     if (!node)
         return NULL;
     ((struct conversion *)node)->header = header;

@@ -114,7 +114,7 @@ struct op op_of_output(struct planner *planner)
     struct op op = op_of_resized_canvas(planner);
     if (output->has_matte)
         op = op_on_matte(planner, op, output->matte);
-    if (output->file.format == FORMAT_JPEG && !output->automatic_format)
+    if (!output->automatic_format && !format_has(output->file.format, FORMAT_HAS_ALPHA))
         op = op_on_matte(planner, op, (struct colour){1, 1, 1, 1});
     return op;
 }

@@ -184,7 +184,9 @@ START_TEST(a_file_cut_anywhere_before_its_pixels_end_is_called_truncated)
     g_autoptr(GByteArray) rows = random_rows(recipe, &state);
     g_autoptr(GByteArray) stream = zlib_stream_of(rows->data, rows->len, 0, Z_DEFAULT_STRATEGY);
     end_png(file, stream, 100);
-    for (size_t nbytes = SIGNATURE_NBYTES; nbytes < file->len - CHUNK_FRAME_NBYTES; nbytes++) {
+    /* A CRC and the Adler-32 follow the last pixel. */
+    ck_assert_uint_gt(stream->len % 100, ZLIB_TAIL_NBYTES);
+    for (size_t nbytes = SIGNATURE_NBYTES; nbytes < file->len - CHUNK_FRAME_NBYTES - 8; nbytes++) {
         g_autofree uint8_t *bytes = g_memdup2(file->data, nbytes);
         struct error error = refusal_of(bytes, nbytes);
         ck_assert_msg(error.status == STATUS_BAD_IMAGE && strstr(error.detail, "truncated"), "%zu: %s",
@@ -241,6 +243,7 @@ START_TEST(a_profile_is_inflated_unless_it_is_too_large)
 {
     size_t nbytes = (const size_t[]){500, 100000, MAX_ICC_NBYTES, MAX_ICC_NBYTES + 1}[_i];
     g_autofree char *profile = g_strnfill(nbytes, 'p');
+    store_big_endian((uint8_t *)profile, nbytes);
     g_autoptr(GByteArray) data =
         g_byte_array_prepend(zlib_stream_of(profile, nbytes, 1, Z_RLE), (const uint8_t *)"name\0", 6);
     g_autoptr(GByteArray) file = begin_png(recipe_of_kind(1, 1, 1), &(uint64_t){0});
@@ -250,11 +253,60 @@ START_TEST(a_profile_is_inflated_unless_it_is_too_large)
 
     struct image_header header = header_of(file);
     struct colour_description colours = {0};
-    ck_assert(header.has_profile && reader_for_png.read_colours(&header, &colours, &(struct error){0}));
+    ck_assert(header.has_profile &&
+              format_traits(FORMAT_PNG)
+                  ->reader->read_colours(&header, MAX_ICC_NBYTES, &colours, &(struct error){0}));
     ck_assert(colours.has_cicp && memcmp(colours.cicp, "\14\15\0\1", 4) == 0);
     ck_assert_uint_eq(colours.icc_nbytes, nbytes <= MAX_ICC_NBYTES ? nbytes : 0);
     ck_assert(!colours.icc || memcmp(colours.icc, profile, nbytes) == 0);
     buffer_release(colours.icc);
+}
+END_TEST
+
+START_TEST(a_file_cut_anywhere_after_its_last_pixel_is_whole)
+{
+    uint64_t state = _i;
+    struct recipe recipe = recipe_of_kind(_i, 5 + 20 * _i, 30);
+    recipe.interlaced = _i % 3 == 1;
+    g_autoptr(GByteArray) file = random_png(recipe, &state);
+    struct image_header header = header_of(file);
+    g_autoptr(GByteArray) pixels = read_with_libpng(&header).pixels;
+    for (int cut = 0; cut < CHUNK_FRAME_NBYTES + 4 + ZLIB_TAIL_NBYTES; cut++)
+        expect_pixels(g_byte_array_set_size(file, file->len - 1), pixels->data, pixels->len);
+}
+END_TEST
+
+/* A frame of one row on a canvas of 3 by 2. */
+static void append_frame_control(GByteArray *file, int width, int left, int top)
+{
+    uint8_t fields[FCTL_NBYTES] = {[7] = width, [11] = 1, [15] = left, [19] = top};
+    append_chunk(file, "fcTL", fields, sizeof fields);
+}
+
+static GByteArray *apng_with_hidden_image(int left, bool animated)
+{
+    GByteArray *file = begin_png((struct recipe){3, 2, TYPE_GREY, .depth = 8}, &(uint64_t){0});
+    if (animated)
+        append_chunk(file, "acTL", "\0\0\0\1\0\0\0\0", 8);
+    end_with_rows(file, "\0aaa\0aaa", 8);
+    append_frame_control(g_byte_array_set_size(file, file->len - CHUNK_FRAME_NBYTES), 2, left, 1);
+    g_autoptr(GByteArray) stream = zlib_stream_of("\0bc", 3, 6, Z_DEFAULT_STRATEGY);
+    for (guint i = 0; i < stream->len; i++)
+        append_chunk(file, "fdAT", (uint8_t[]){0, 0, 0, i + 1, stream->data[i]}, 5);
+    append_chunk(file, "IEND", "", 0);
+    return file;
+}
+
+START_TEST(an_apng_gives_its_first_frame_and_not_its_hidden_image)
+{
+    g_autoptr(GByteArray) file = apng_with_hidden_image(1, true);
+    expect_pixels(file, (const uint32_t[]){0, 0, 0, 0, 0xff626262, 0xff636363}, 24);
+    ck_assert(!header_of(file).opaque);
+
+    g_autoptr(GByteArray) still = apng_with_hidden_image(1, false);
+    ck_assert(header_of(still).opaque);
+    g_autoptr(GByteArray) outside = apng_with_hidden_image(2, true);
+    ck_assert_ptr_nonnull(strstr(refusal_of(outside->data, outside->len).detail, "frame"));
 }
 END_TEST
 
@@ -271,4 +323,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_cancelled_request_stops_the_reading);
     tcase_add_loop_test(tests, orientation_is_found_before_or_after_the_pixels, 0, 2);
     tcase_add_loop_test(tests, a_profile_is_inflated_unless_it_is_too_large, 0, 4);
+    tcase_add_loop_test(tests, a_file_cut_anywhere_after_its_last_pixel_is_whole, 0, KIND_COUNT);
+    tcase_add_test(tests, an_apng_gives_its_first_frame_and_not_its_hidden_image);
 }
