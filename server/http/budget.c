@@ -100,6 +100,7 @@ static bool try_to_grant(struct budget *budget, struct reservation *reservation)
     reservation->held_nbytes = nbytes;
     reservation->overtook = overtakes;
     usage->reserved_nbytes += nbytes;
+    usage->granted_nbytes += nbytes;
     budget->overtaken_nbytes += overtakes ? nbytes : 0;
     cache_shrink(budget->cache, usage->work_share - usage->reserved_nbytes);
     return true;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 #include <sys/queue.h>
 
 #include "core/runtime/cache.h"
@@ -21,6 +22,7 @@ void budget_free(struct budget *budget);
 struct budget_usage {
     size_t body_share, body_nbytes;
     size_t work_share, reserved_nbytes;
+    uint64_t granted_nbytes; /* All reservations so far, added up. */
     int waiting;
 };
 struct budget_usage budget_usage(struct budget *budget);

@@ -131,6 +131,7 @@ static void print_totals(FILE *stream, struct service *service)
         {"memory_limit_bytes", "gauge", "The memory setting.", service->settings->memory},
         {"memory_body_bytes", "gauge", "Held by bodies, their scenes and fetched files.", budget.body_nbytes},
         {"memory_reserved_bytes", "gauge", "Reserved for pixels and replies.", budget.reserved_nbytes},
+        {"memory_granted_bytes_total", "counter", "All reservations, added up.", budget.granted_nbytes},
         {"memory_idle_bytes", "gauge", "Buffers kept for the next request.", buffers.idle_nbytes},
         {"cache_bytes", "gauge", "Held by the cache.", cache.nbytes},
         {"cache_entries", "gauge", "Values in the cache.", cache.entries},

@@ -39,6 +39,8 @@ void __real_buffer_release(void *buffer), __wrap_buffer_release(void *buffer);
 
 void *__wrap_buffer_acquire(size_t nbytes)
 {
+    if (controls->buffer_microseconds)
+        usleep((useconds_t)controls->buffer_microseconds);
     void *buffer = fails() ? NULL : __real_buffer_acquire(nbytes);
     controls->buffers += buffer != NULL;
     return buffer;

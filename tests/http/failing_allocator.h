@@ -12,7 +12,9 @@
 struct allocator_controls {
     atomic_long count;                       /* Of allocations; the test resets it. */
     atomic_long first_failing, last_failing; /* Counted from 1. */
-    atomic_long buffers;                     /* Acquired and not yet released. */
+    atomic_long
+        buffer_microseconds; /* How long acquiring a buffer takes, to make work outrun its estimate. */
+    atomic_long buffers;     /* Acquired and not yet released. */
 };
 
 static inline struct allocator_controls *map_allocator_controls(void)

@@ -150,10 +150,35 @@ START_TEST(a_connection_that_cannot_be_kept_is_closed)
 }
 END_TEST
 
+START_TEST(requests_that_outrun_their_estimates_are_preempted_and_still_come_out_right)
+{
+    static const char target[] = "/v1/assets/a.png?width=50";
+    struct daemon daemon = start("0");
+    int clients[10];
+    controls->buffer_microseconds = 200000;
+    for (int i = 0; i < COUNT_OF(clients); i++) {
+        g_autofree char *own = g_strdup_printf("%s&height=%d", target, i + 1);
+        send_request(clients[i] = daemon_connect(&daemon), "GET", own, NULL, NULL, 0);
+    }
+    while (daemon_metric(&daemon, "blendd_preemptions_total") == 0)
+        usleep(2000);
+    controls->buffer_microseconds = 0;
+    for (int i = 0; i < COUNT_OF(clients); i++) {
+        struct response response = finish_post(clients[i]);
+        ck_assert_uint_eq(first_pixel_of_png(response.body, response.nbytes), SOLID_RED);
+        expect_status(response, 200);
+    }
+    await_rest(&daemon);
+    daemon_stop(&daemon);
+    site_stop(site);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, scratch_create, scratch_remove);
     tcase_add_loop_test(tests, a_failed_allocation_gives_the_right_reply_or_a_clean_error_and_leaks_nothing,
                         0, 2 * COUNT_OF(trials));
     tcase_add_test(tests, a_connection_that_cannot_be_kept_is_closed);
+    tcase_add_test(tests, requests_that_outrun_their_estimates_are_preempted_and_still_come_out_right);
 }

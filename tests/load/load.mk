@@ -10,8 +10,8 @@ LOAD_PROGRAMS := $(BUILD)/tests/load/soak $(BUILD)/tests/load/overload
 .PHONY: soak overload
 
 soak overload:
-	@config/install-packages $(BUILD_PACKAGES) $(FONT_PACKAGES) check
+	@config/install-packages $(BUILD_PACKAGES) $(FONT_PACKAGES) check fontconfig
 	@SOAK_REQUESTS=$(SOAK_REQUESTS) OVERLOAD_SECONDS=$(OVERLOAD_SECONDS) $(MAKE) $(BUILD)/tests/load/$@.run
 
-$(LOAD_PROGRAMS): %: %.o $(BUILD)/tests/load/traffic.o $(BUILD)/tests/libsupport.a $(ARCHIVE)
+$(LOAD_PROGRAMS): %: %.o $(patsubst %,$(BUILD)/tests/load/%.o,features mixture origin traffic) $(BUILD)/tests/libsupport.a $(ARCHIVE)
 	@$(LINK) -o $@ $^ $(LDLIBS) $(shell pkg-config --libs check)

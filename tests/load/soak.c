@@ -1,11 +1,15 @@
-/* Mixed traffic under a tight budget: every picture is right, and memory neither passes the budget nor
- * drifts. */
+/*
+ * Mixed traffic on many threads under a tight budget: every picture is right, and memory neither passes the
+ * budget nor drifts. Half of the requests are the uploads below, and half come from the table in features.c.
+ */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
 #include "core/runtime/deadline.h"
+#include "tests/load/mixture.h"
 #include "tests/load/traffic.h"
+#include "tests/support/scratch.h"
 #include "tests/support/suite.h"
 
 enum { BUDGET_MIB = 512, ALLOWANCE_MIB = 48, DRIFT_MIB = 12, CLIENTS = 24, ROUNDS = 5, MOST_SECONDS = 3600 };
@@ -78,7 +82,7 @@ static void judge(int *socket, int number, const struct sample *sample, int stat
     response_free(&response);
 }
 
-static void make_request(int *socket, int number)
+static void make_upload(int *socket, int number)
 {
     uint64_t seed = (uint64_t)number;
     const struct sample *sample = pick(&seed);
@@ -111,7 +115,11 @@ static void *client(void *unused)
     int socket = -1;
     for (int number; (number = ++soak.next) <= soak.last;) {
         socket = socket < 0 ? daemon_connect(&soak.daemon) : socket;
-        make_request(&socket, number);
+        uint64_t seed = (uint64_t)number;
+        if (number % 2)
+            make_upload(&socket, number);
+        else
+            mixture_request(&socket, &seed) ? soak.right++ : soak.shed++;
     }
     if (socket >= 0)
         close(socket);
@@ -131,27 +139,32 @@ static double resting_mebibytes(void)
 START_TEST(mixed_traffic_gets_right_pictures_within_the_budget_and_without_drift)
 {
     int requests = number_from_environment("SOAK_REQUESTS");
-    soak.daemon = DAEMON_START("--memory", "512M", "--timeout", "60s", "--log-level", "error");
+    mixture_prepare();
+    soak.daemon = mixture_start_daemon((const char *const[]){"--threads", "8", "--memory", "512M", NULL});
     for (int i = 0; i < COUNT_OF(mix); i++)
         soak.samples[i] = sample_make(&soak.daemon, &mix[i].recipe, (uint64_t)i);
 
     double resting[ROUNDS], peak = 0;
+    int replaced = 0;
     for (int round = 0; round < ROUNDS; round++) {
         double began = seconds_now();
         soak.next = soak.last;
         soak.last = (int)((long)requests * (round + 1) / ROUNDS);
+        mixture_begin_replacing();
         run_clients(CLIENTS, client, NULL);
         double seconds = seconds_now() - began;
+        replaced += mixture_end_replacing(&soak.daemon);
         resting[round] = resting_mebibytes();
         peak = daemon_mebibytes(&soak.daemon, "VmHWM:");
         printf("%6d requests: %5.1f s, peak %3.0f MiB, at rest %3.0f MiB besides the cache\n", soak.last,
                seconds, peak, resting[round]);
         fflush(stdout);
     }
-    printf("%d right pictures, %d mistakes refused, %d abandoned, %d shed with 503\n", soak.right,
-           soak.refused, soak.abandoned, soak.shed);
+    printf("%d right pictures, %d mistakes refused, %d abandoned, %d shed with 503, %d files replaced\n",
+           soak.right, soak.refused, soak.abandoned, soak.shed, replaced);
     fflush(stdout);
     daemon_stop(&soak.daemon);
+    mixture_free();
     for (int i = 0; i < COUNT_OF(mix); i++)
         sample_free(&soak.samples[i]);
 
@@ -163,6 +176,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_checked_fixture(tests, scratch_create, scratch_remove);
     tcase_set_timeout(tests, MOST_SECONDS);
     tcase_add_test(tests, mixed_traffic_gets_right_pictures_within_the_budget_and_without_drift);
 }

@@ -162,14 +162,6 @@ void run_clients(int count, void *(*client)(void *), void *context)
     g_free(threads);
 }
 
-double daemon_mebibytes(const struct daemon *daemon, const char *name)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/status", daemon->pid), *status = NULL;
-    const char *line = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, name) : NULL;
-    ck_assert_ptr_nonnull(line);
-    return g_ascii_strtod(line + strlen(name), NULL) / 1024;
-}
-
 int number_from_environment(const char *name)
 {
     const char *text = getenv(name);

@@ -44,8 +44,5 @@ struct response take_response(int *socket);
 /* Runs `client` on this many threads, and waits for them. */
 void run_clients(int count, void *(*client)(void *), void *context);
 
-/* A line of /proc/PID/status, such as "VmHWM:". */
-double daemon_mebibytes(const struct daemon *daemon, const char *name);
-
 /* A whole number from the environment. */
 int number_from_environment(const char *name);

@@ -339,3 +339,11 @@ void run_free(struct run *run)
     free(run->output);
     free(run->errors);
 }
+
+double daemon_mebibytes(const struct daemon *daemon, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", daemon->pid), *status = NULL;
+    const char *line = g_file_get_contents(path, &status, NULL, NULL) ? strstr(status, name) : NULL;
+    ck_assert_ptr_nonnull(line);
+    return g_ascii_strtod(line + strlen(name), NULL) / 1024;
+}

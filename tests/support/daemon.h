@@ -35,6 +35,9 @@ char *daemon_log(const struct daemon *daemon);
 double daemon_metric(const struct daemon *daemon, const char *series);
 void daemon_await_metric(const struct daemon *daemon, const char *series, double value);
 
+/* A line of /proc/PID/status, such as "VmHWM:". */
+double daemon_mebibytes(const struct daemon *daemon, const char *name);
+
 struct response {
     int status; /* 0 if the connection ended instead. */
     char *head; /* The header lines, each with a terminator. */

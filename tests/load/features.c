@@ -1,0 +1,213 @@
+#include "tests/load/features.h"
+
+#include <lcms2.h>
+
+#include "tests/support/image_files.h"
+#include "tests/support/suite.h"
+
+#define ONE_OF(seed, array) (array)[random_between(seed, 0, COUNT_OF(array) - 1)]
+
+/* Text */
+
+/* The last few are in no font. */
+static const char *const phrases[] = {"Waffle office, jiffy",
+                                      "Ελληνικά и русский",
+                                      "مرحبا بالعالم",
+                                      "שלום עולם",
+                                      "नमस्ते दुनिया",
+                                      "สวัสดีชาวโลก",
+                                      "骨头直角门",
+                                      "こんにちは世界",
+                                      "안녕하세요",
+                                      "ሰላም ᏣᎳᎩ",
+                                      "😀👩🏽‍🚀🇸🇪",
+                                      "∑∫√∞ ♞",
+                                      "a\U000e0100\u0378",
+                                      "\u0530\U0003fffd",
+                                      "\U000f0000\U0010fffd"};
+
+static void ask_for_text(struct question *question, uint64_t *seed, const struct surroundings *surroundings)
+{
+    GPtrArray *families = surroundings->families;
+    g_string_assign(question->body, "{'canvas': {'width': 320, 'height': 120}, 'layers': [");
+    for (int i = 0; i < 3; i++) {
+        const char *family = families->pdata[random_between(seed, 0, (int)families->len - 1)];
+        const char *first = ONE_OF(seed, phrases), *second = ONE_OF(seed, phrases);
+        int size = random_between(seed, 9, 40), weight = 100 * random_between(seed, 1, 9),
+            style = random_between(seed, 0, 3);
+        g_string_append_printf(question->body,
+                               "%s{'text': '%s %s', 'font': '%s', 'size': %d, 'weight': %d, 'italic': %s, "
+                               "'y': %d, 'width': 300%s}",
+                               i ? "," : "", first, second, family, size, weight,
+                               style == 0 ? "true" : "false", 40 * i,
+                               style == 1 ? ", 'stroke': {'width': 2, 'color': 'red'}" : "");
+    }
+    g_string_append(question->body, "]}");
+}
+
+static void replace_bytes(GString *file, const char *old, const char *new, size_t nbytes)
+{
+    for (char *found = file->str;
+         (found = memmem(found, (size_t)(file->str + file->len - found), old, nbytes));)
+        memcpy(found, new, nbytes);
+}
+
+/* One of two fonts of the system, as the family "NAME Sans". The names are in both ASCII and UTF-16. */
+static GString *renamed_font(const char name[4], int version)
+{
+    g_autofree char *command =
+        g_strdup_printf("fc-match -f %%{file} 'Noto Sans:%s'", version ? "bold" : "regular");
+    g_autofree char *path = NULL, *bytes = NULL;
+    size_t nbytes = 0;
+    ck_assert(g_spawn_command_line_sync(command, &path, NULL, NULL, NULL) &&
+              g_file_get_contents(path, &bytes, &nbytes, NULL));
+    GString *font = g_string_new_len(bytes, (gssize)nbytes);
+    replace_bytes(font, "Noto", name, 4);
+    replace_bytes(font, "\0N\0o\0t\0o", (char[]){0, name[0], 0, name[1], 0, name[2], 0, name[3]}, 8);
+    return font;
+}
+
+static GString *moved_font(int version)
+{
+    return renamed_font("Move", version);
+}
+
+static GString *copied_font(int version)
+{
+    return renamed_font("Copy", version);
+}
+
+static void ask_in_moved_font(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    g_string_printf(question->body, "{'layers': [{'text': 'Moved', 'font': 'Move Sans', 'size': %d}]}",
+                    random_between(seed, 10, 90));
+}
+
+static void ask_in_copied_font(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    g_string_printf(question->body, "{'layers': [{'text': 'Copied', 'font': 'Copy Sans', 'size': %d}]}",
+                    random_between(seed, 10, 90));
+}
+
+/* Colour profiles */
+
+static cmsHPROFILE curve_profile(uint64_t *seed)
+{
+    static const cmsCIExyYTRIPLE primaries = {{0.68, 0.32, 1}, {0.265, 0.69, 1}, {0.15, 0.06, 1}};
+    cmsToneCurve *curve = cmsBuildGamma(NULL, 1.5 + random_unit(seed));
+    cmsHPROFILE profile =
+        cmsCreateRGBProfile(cmsD50_xyY(), &primaries, (cmsToneCurve *[]){curve, curve, curve});
+    cmsFreeToneCurve(curve);
+    return profile;
+}
+
+static cmsHPROFILE table_profile(uint64_t *seed)
+{
+    cmsUInt16Number corners[2 * 2 * 2 * 3];
+    for (int i = 0; i < COUNT_OF(corners); i++)
+        corners[i] = (cmsUInt16Number)random_between(seed, 25000, 40000);
+    cmsPipeline *pipeline = cmsPipelineAlloc(NULL, 3, 3);
+    cmsPipelineInsertStage(pipeline, cmsAT_END, cmsStageAllocToneCurves(NULL, 3, NULL));
+    cmsPipelineInsertStage(pipeline, cmsAT_END, cmsStageAllocCLut16bit(NULL, 2, 3, 3, corners));
+    cmsPipelineInsertStage(pipeline, cmsAT_END, cmsStageAllocToneCurves(NULL, 3, NULL));
+    cmsHPROFILE profile = curve_profile(seed);
+    cmsSetPCS(profile, cmsSigLabData);
+    ck_assert(cmsWriteTag(profile, cmsSigAToB0Tag, pipeline));
+    cmsPipelineFree(pipeline);
+    return profile;
+}
+
+static void ask_with_profile(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    cmsHPROFILE profile = random_between(seed, 0, 2) ? curve_profile(seed) : table_profile(seed);
+    char bytes[8192];
+    cmsUInt32Number nbytes = sizeof bytes;
+    ck_assert(cmsSaveProfileToMem(profile, bytes, &nbytes));
+    cmsCloseProfile(profile);
+
+    struct picture picture = image_shaded(96, 64, 4);
+    g_autoptr(GString) saved = g_string_new_len(bytes, nbytes);
+    g_autoptr(GString) file = jpeg_file(&picture, (struct jpeg_recipe){.profile = saved});
+    g_autofree char *base64 = g_base64_encode((const guchar *)file->str, file->len);
+    image_free(&picture);
+    g_string_printf(question->body, "{'layers': [{'image': '%s'}]}", base64);
+}
+
+/* Assets, templates and URLs */
+
+static GString *photograph(int version)
+{
+    struct picture picture = image_shaded(640 + 90 * version, 480, 6 + version);
+    GString *file = image_encode(&picture, (struct file_options){FORMAT_PNG, .depth = 8});
+    image_free(&picture);
+    return file;
+}
+
+static void ask_for_asset(struct question *question, uint64_t *seed, const char *name)
+{
+    static const char *const formats[] = {"png", "jpeg", "webp"};
+    int width = random_between(seed, 20, 400);
+    g_string_printf(question->target, "/v1/assets/%s?width=%d&format=%s", name, width, ONE_OF(seed, formats));
+}
+
+static void ask_for_moved_asset(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    ask_for_asset(question, seed, "moved.png");
+}
+
+static void ask_for_copied_asset(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    ask_for_asset(question, seed, "copied.png");
+}
+
+static GString *card_template(int version)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(
+        text,
+        "{'variables': {'title': null}, 'canvas': {'width': 400, 'height': 210}, 'layers': [{'fill': '%s'},"
+        "{'text': '{{title}}', 'width': 380, 'height': 190, 'size': 60, 'min_size': 12}]}",
+        version ? "gold" : "teal");
+    g_strdelimit(text->str, "'", '"');
+    return text;
+}
+
+static void ask_for_card(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    const char *title = ONE_OF(seed, phrases);
+    g_string_assign(question->target, "/v1/templates/card");
+    if (random_between(seed, 0, 1))
+        g_string_printf(question->body, "{'title': '%s'}", title);
+    else
+        g_string_append_uri_escaped(g_string_append(question->target, "?title="), title, NULL, false);
+}
+
+static void ask_for_urls(struct question *question, uint64_t *seed, const struct surroundings *surroundings)
+{
+    static const char *const kinds[] = {"kept", "uncached", "down"};
+    int number = random_between(seed, 0, 99);
+    g_string_printf(question->body,
+                    "{'layers': [{'image': {'url': '%s/kept/%d'}, 'width': 120}, {'opacity': 0.5, 'image': "
+                    "{'url': '%s/%s/%d', 'fallback': {'asset': 'fixed.png'}}}]}",
+                    surroundings->origin, number, surroundings->origin, ONE_OF(seed, kinds), number + 1);
+}
+
+const struct feature features[] = {
+    {"text", 30, 200, .ask = ask_for_text},
+    {"a font that is renamed over", 5, 12, ask_in_moved_font, "fonts/moved.ttf", moved_font, RENAMED_OVER},
+    {"a font that is overwritten", 5, 12, ask_in_copied_font, "fonts/copied.ttf", copied_font, OVERWRITTEN},
+    {"colour profiles", 10, 40, .ask = ask_with_profile},
+    {"an asset that is renamed over", 10, 20, ask_for_moved_asset, "assets/moved.png", photograph,
+     RENAMED_OVER},
+    {"an asset that is overwritten", 5, 20, ask_for_copied_asset, "assets/copied.png", photograph,
+     OVERWRITTEN},
+    {"templates", 15, 24, ask_for_card, "templates/card.json", card_template, RENAMED_OVER},
+    {"URLs", 15, 40, ask_for_urls, "assets/fixed.png", photograph, NEVER_REPLACED},
+};
+const int feature_count = COUNT_OF(features);
