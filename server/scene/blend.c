@@ -42,7 +42,7 @@ const struct object equation_object = {"Equation", "a blend equation", KEYS(equa
 
 static bool is_shaderlab(const char *text)
 {
-    return text && !name_find(blend_names, text) && (strcasestr(text, "blend") || strchr(text, '{'));
+    return text && (strchr(text, '{') || (strcasestr(text, "blend") && !name_find(blend_names, text)));
 }
 
 static bool read_blend(struct reader *reader, const struct key *key, json_t *value, void *field)

@@ -1,6 +1,7 @@
 /*
  * JSON text to a tree, within the scene's limits. Long strings stay in the text, with a stand-in in the tree,
- * until it is known whether they are payloads.
+ * until it is known whether they are payloads. A stand-in starts with a NUL, so no other string in a tree
+ * that is read may.
  */
 #pragma once
 

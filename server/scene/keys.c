@@ -4,7 +4,7 @@
 
 #include "server/scene/document.h"
 
-static bool belongs(const struct key *key, const struct key *chosen)
+bool key_belongs(const struct key *key, const struct key *chosen)
 {
     return !key->only || !chosen || key->only & chosen->only;
 }
@@ -17,22 +17,38 @@ static bool is_named(const struct key *key, const char *name)
 static const struct key *find_key(const struct object *object, const char *name, const struct key *chosen)
 {
     const struct key *end = object->keys + object->count;
-    for (const struct key *key = object->keys; key < end; key++)
-        if (key->name[0] == name[0] && strcmp(key->name, name) == 0 && belongs(key, chosen))
+    const struct key *indexed = object->index ? g_hash_table_lookup(object->index, name) : NULL;
+    for (const struct key *key = indexed ? indexed : object->keys; key < end; key++)
+        if (key->name[0] == name[0] && strcmp(key->name, name) == 0 && key_belongs(key, chosen))
             return key;
     for (const struct key *key = object->keys; key < end; key++)
-        if (is_named(key, name) && belongs(key, chosen))
+        if (is_named(key, name) && key_belongs(key, chosen))
             return key;
     return NULL;
 }
 
-/* The first of the object's choices, from keys[from] on, that is there; or NULL. */
-static const struct key *find_choice(const struct object *object, json_t *value, int from)
+/* Whether two names differ in their first letters, which is far quicker to see than whether they are the
+ * same. */
+static bool start_apart(const char *given, const char *known)
 {
-    for (const struct key *key = object->keys + from; key < object->keys + object->choice_count; key++)
-        if (has_member(value, key->name) || (key->alias && has_member(value, key->alias)))
-            return key;
-    return NULL;
+    return g_ascii_isalpha(*given) && (*given | 0x20) != (*known | 0x20);
+}
+
+/* A bit for each of the object's choices that is there. */
+static unsigned find_choices(const struct object *object, json_t *value)
+{
+    unsigned found = 0;
+    for (void *member = object->choice_count ? json_object_iter(value) : NULL; member;
+         member = json_object_iter_next(value, member)) {
+        const char *name = json_object_iter_key(member);
+        for (int i = 0; i < object->choice_count; i++) {
+            const struct key *key = &object->keys[i];
+            if ((key->alias || !start_apart(name, key->name)) && is_named(key, name) &&
+                !json_is_null(json_object_iter_value(member)))
+                found |= 1U << i;
+        }
+    }
+    return found;
 }
 
 static bool refuse_misplaced_key(struct reader *reader, const struct object *object, const char *name,
@@ -55,7 +71,7 @@ static bool refuse_key(struct reader *reader, const struct object *object, const
         return refuse_misplaced_key(reader, object, name, chosen);
     struct name *names = scratch(reader, (size_t)(object->count + 1) * sizeof *names);
     for (int i = 0, count = 0; i < object->count; i++)
-        if (belongs(&object->keys[i], chosen))
+        if (key_belongs(&object->keys[i], chosen))
             names[count++] = (struct name){object->keys[i].name, i};
     return refuse(reader, "\"%.60s\" is not a key of %s; %s", name, object->noun,
                   name_advice(names, name).text);
@@ -135,8 +151,9 @@ bool read_object(struct reader *reader, const struct object *object, json_t *val
     if (!json_is_object(value))
         return refuse(reader, "This must be %s, written as a JSON object, not %s.", object->noun,
                       describe(reader, value));
-    const struct key *choice = find_choice(object, value, 0);
-    const struct key *rival = choice ? find_choice(object, value, (int)(choice - object->keys) + 1) : NULL;
+    unsigned found = find_choices(object, value), others = found & (found - 1);
+    const struct key *choice = found ? &object->keys[__builtin_ctz(found)] : NULL;
+    const struct key *rival = others ? &object->keys[__builtin_ctz(others)] : NULL;
     if (rival)
         return refuse(reader, "There are both \"%s\" and \"%s\", but %s has only one of %s.", choice->name,
                       rival->name, object->noun, list_choices(reader, object));
@@ -159,9 +176,11 @@ bool read_item(struct reader *reader, const struct key *key, json_t *array, size
 
 static void *find_member(json_t *object, const char *name)
 {
-    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
-        if (same_name(json_object_iter_key(member), name) && !json_is_null(json_object_iter_value(member)))
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
+        const char *key = json_object_iter_key(member);
+        if (!start_apart(key, name) && same_name(key, name) && !json_is_null(json_object_iter_value(member)))
             return member;
+    }
     return NULL;
 }
 

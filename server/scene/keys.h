@@ -1,6 +1,8 @@
 /* JSON objects to structs, by tables. The same tables give the JSON Schema. */
 #pragma once
 
+#include <glib.h>
+
 #include "core/runtime/names.h"
 #include "server/scene/reader.h"
 
@@ -46,6 +48,7 @@ struct object {
     int count;
     int choice_count;     /* Exactly one of this many keys, from the first, must be there. */
     const void *defaults; /* What the struct holds before it is read; or NULL for zeros. */
+    GHashTable *index;    /* For a long table, the first key of each name; else NULL. */
 };
 
 #define KEYS(table) .keys = (table), .count = sizeof(table) / sizeof *(table)
@@ -53,6 +56,9 @@ struct object {
 /* *chosen, which may be NULL, becomes the one of the object's choices that was there. */
 bool read_object(struct reader *reader, const struct object *object, json_t *value, void *target,
                  const struct key **chosen);
+
+/* Whether the key may go with that choice, which may be NULL. */
+bool key_belongs(const struct key *key, const struct key *chosen);
 
 /* Reads an array's item, as its key's reader would read a whole value. */
 bool read_item(struct reader *reader, const struct key *key, json_t *array, size_t index, void *field);

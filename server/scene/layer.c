@@ -62,12 +62,18 @@ static void gather_keys(bool contents)
 
 void layers_start(void)
 {
+    if (layer_object.keys)
+        return;
     default_draft = (struct draft){.layer = default_layer, .alpha = UNSAID, .fragment = UNSAID};
     blend_names_start();
-    layer_object.count = 0;
+
     gather_keys(true);
     layer_object.choice_count = layer_object.count;
     gather_keys(false);
+    layer_object.index = g_hash_table_new(g_str_hash, g_str_equal);
+    for (int i = layer_object.count - 1; i >= 0; i--)
+        g_hash_table_insert(layer_object.index, (char *)layer_object.keys[i].name,
+                            (void *)&layer_object.keys[i]);
 }
 
 /* Read ahead of the other keys, for their errors. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "server/scene/parameters.h"
+#include "server/scene/parse.h"
 #include "server/scene/schema.h"
 
 /* The routes and replies. The version and the scene's own objects are added here. */
@@ -27,6 +29,7 @@ static bool write_document(struct reader *reader, const void *job)
     json_object_set_new(json_object_get(document, "info"), "version", json_string(BLENDD_VERSION));
     add_scene_schemas(reader, json_object_get(json_object_get(document, "components"), "schemas"));
     add_image_types(json_object_get(json_object_get(document, "components"), "responses"));
+    spell_out_parameters(reader, document);
     **(char **const *)job = strdup(json_dumps(document, JSON_REAL_PRECISION(10)));
     return true;
 }

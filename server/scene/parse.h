@@ -1,25 +1,8 @@
 /* From a request's bytes to a scene. Any thread may parse. */
 #pragma once
 
-#include "core/runtime/arena.h"
-#include "core/runtime/error.h"
-#include "core/scene.h"
-#include "server/source/reference.h"
+#include "server/scene/parsed.h"
 #include "server/wire/body.h"
-
-struct scene_limits {
-    size_t max_scene, max_text;
-    int max_layers, max_depth;
-    double max_blur;
-};
-
-struct parsed_scene {
-    struct scene scene;
-    struct reference *references; /* To be loaded before planning. Equal ones are merged. */
-    bool has_max_age; /* Then a template has set `max_age`, in seconds, in place of the setting. */
-    double max_age;
-    struct arena arena; /* Holds all of the above. */
-};
 
 /* Called once, before any thread is started. */
 void scene_parser_start(void);

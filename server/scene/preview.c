@@ -3,6 +3,7 @@
 
 #include "core/runtime/numbers.h"
 #include "server/scene/blend.h"
+#include "server/scene/parse.h"
 #include "server/scene/query.h"
 #include "server/scene/scene.h"
 #include "server/scene/shaderlab.h"

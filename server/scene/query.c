@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "server/scene/parse.h"
 #include "server/scene/scene.h"
 
 static bool add_parameter(struct reader *reader, json_t *object, const struct parameter *parameter)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/scene/reader.h"
+#include "server/wire/body.h"
 
 struct asset_query {
     const char *path;

@@ -142,9 +142,11 @@ size_t pointer_append(struct pointer *pointer, const char *key)
 
 size_t pointer_append_index(struct pointer *pointer, size_t index)
 {
-    char digits[24];
-    snprintf(digits, sizeof digits, "%zu", index);
-    return pointer_append(pointer, digits);
+    char digits[24] = "", *first = digits + sizeof digits - 1;
+    do
+        *--first = (char)('0' + index % 10);
+    while (index /= 10);
+    return pointer_append(pointer, first);
 }
 
 void pointer_cut(struct pointer *pointer, size_t length)

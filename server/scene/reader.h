@@ -10,7 +10,7 @@
 #include <jansson.h>
 #include <setjmp.h>
 
-#include "server/scene/parse.h"
+#include "server/scene/parsed.h"
 
 /* A JSON Pointer. After a failure it is left where the failure was. */
 struct pointer {

@@ -76,29 +76,69 @@ static json_t *key_schema(struct reader *reader, json_t *schemas, const struct o
         json_object_set_new(schema, "maximum", json_number(key->max));
     }
     json_t *preset = owner->defaults ? default_of(key, (const char *)owner->defaults + key->offset) : NULL;
+    /* Generators of types take a key with a "default" to be always there, as it would be in a reply. */
     if (preset)
-        json_object_set_new(schema, "default", preset);
+        json_object_set_new(schema, "x-default", preset);
     return schema;
+}
+
+static void add_forms(json_t *forms, json_t *schema)
+{
+    json_t *own = json_object_get(schema, "anyOf");
+    json_array_extend(forms, own ? own : json_pack("[o]", schema));
+}
+
+/* For a name that means something else in another kind of layer. */
+static json_t *either(struct reader *reader, json_t *first, json_t *second)
+{
+    json_t *forms = json_array();
+    add_forms(forms, first);
+    add_forms(forms, second);
+    const char *both =
+        scratch_print(reader, "%s %s", json_string_value(json_object_get(first, "description")),
+                      json_string_value(json_object_get(second, "description")));
+    return json_pack("{s:o,s:s,s:o*}", "anyOf", forms, "description", both, "x-default",
+                     json_object_get(first, "x-default"));
+}
+
+/*
+ * What one choice asks besides the object's own `properties`. Every key that cannot go with it is named,
+ * since TypeScript's unions let through the keys of their other members.
+ */
+static json_t *choice_schema(const struct object *object, const struct key *choice, json_t *properties,
+                             json_t *key_schemas)
+{
+    json_t *narrowed = json_object();
+    for (int i = 0; i < object->count; i++) {
+        const struct key *key = &object->keys[i];
+        json_t *own = json_array_get(key_schemas, (size_t)i);
+        bool allowed = i < object->choice_count ? key == choice : key_belongs(key, choice);
+        if (allowed && (key == choice || own != json_object_get(properties, key->name)))
+            json_object_set_new(narrowed, key->name, own);
+        else if (!allowed && !json_object_get(narrowed, key->name))
+            json_object_set_new(narrowed, key->name, json_false());
+    }
+    return json_pack("{s:s,s:[s],s:o}", "type", "object", "required", choice->name, "properties", narrowed);
 }
 
 static void add_object(struct reader *reader, json_t *schemas, const struct object *object)
 {
-    json_t *properties = json_object(), *choices = json_array();
+    if (json_object_get(schemas, object->title))
+        return;
+    json_t *properties = json_object(), *key_schemas = json_array(), *choices = json_array();
     json_t *schema =
         json_pack("{s:s,s:o,s:b}", "type", "object", "properties", properties, "additionalProperties", false);
     json_object_set_new(schemas, object->title, schema);
-    for (int i = 0; i < object->count; i++) {
-        json_t *earlier = json_object_get(properties, object->keys[i].name);
-        json_t *own = key_schema(reader, schemas, object, &object->keys[i]);
-        json_object_set_new(properties, object->keys[i].name,
-                            earlier ? json_pack("{s:[o,o],s:s}", "anyOf", earlier, own, "description",
-                                                "Depends on the kind of layer.")
-                                    : own);
+    for (const struct key *key = object->keys; key < object->keys + object->count; key++) {
+        json_t *earlier = json_object_get(properties, key->name),
+               *own = key_schema(reader, schemas, object, key);
+        json_array_append_new(key_schemas, own);
+        json_object_set_new(properties, key->name, earlier ? either(reader, earlier, own) : own);
     }
     for (int i = 0; i < object->choice_count; i++)
-        json_array_append_new(choices, json_pack("{s:[s]}", "required", object->keys[i].name));
+        json_array_append_new(choices, choice_schema(object, &object->keys[i], properties, key_schemas));
     if (object->choice_count == 1)
-        json_object_update(schema, json_array_get(choices, 0));
+        json_object_set_new(schema, "required", json_pack("[s]", object->keys[0].name));
     else if (object->choice_count > 1)
         json_object_set_new(schema, "oneOf", choices);
 }

@@ -132,11 +132,22 @@ static bool give_text(struct variables *variables, const char *name, const char 
                                              : give_value(variables, name, value);
 }
 
+/* Clients that are generated from the OpenAPI document may send variables[NAME]. */
+static const char *name_in_query(const struct variables *variables, const char *name)
+{
+    static const char prefix[] = "variables[";
+    if (!g_str_has_prefix(name, prefix) || !g_str_has_suffix(name, "]") ||
+        json_object_get(variables->defaults, name))
+        return name;
+    return scratch_print(variables->reader, "%.*s", (int)(strlen(name) - sizeof prefix),
+                         name + strlen(prefix));
+}
+
 bool variables_take_query(struct variables *variables, const struct parameter *query, int count)
 {
     struct reader *reader = variables->reader;
     for (int i = 0; i < count; i++) {
-        const char *name = query[i].name, *value = query[i].value;
+        const char *name = name_in_query(variables, query[i].name), *value = query[i].value;
         bool declared = json_object_get(variables->defaults, name);
         bool versions_the_link = !declared && strcmp(name, "v") == 0;
         if (versions_the_link || give_text(variables, name, value, strlen(value)))

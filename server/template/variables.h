@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/scene/reader.h"
+#include "server/wire/body.h"
 
 /* Each member is a JSON object by name. */
 struct variables {

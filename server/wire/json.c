@@ -213,27 +213,31 @@ static json_t *read_string(struct parser *parser)
     return parser->input->stand_in(parser->input->context, string);
 }
 
-/* Up to 15 digits and their power of ten are exact as doubles, so one division rounds correctly. Else NULL.
- */
-static json_t *short_decimal(const uint8_t *at, const uint8_t *end)
+/* A number with no exponent and of an ordinary length; else NULL. */
+static json_t *plain_decimal(const uint8_t *word, const uint8_t *end)
 {
-    bool negative = *at == '-';
-    at += negative;
-    if (at == end || end - at > 15 || !g_ascii_isdigit(*at) || (*at == '0' && at + 1 < end && at[1] != '.'))
+    char text[32] = "";
+    const uint8_t *at = word + (*word == '-');
+    if (at == end || end - word >= COUNT_OF(text) || !g_ascii_isdigit(*at) ||
+        (*at == '0' && at + 1 < end && at[1] != '.'))
         return NULL;
-    json_int_t digits = 0, scale = 0;
+    uint64_t digits = 0;
+    double scale = 0;
     for (; at < end; at++) {
         if (*at == '.' && scale == 0 && at + 1 < end) {
             scale = 1;
         } else if (g_ascii_isdigit(*at)) {
-            digits = 10 * digits + (*at - '0');
+            digits = 10 * digits + (unsigned)(*at - '0');
             scale *= 10;
         } else {
             return NULL;
         }
     }
-    digits = negative ? -digits : digits;
-    return scale ? json_real((double)digits / (double)scale) : json_integer(digits);
+    /* Up to 15 digits and their power of ten are exact as doubles, so one division rounds correctly. */
+    if (end - word > 15)
+        return scale > 0 ? json_real(g_ascii_strtod(memcpy(text, word, (size_t)(end - word)), NULL)) : NULL;
+    json_int_t whole = *word == '-' ? -(json_int_t)digits : (json_int_t)digits;
+    return scale > 0 ? json_real((double)whole / scale) : json_integer(whole);
 }
 
 /* A number, true, false or null. */
@@ -247,7 +251,7 @@ static json_t *read_word(struct parser *parser)
     if (!count_bytes(parser))
         return NULL;
     json_error_t problem;
-    json_t *value = word < end ? short_decimal(word, end) : NULL;
+    json_t *value = word < end ? plain_decimal(word, end) : NULL;
     if (value || (value = json_loadb((const char *)word, (size_t)(end - word), JSON_DECODE_ANY, &problem)))
         return value;
     if (json_error_code(&problem) == json_error_numeric_overflow) {

@@ -1,6 +1,7 @@
 /* The OpenAPI document and the manual's page on scenes, held to the parser and the routes. */
 #include <jansson.h>
 
+#include "server/http/reply.h"
 #include "server/routes/routes.h"
 #include "server/scene/openapi.h"
 #include "tests/scene/scenes.h"
@@ -73,7 +74,7 @@ static void check_values(const struct home *home, const char *key, const json_t 
     json_array_foreach(json_object_get(schema, "anyOf"), i, item) check_values(home, key, item);
     json_array_foreach(json_object_get(schema, "enum"), i, item)
         ck_assert_msg(is_accepted(home, key, item), "%s.%s: %s", home->title, key, error.detail);
-    item = json_object_get(schema, "default");
+    item = json_object_get(schema, "x-default");
     ck_assert_msg(!item || is_accepted(home, key, item), "%s.%s: %s", home->title, key, error.detail);
     check_bound(home, key, json_object_get(schema, "minimum"), -1);
     check_bound(home, key, json_object_get(schema, "maximum"), 1);
@@ -103,13 +104,22 @@ END_TEST
 START_TEST(the_schema_states_the_defaults)
 {
     json_t *layer = properties_of("Layer");
-    ck_assert_str_eq(json_string_value(json_object_get(json_object_get(layer, "blend"), "default")),
+    ck_assert_str_eq(json_string_value(json_object_get(json_object_get(layer, "blend"), "x-default")),
                      "normal");
-    ck_assert_str_eq(json_string_value(json_object_get(json_object_get(layer, "position"), "default")),
+    ck_assert_str_eq(json_string_value(json_object_get(json_object_get(layer, "position"), "x-default")),
                      "center");
-    ck_assert_int_eq(json_integer_value(json_object_get(json_object_get(layer, "opacity"), "default")), 1);
-    ck_assert_int_eq(json_integer_value(json_object_get(json_object_get(layer, "size"), "default")), 32);
-    ck_assert_ptr_null(json_object_get(json_object_get(layer, "max_lines"), "default"));
+    ck_assert_int_eq(json_integer_value(json_object_get(json_object_get(layer, "opacity"), "x-default")), 1);
+    ck_assert_int_eq(json_integer_value(json_object_get(json_object_get(layer, "size"), "x-default")), 32);
+    ck_assert_ptr_null(json_object_get(json_object_get(layer, "max_lines"), "x-default"));
+}
+END_TEST
+
+START_TEST(the_codes_of_a_problem_are_the_daemons)
+{
+    json_t *codes = json_object_get(json_object_get(properties_of("Problem"), "code"), "enum");
+    ck_assert_uint_eq(json_array_size(codes), STATUS_CANCELLED);
+    for (enum status status = STATUS_OK + 1; status <= STATUS_CANCELLED; status++)
+        ck_assert_str_eq(json_string_value(json_array_get(codes, status - 1)), problem_code(status));
 }
 END_TEST
 
@@ -206,6 +216,7 @@ void add_tests(TCase *tests)
     ADD_TABLE_TEST(the_parser_takes_the_schemas_names_defaults_and_bounds_and_no_more, homes);
     tcase_add_test(tests, every_closed_object_of_the_schema_is_tried);
     tcase_add_test(tests, the_schema_states_the_defaults);
+    tcase_add_test(tests, the_codes_of_a_problem_are_the_daemons);
     tcase_add_test(tests, every_reference_leads_somewhere);
     tcase_add_test(tests, the_document_has_exactly_the_daemons_routes);
     ADD_TABLE_TEST(the_page_names_every_key_and_usual_value, homes);

@@ -40,7 +40,10 @@ export function learn(openApi, stated) {
 export const usualKey = (key) => keysByFolded.get(fold(key)) ?? key;
 
 /** @type {(object: string, key: string) => Schema} */
-export const schemaOf = (object, key) => schemas[object].properties[key];
+export function schemaOf(object, key) {
+  const schema = schemas[object].properties[key];
+  return schema && { ...schema, default: schema["x-default"] };
+}
 
 /**
  * One name for each value: the schema lists the other spellings after these.

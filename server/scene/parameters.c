@@ -1,0 +1,82 @@
+#include "server/scene/parameters.h"
+
+#include <string.h>
+
+struct listing {
+    struct reader *reader;
+    json_t *components;
+    json_t *parameters; /* By name. */
+};
+
+/* What a {"$ref"} leads to in one section of the components; NULL for any other value. */
+static json_t *follow(const struct listing *listing, const char *section, const json_t *value)
+{
+    const char *reference = json_string_value(json_object_get(value, "$ref"));
+    return reference
+               ? json_object_get(json_object_get(listing->components, section), strrchr(reference, '/') + 1)
+               : NULL;
+}
+
+static json_t *properties_of(const struct listing *listing, const json_t *reference)
+{
+    return json_object_get(follow(listing, "schemas", reference), "properties");
+}
+
+static void add_keys(struct listing *listing, const char *prefix, json_t *properties);
+
+/* The keys inside an object follow a dot, as in bloom.blur. */
+static void add_key(struct listing *listing, const char *name, json_t *schema)
+{
+    json_t *forms = json_object_get(schema, "anyOf"), *plain = json_array();
+    for (size_t i = 0; i < (forms ? json_array_size(forms) : 1); i++) {
+        json_t *form = forms ? json_array_get(forms, i) : schema, *inner = properties_of(listing, form);
+        if (!inner)
+            json_array_append(plain, form);
+        else if (!strchr(name, '.'))
+            add_keys(listing, scratch_print(listing->reader, "%s.", name), inner);
+    }
+    if (json_array_size(plain) == 0 || json_object_get(listing->parameters, name))
+        return;
+    json_t *narrowed = json_copy(schema);
+    if (forms)
+        json_object_set(narrowed, "anyOf", plain);
+    json_object_set_new(
+        listing->parameters, name,
+        json_pack("{s:s,s:s,s:b,s:o}", "name", name, "in", "query", "explode", false, "schema", narrowed));
+}
+
+static void add_keys(struct listing *listing, const char *prefix, json_t *properties)
+{
+    for (void *member = json_object_iter(properties); member;
+         member = json_object_iter_next(properties, member))
+        add_key(listing, scratch_print(listing->reader, "%s%s", prefix, json_object_iter_key(member)),
+                json_object_iter_value(member));
+}
+
+static void spell_out(struct listing *listing, json_t *parameters)
+{
+    listing->parameters = json_object();
+    for (size_t i = 0; i < json_array_size(parameters); i++) {
+        json_t *listed = json_array_get(parameters, i), *shared = follow(listing, "parameters", listed);
+        json_t *parameter = shared ? shared : listed,
+               *keys = properties_of(listing, json_object_get(parameter, "schema"));
+        if (keys)
+            add_keys(listing, "", keys);
+        else
+            json_object_set(listing->parameters, json_string_value(json_object_get(parameter, "name")),
+                            listed);
+    }
+    json_array_clear(parameters);
+    for (void *at = json_object_iter(listing->parameters); at;
+         at = json_object_iter_next(listing->parameters, at))
+        json_array_append(parameters, json_object_iter_value(at));
+}
+
+void spell_out_parameters(struct reader *reader, json_t *document)
+{
+    struct listing listing = {reader, .components = json_object_get(document, "components")};
+    json_t *paths = json_object_get(document, "paths");
+    for (void *path = json_object_iter(paths); path; path = json_object_iter_next(paths, path))
+        spell_out(&listing,
+                  json_object_get(json_object_get(json_object_iter_value(path), "get"), "parameters"));
+}
