@@ -31,7 +31,7 @@ static const struct key *find_key(const struct object *object, const char *name,
  * same. */
 static bool start_apart(const char *given, const char *known)
 {
-    return g_ascii_isalpha(*given) && (*given | 0x20) != (*known | 0x20);
+    return (*given | 0x20) != (*known | 0x20) && g_ascii_isalpha(*given) && g_ascii_isalpha(*known);
 }
 
 /* A bit for each of the object's choices that is there. */
