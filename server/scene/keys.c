@@ -87,6 +87,20 @@ static const char *list_choices(struct reader *reader, const struct object *obje
     return choices;
 }
 
+static bool refuse_no_choice(struct reader *reader, const struct object *object, json_t *value)
+{
+    for (int i = 0; i < object->choice_count; i++) {
+        const char *name = object->keys[i].name;
+        if (!json_object_get(value, name))
+            continue;
+        pointer_enter(reader, name);
+        return refuse(reader, "\"%s\" is %s, but %s needs %s.", name,
+                      reader->is_expanded ? "filled with an empty value" : "null", object->noun,
+                      list_choices(reader, object));
+    }
+    return refuse(reader, "A key is missing: %s needs %s.", object->noun, list_choices(reader, object));
+}
+
 static bool read_value(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
     if (json_is_string(value) && !key->type->raw)
@@ -161,8 +175,7 @@ bool read_object(struct reader *reader, const struct object *object, json_t *val
         *chosen = choice;
     if (!read_members(reader, object, value, target, choice))
         return false;
-    return choice || object->choice_count == 0 ||
-           refuse(reader, "A key is missing: %s needs %s.", object->noun, list_choices(reader, object));
+    return choice || object->choice_count == 0 || refuse_no_choice(reader, object, value);
 }
 
 bool read_item(struct reader *reader, const struct key *key, json_t *array, size_t index, void *field)

@@ -3,7 +3,7 @@
 
 #include "server/scene/keys.h"
 
-/* Called once, before any layer is read. */
+/* Called before any layer is read. */
 void layers_start(void);
 
 extern struct object layer_object;    /* Filled by layers_start. */

@@ -67,6 +67,7 @@ static const char *advice_for_next(const struct parser *parser, const char *othe
         {"/", "JSON has no comments"},
         {"# ", "JSON has no comments"},
         {"'", "JSON strings take double quotes"},
+        {"```", "remove the Markdown fence around the JSON"},
         {"`", "JSON strings take double quotes"},
         {"\u201c", "JSON strings take straight double quotes"},
         {"\u2018", "JSON strings take straight double quotes"},

@@ -149,6 +149,7 @@ static const struct {
     {"{'a': [\n{'b': 1}\n", "the [ at line 1, column 7 is never closed"},
     {"{'a': 1}}", "a bracket too many"},
     {"{“a”: 1}", "straight double quotes"},
+    {"```json\n{}\n```", "Markdown fence"},
     {"{// note\n'layers': []}", "no comments"},
     {"{'layers': [{'text': 'caf\xe9'}]}", "UTF-8"},
     {"\xff\xfe{", "UTF-16"},

@@ -1,4 +1,5 @@
 /* Scenes that come from a template or a query. */
+#include "server/template/expand.h"
 #include "server/template/template.h"
 #include "tests/scene/scenes.h"
 
@@ -144,6 +145,7 @@ static const struct {
     {WITH("{'each': 'a', 'text': ''}, {'fill': 'rod'}"), "a=[1,2,3]", "", "/layers/1/fill", "\"red\"?"},
     {WITH("{'unless': 'a', 'text': ''}, {'layers': [{'fill': 'rod'}]}"), "a=x", "", "/layers/1/layers/0/fill",
      "red"},
+    {WITH("{'fill': '{{a}}'}"), "a=", "", "/layers/0/fill", "empty value"},
     {"{'max_age': 'soon', 'layers': []}", "", "", "/max_age", "seconds"},
     {TITLE, "", "[]", "", "JSON object"},
     {TITLE, "a=x&b=big", "", "/layers/0/size", "not \"big\""},
@@ -253,6 +255,36 @@ START_TEST(a_list_may_be_a_colour_or_stops_and_may_be_uploaded)
     expect_bytes(layer_at(0)->image, "x");
     ck_assert_str_eq(parsed.references->address, "tags.0");
     expect_bytes(layer_at(2)->image, "y");
+}
+END_TEST
+
+static bool expand_only_member(struct reader *reader, const void *job)
+{
+    const char *const *texts = job;
+    struct variables variables;
+    ck_assert(variables_declare(&variables, reader, json_pack("{s:{s:s}}", "variables", "a", texts[1])));
+    json_t *made = expand_template(&variables, json_loads(texts[0], 0, NULL));
+    g_strlcpy(error.detail, json_string_value(json_object_iter_value(json_object_iter(made))),
+              sizeof error.detail);
+    return true;
+}
+
+/* The one string of an object, with a value for `a`. */
+static const char *expanded(const char *object, const char *value)
+{
+    g_autofree char *json = double_quoted(object);
+    next_body("", 0, NULL);
+    ck_assert(reader_run(expand_only_member, (const char *[]){json, value}, &limits, &parsed, &error));
+    return error.detail;
+}
+
+START_TEST(a_value_in_an_svg_is_escaped)
+{
+    /* "<" is "&#60;" in XML, and that is percent-encoded in a URI. */
+    ck_assert_str_eq(expanded("{'svg': '<t>{{a}}</t>'}", "<&'\"\1>"), "<t>&#60;&#38;&#39;&#34;&#62;</t>");
+    ck_assert_str_eq(expanded("{'SVG': '{{a}}'}", "<svg/>"), "&#60;svg/&#62;");
+    ck_assert_str_eq(expanded("{'image': 'data:image/svg+xml,<t>{{a}}</t>'}", "<"),
+                     "data:image/svg+xml,<t>%26%2360%3B</t>");
 }
 END_TEST
 
@@ -368,6 +400,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_list_may_be_a_colour_or_stops_and_may_be_uploaded);
     ADD_TABLE_TEST(repeats_are_refused_as_they_pass_a_limit, floods);
     tcase_add_test(tests, a_template_may_set_its_max_age);
+    tcase_add_test(tests, a_value_in_an_svg_is_escaped);
     tcase_add_test(tests, filled_text_counts_against_max_scene);
     tcase_add_test(tests, an_assets_query_has_the_keys_of_output);
     tcase_add_test(tests, a_preview_shows_each_blend_on_three_backdrops_under_its_label);
