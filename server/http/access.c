@@ -272,12 +272,8 @@ static void drop_link_parameters(struct request *request)
     struct signature_span span = find_signature(request->target);
     if (!span.start || (*span.end && span.end - span.start != strlen("sig=") + SIGNATURE_LENGTH))
         return;
-    struct parameter *query = (struct parameter *)request->query;
-    int kept = 0;
-    for (int i = 0; i < request->query_count; i++)
-        if (strcmp(query[i].name, "sig") != 0 && strcmp(query[i].name, "expires") != 0)
-            query[kept++] = query[i];
-    request->query_count = kept;
+    request_drop_parameter(request, "sig");
+    request_drop_parameter(request, "expires");
 }
 
 bool access_check(struct request *request, struct error *error)

@@ -138,6 +138,11 @@ static void print_totals(FILE *stream, struct service *service)
         {"cache_hits_total", "counter", "Look-ups that found their value.", cache.hits},
         {"cache_misses_total", "counter", "Look-ups that did not.", cache.misses},
         {"cache_evictions_total", "counter", "Values dropped to make room.", cache.evictions},
+        {"result_hits_total", "counter", "GETs answered by a kept result or a 304.", service->result_hits},
+        {"shared_renders_total", "counter", "GETs answered by an equal request's render.",
+         service->shared_renders},
+        {"fallbacks_total", "counter", "Requests in which a fallback or an old copy covered a failure.",
+         service->fallbacks},
     };
     for (int i = 0; i < COUNT_OF(rows); i++) {
         print_heading(stream, rows[i].name, rows[i].type, rows[i].help);

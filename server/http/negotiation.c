@@ -7,7 +7,7 @@ void negotiate_format(struct request *request)
     struct output *output = &request->parsed.scene.output;
     if (!output->automatic_format)
         return;
-    reply_header(&request->reply, "Vary", "Accept");
+    request->varies_by_accept = true;
     const char *header = request_header(request, "Accept");
     struct acceptance webp = accept_weigh(header, format_media_type(FORMAT_WEBP)),
                       jpeg = accept_weigh(header, format_media_type(FORMAT_JPEG)),

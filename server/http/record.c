@@ -18,6 +18,7 @@ static void log_request(const struct request *request, int status, bool delivere
         {"code",
          .text = delivered || request_failed(request) ? problem_code(request->error.status) : "undelivered"},
         {"limit", .text = request_failed(request) && request->error.limit ? request->error.limit : ""},
+        {"fallback", .text = request->fallback ? request->fallback : ""},
     };
     log_line(status >= 500 ? LEVEL_WARN : LEVEL_INFO, "request", fields, COUNT_OF(fields));
 }

@@ -122,5 +122,6 @@ void reply_clear(struct reply *reply)
 {
     encoded_free(&reply->file);
     free(reply->allocation);
+    cache_let_go(reply->kept, false);
     memset(reply, 0, offsetof(struct reply, values));
 }

@@ -4,6 +4,7 @@
 #include <jansson.h>
 
 #include "core/codec/encode.h"
+#include "core/runtime/cache.h"
 
 enum { MAX_REPLY_HEADERS = 20, REPLY_HEADER_NBYTES = 1024, PROBLEM_NBYTES = 4096 };
 
@@ -14,7 +15,8 @@ struct reply {
     /* The body is `file` if that has any bytes, else `text`. */
     struct encoded file;
     struct iovec text;
-    void *allocation; /* From malloc, and freed with the reply; or NULL. */
+    void *allocation;         /* From malloc, and freed with the reply; or NULL. */
+    struct cache_entry *kept; /* Held until the reply is cleared; or NULL. */
 
     struct reply_header {
         const char *name, *value;
@@ -30,7 +32,7 @@ void reply_header(struct reply *reply, const char *name, const char *format, ...
 
 /* These reply 200. */
 
-/* The bytes are static, or those of reply->allocation. */
+/* The bytes are static, or those of reply->allocation or reply->kept. */
 void reply_bytes(struct reply *reply, const char *media_type, const void *bytes, size_t nbytes);
 
 /* Takes over the file. */

@@ -73,6 +73,16 @@ bool request_read_headers(struct request *request, const char *method)
                 "Transfer-Encoding: chunked, and no space in a header's name.");
 }
 
+void request_drop_parameter(struct request *request, const char *name)
+{
+    struct parameter *query = (struct parameter *)request->query;
+    int kept = 0;
+    for (int i = 0; i < request->query_count; i++)
+        if (strcmp(query[i].name, name) != 0)
+            query[kept++] = query[i];
+    request->query_count = kept;
+}
+
 void request_enter(struct request *request, enum phase phase)
 {
     double now = seconds_now();
@@ -103,6 +113,7 @@ void request_end_admission(struct request *request)
 void request_drop_work(struct request *request)
 {
     struct budget *budget = request->service->budget;
+    results_close(request->service->results, &request->ticket, &request->error);
     g_clear_pointer(&request->plan, plan_free);
     g_clear_pointer(&request->loading, loading_free);
     parsed_scene_free(&request->parsed);

@@ -8,6 +8,7 @@
 #include "server/http/headers.h"
 #include "server/http/reply.h"
 #include "server/http/service.h"
+#include "server/http/validity.h"
 
 /* HEAD is served as GET. */
 enum method { METHOD_GET, METHOD_POST, METHOD_OTHER };
@@ -49,6 +50,9 @@ struct request { // NOLINT(clang-analyzer-optin.performance.Padding): grouped by
     struct plan_cost cost;
     void *context; /* Left by one handler for the next. */
     struct reply reply;
+    /* Of a file that `prepare` has made the scene from, for a cacheable route; else zero. */
+    uint8_t template_digest[DIGEST_NBYTES];
+    struct evidence *template_evidence;
 
     /* The daemon's own. */
     struct MHD_Connection *connection;
@@ -62,6 +66,11 @@ struct request { // NOLINT(clang-analyzer-optin.performance.Padding): grouped by
     struct job job;
     struct reservation reservation;
     struct plan *plan;
+    bool varies_by_accept;
+    const char *fallback;                 /* Why something stood in for one of its files; or NULL. */
+    uint8_t target_digest[DIGEST_NBYTES]; /* Of the path and query before any handler saw them. */
+    struct validity validity;
+    struct result_ticket ticket;
     struct error error; /* Any status but STATUS_OK is answered with a problem. */
     enum phase phase;
     double started_at, phase_since, phase_seconds[PHASE_COUNT], stage_seconds[STAGE_COUNT];
@@ -73,6 +82,9 @@ void request_begin(struct request *request, struct service *service, struct MHD_
 /* Once the headers are in. A failure is left in request->error. False if it is unclear where the body ends.
  */
 bool request_read_headers(struct request *request, const char *method);
+
+/* Takes every parameter of this name out of the query. */
+void request_drop_parameter(struct request *request, const char *name);
 
 /* Counts the time since the last call towards the phase that it began. */
 void request_enter(struct request *request, enum phase phase);

@@ -26,6 +26,8 @@ static void finish_reply(struct request *request, bool closes_connection)
     reply_header(reply, "Server-Timing", "total;dur=%lu.%03lu", microseconds / 1000, microseconds % 1000);
     reply_header(reply, "X-Request-Id", "%s", request->id);
     reply_header(reply, "X-Content-Type-Options", "nosniff");
+    if (request->varies_by_accept && !request_failed(request))
+        reply_header(reply, "Vary", "Accept");
     access_add_headers(request);
     if (closes_connection)
         reply_header(reply, "Connection", "close");

@@ -3,8 +3,8 @@
  *
  * A route has either `answer`, or `prepare` and these steps, which steps.c runs on workers:
  *
- *     prepare -> load references -> revalidate -> plan -> reserve memory -> render     a scene
- *     prepare ------------------------------------------> reserve memory -> perform    other work
+ *     prepare -> load references -> examine -> plan -> reserve memory -> render     a scene
+ *     prepare -> load references -> examine ---------> reserve memory -> perform    other work
  *
  * The steps end early at the first that fails or gives the reply a status.
  */
@@ -21,14 +21,17 @@ struct route { // NOLINT(clang-analyzer-optin.performance.Padding): in the order
     const char *path;
     bool open;           /* Needs no credential. */
     bool self_contained; /* `prepare` reads only the request, so an HTTP thread may run it on a small one. */
+    /* Its picture follows from its target, Accept and files alone, so it has an ETag and its result is kept.
+     */
+    bool cacheable;
 
     /* Replies at once on an HTTP thread, so it must neither block nor take long. */
     route_handler *answer;
 
     /* Fills request->parsed; or, for `perform`, sets request->cost; or replies. */
     route_handler *prepare;
-    /* Optional. Sees the scene with its references loaded, and may add headers or reply 304. */
-    route_handler *revalidate;
+    /* Optional. Sees the loaded references, and may change the scene, set request->cost, or reply. */
+    route_handler *examine;
     /* In place of a scene: replies, holding no more memory than request->cost says. */
     route_handler *perform;
 };

@@ -5,6 +5,7 @@
 
 #include "core/runtime/buffer.h"
 #include "server/http/budget.h"
+#include "server/http/build.h"
 
 enum { MAPPED_FROM_NBYTES = 2 << 20 };
 
@@ -27,8 +28,11 @@ bool service_start(struct service *service, const struct settings *settings, con
     bound_idle_memory(settings);
 
     struct cache *cache = service->renderer.cache = cache_create(settings->cache);
-    if (!cache || !(service->budget = budget_create(settings->memory, settings->max_body, cache)))
+    if (!cache || !(service->results = results_create(cache)) ||
+        !(service->budget = budget_create(settings->memory, settings->max_body, cache)))
         return fail_memory(error);
+
+    build_digest(service->build);
 
     struct source_options options = settings_source_options(settings);
     options.cache = cache;
@@ -48,5 +52,6 @@ void service_free(struct service *service)
     sources_free(service->sources);
     pool_free(service->renderer.pool);
     budget_free(service->budget);
+    results_free(service->results);
     cache_free(service->renderer.cache);
 }

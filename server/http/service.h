@@ -1,6 +1,7 @@
 /* What all requests share. It outlives them, and any thread may use it. */
 #pragma once
 
+#include "server/http/results.h"
 #include "server/settings/settings.h"
 
 struct service {
@@ -9,12 +10,14 @@ struct service {
     struct renderer renderer;   /* With the pool and the cache. */
     struct sources *sources;
     struct budget *budget;
+    struct results *results;
+    uint8_t build[DIGEST_NBYTES]; /* See build_digest. */
     int max_connections; /* The setting, or less if descriptors are short. Set before the first connection. */
     uint64_t instance;   /* Random; starts the ids of requests. */
 
     atomic_int admitted; /* Requests that count towards max-queue, waiting or working. */
     atomic_int running;  /* Those of them that have a worker. */
-    atomic_ulong next_id, preemptions;
+    atomic_ulong next_id, preemptions, result_hits, shared_renders, fallbacks;
     atomic_bool has_worked; /* Since the daemon last looked for memory to give back. */
     atomic_int connections;
     atomic_bool stopping; /* Told to stop, though perhaps still serving. */

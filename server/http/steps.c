@@ -2,6 +2,7 @@
 
 #include <glib.h>
 
+#include "server/http/delivery.h"
 #include "server/http/interruptible.h"
 #include "server/http/negotiation.h"
 #include "server/http/route.h"
@@ -40,6 +41,13 @@ static bool fail_waiting(struct error *error)
 
 /* The steps, in their order. */
 
+static enum outcome recall(struct request *request, struct error *error)
+{
+    (void)error;
+    delivery_recall(request);
+    return STEP_DONE;
+}
+
 static enum outcome prepare(struct request *request, struct error *error)
 {
     if (!request->route->prepare(request, error))
@@ -63,9 +71,23 @@ static enum outcome load(struct request *request, struct error *error)
     return STEP_LEFT;
 }
 
-static enum outcome revalidate(struct request *request, struct error *error)
+static enum outcome examine(struct request *request, struct error *error)
 {
-    return outcome_of(!request->route->revalidate || request->route->revalidate(request, error));
+    if ((request->fallback = loading_reuse(request->loading).fallback_reason)) {
+        request->service->fallbacks++;
+        reply_header(&request->reply, "X-Fallback", "%s", request->fallback);
+    }
+    return outcome_of(!request->route->examine || request->route->examine(request, error));
+}
+
+static enum outcome consult(struct request *request, struct error *error)
+{
+    request->next_step--; /* A request that has waited consults again. */
+    enum delivery_state state = delivery_consult(request, queue, error);
+    if (state == DELIVERY_WAITS)
+        return STEP_LEFT;
+    request->next_step++;
+    return outcome_of(state == DELIVERY_GOES_ON);
 }
 
 static enum outcome plan(struct request *request, struct error *error)
@@ -129,19 +151,25 @@ static enum outcome produce(struct request *request, struct error *error)
         return STEP_FAILED;
     memcpy(request->stage_seconds, rendering.stage_seconds, sizeof request->stage_seconds);
     reply_image(&request->reply, rendering.file);
+    delivery_publish(request);
     return STEP_DONE;
 }
 
-enum { PREPARE, LOAD, REVALIDATE, PLAN, TAKE_TURN, RESERVE, PRODUCE, STEP_COUNT };
+enum { RECALL, PREPARE, LOAD, EXAMINE, CONSULT, PLAN, TAKE_TURN, RESERVE, PRODUCE, STEP_COUNT };
 
 static const struct step {
     enum outcome (*take)(struct request *request, struct error *error);
     enum phase phase;
     bool preemptible; /* Such a step never gives STEP_LEFT. */
 } steps[STEP_COUNT] = {
-    [PREPARE] = {prepare, PHASE_PARSE},        [LOAD] = {load, PHASE_LOAD},
-    [REVALIDATE] = {revalidate, PHASE_LOAD},   [PLAN] = {plan, PHASE_PLAN, true},
-    [TAKE_TURN] = {take_turn, PHASE_WAIT},     [RESERVE] = {reserve, PHASE_WAIT},
+    [RECALL] = {recall, PHASE_LOAD},
+    [PREPARE] = {prepare, PHASE_PARSE},
+    [LOAD] = {load, PHASE_LOAD},
+    [EXAMINE] = {examine, PHASE_LOAD},
+    [CONSULT] = {consult, PHASE_WAIT},
+    [PLAN] = {plan, PHASE_PLAN, true},
+    [TAKE_TURN] = {take_turn, PHASE_WAIT},
+    [RESERVE] = {reserve, PHASE_WAIT},
     [PRODUCE] = {produce, PHASE_RENDER, true},
 };
 
@@ -229,6 +257,8 @@ static void try_to_render(struct request *request)
 
 bool steps_try_at_once(struct request *request)
 {
+    if (request->route->cacheable)
+        return take_step(request, RECALL) == STEP_DONE && request->reply.status;
     if (!request->route->self_contained || request->body.nbytes > QUICK_BODY_NBYTES)
         return false;
     if (take_step(request, PREPARE) == STEP_FAILED)
@@ -253,7 +283,8 @@ void steps_submit(struct request *request)
 bool steps_withdraw(struct request *request)
 {
     struct service *service = request->service;
-    if (!budget_withdraw(service->budget, &request->reservation) &&
+    if (!results_withdraw(service->results, &request->ticket) &&
+        !budget_withdraw(service->budget, &request->reservation) &&
         !pool_withdraw(service->renderer.pool, &request->job))
         return false;
     if (deadline_check(&request->deadline, &request->error) || request->error.status == STATUS_TIMEOUT)

@@ -55,9 +55,14 @@ bool prepare_inspect_asset(struct request *request, struct error *error)
     if (!source || !reference)
         return fail_memory(error);
     *reference = (struct reference){.kind = REFERENCE_ASSET, .address = request->subpath, .source = source};
-    request->loading = loading_create(request->service->sources, reference, &request->deadline, error);
-    return request->loading && loading_advance(request->loading, error) == LOADING_DONE &&
-           prepare_inspect(request, source->bytes, source->nbytes, error);
+    request->parsed.references = reference;
+    return true;
+}
+
+bool examine_inspect_asset(struct request *request, struct error *error)
+{
+    const struct source *source = request->parsed.references->source;
+    return prepare_inspect(request, source->bytes, source->nbytes, error);
 }
 
 static json_t *pixel_counts(const struct inspection *found)

@@ -1,16 +1,16 @@
 #include "server/routes/routes.h"
 
-#include "server/routes/folders.h"
 #include "server/routes/handlers.h"
 
 const struct route routes[] = {
     {METHOD_POST, "/v1/composite", .self_contained = true, .prepare = prepare_composite},
-    {METHOD_GET, "/v1/assets", .prepare = list_assets},
-    {METHOD_GET, "/v1/assets/*", .prepare = prepare_asset, .revalidate = revalidate_picture},
-    {METHOD_GET, "/v1/preview/*", .prepare = prepare_preview, .revalidate = revalidate_picture},
-    {METHOD_GET, "/v1/templates/*", .prepare = prepare_template, .revalidate = revalidate_picture},
+    {METHOD_GET, "/v1/assets", .prepare = prepare_listing, .examine = examine_listing},
+    {METHOD_GET, "/v1/assets/*", .prepare = prepare_asset, .examine = examine_asset, .cacheable = true},
+    {METHOD_GET, "/v1/preview/*", .prepare = prepare_preview, .cacheable = true},
+    {METHOD_GET, "/v1/templates/*", .prepare = prepare_template, .cacheable = true},
     {METHOD_POST, "/v1/templates/*", .prepare = prepare_template},
-    {METHOD_GET, "/v1/inspect/*", .prepare = prepare_inspect_asset, .perform = perform_inspect},
+    {METHOD_GET, "/v1/inspect/*", .prepare = prepare_inspect_asset, .examine = examine_inspect_asset,
+     .perform = perform_inspect},
     {METHOD_POST, "/v1/inspect", .prepare = prepare_inspect_body, .perform = perform_inspect},
     {METHOD_GET, "/v1/capabilities", .prepare = prepare_capabilities},
     {METHOD_GET, "/healthz", .open = true, .answer = answer_health},

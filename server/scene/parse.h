@@ -13,7 +13,7 @@ void scene_parser_start(void);
 bool parse_scene(struct body body, const struct scene_limits *limits, struct parsed_scene *parsed,
                  struct error *error);
 
-/* One asset alone; `query` has the keys of a scene's output. */
+/* One asset alone; `query` has the keys of an image layer and of the output. */
 bool parse_asset_query(const char *path, const struct parameter *query, int query_count,
                        const struct scene_limits *limits, struct parsed_scene *parsed, struct error *error);
 

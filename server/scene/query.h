@@ -1,4 +1,4 @@
-/* Scenes that a URL describes: an asset's path, and a query with the keys of `output`. */
+/* Scenes that a URL describes: an asset's path, and a query with keys of the scene. */
 #pragma once
 
 #include "server/scene/reader.h"
@@ -10,7 +10,10 @@ struct asset_query {
     int count;
 };
 
-/* The parameters as an object, in which `bloom.blur` is a key inside `bloom`. NULL on failure. */
+/*
+ * The parameters as an object, in which `bloom.blur` is a key inside `bloom`. A value is text, unless it is a
+ * list of numbers, or a JSON array or object. NULL on failure.
+ */
 json_t *query_object(struct reader *reader, const struct asset_query *query);
 
 /* The image source that names the asset. */

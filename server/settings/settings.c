@@ -63,6 +63,7 @@ const struct setting setting_table[] = {
      RANGE(0, 3650.0 * DAY)},
 
     {"assets", SETTING_FOLDER, AT(assets), .help = "Images that scenes may name"},
+    {"mounts", SETTING_TEXT, AT(mounts), .help = "Buckets and HTTP bases as folders of the assets"},
     {"templates", SETTING_FOLDER, AT(templates), .help = "Scenes with variables"},
     {"fonts", SETTING_FOLDER, AT(fonts), .help = "Fonts besides the system's"},
     {"allow-origins", SETTING_TEXT, AT(allow_origins), .help = "Where URL sources may come from"},
@@ -129,6 +130,7 @@ struct source_options settings_source_options(const struct settings *settings)
 {
     return (struct source_options){.assets = settings->assets,
                                    .templates = settings->templates,
+                                   .mounts = settings->mounts,
                                    .allow_origins = settings->allow_origins,
                                    .max_nbytes = settings->max_body,
                                    .max_fetches = settings->max_fetches,

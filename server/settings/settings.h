@@ -26,6 +26,7 @@ struct settings {
 
     char *assets, *templates, *fonts; /* Folders that exist, or NULL. */
     char *allow_origins;              /* Separated by commas or spaces; or NULL. */
+    char *mounts;                     /* NAME=PLACE, separated by commas; or NULL. */
 
     char **api_keys, **signing_keys; /* No key is empty. The first signing key signs; all are accepted. */
     bool allow_anonymous;

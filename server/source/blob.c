@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include <nettle/sha2.h>
-
 #include "core/runtime/buffer.h"
 
 struct blob *blob_create(size_t capacity, struct error *error)
@@ -14,23 +12,6 @@ struct blob *blob_create(size_t capacity, struct error *error)
     else
         fail_memory(error);
     return blob;
-}
-
-void digest_of(const void *bytes, size_t nbytes, uint8_t digest[DIGEST_NBYTES])
-{
-    /* Nettle's own call, because GnuTLS's wrapper around it allocates and can fail. */
-    struct sha256_ctx context;
-    sha256_init(&context);
-    sha256_update(&context, nbytes, bytes);
-    sha256_digest(&context, DIGEST_NBYTES, digest);
-}
-
-void digest_extend(uint8_t chain[DIGEST_NBYTES], const void *bytes, size_t nbytes)
-{
-    uint8_t pair[2][DIGEST_NBYTES];
-    memcpy(pair[0], chain, DIGEST_NBYTES);
-    digest_of(bytes, nbytes, pair[1]);
-    digest_of(pair, sizeof pair, chain);
 }
 
 void blob_set_digest(struct blob *blob)
@@ -47,11 +28,11 @@ void blob_get_digest(const struct blob *blob, uint8_t digest[DIGEST_NBYTES])
         digest_of(blob->bytes, blob->nbytes, digest);
 }
 
-void blob_let_go(struct held_blob *content)
+void blob_let_go(struct held_blob *held)
 {
-    if (content->entry)
-        cache_let_go(content->entry, false);
+    if (held->entry)
+        cache_let_go(held->entry, false);
     else
-        buffer_release((void *)content->blob);
-    *content = (struct held_blob){0};
+        buffer_release((void *)held->blob);
+    *held = (struct held_blob){0};
 }

@@ -1,33 +1,34 @@
 /* One URL's way through libcurl, redirects included. One thread at a time. */
 #pragma once
 
-#include "server/source/blob.h"
-#include "server/source/origins.h"
-#include "server/source/quota.h"
+#include "server/source/aws.h"
+#include "server/source/body.h"
+#include "server/source/freshness.h"
 
 struct download {
-    /* Set by the caller, and borrowed. All else is zero at first. */
+    /* Set by the caller, with body.quota, and borrowed. All else is zero at first. */
     const char *address;
+    const char *shown; /* What errors call it, up to any "?". */
     const struct origins *origins;
-    struct quota *quota;
-    const struct blob *stale; /* An earlier copy that the origin may confirm; or NULL. */
+    const char *condition; /* A header by which the origin may confirm an earlier copy; or NULL. */
+    const struct aws *aws; /* For a bucket, whose requests are signed; else NULL. */
+    const char *form;      /* Posted, if it is not NULL. */
 
-    /* The outcome: the file with its freshness, which the caller may take; or else an error. */
-    struct blob *blob;
-    size_t capacity; /* Of the blob; held from the quota. */
+    /* The outcome: a body or a confirmation, with its freshness; or else an error. */
+    struct response_body body;
+    bool is_confirmed;
+    struct freshness freshness;
     struct error error;
 
-    CURL *transfer; /* Of the current hop, while there is one. */
+    CURL *transfer;    /* Of the current hop, while there is one. */
+    bool is_resolving; /* Its host's name is being looked up, so removing the transfer would block. */
     CURLU *url;
     const struct origin *origin;
     struct curl_slist *headers;
     int redirects;
-    double redirect_lifetime; /* The shortest of any redirect so far. */
-    bool met_private_address;
+    struct freshness redirect_freshness; /* The least that any redirect so far allows. */
+    bool met_refused_address;
 };
-
-/* Holds the address to the listed origins, without any network. */
-bool download_admit(struct download *download);
 
 /* Makes download->transfer, for the caller to run. */
 bool download_begin_hop(struct download *download);
@@ -35,7 +36,10 @@ bool download_begin_hop(struct download *download);
 /* Takes in a finished transfer and frees it. True if there is another hop to begin. */
 bool download_end_hop(struct download *download, CURLcode result);
 
-/* Ends the download as a failure to fetch. The reason is a clause, such as "it took too long". */
+/*
+ * Ends the download as a failure to fetch, after which a running transfer opens no connection. The reason is
+ * a clause, such as "it took too long".
+ */
 bool download_fail(struct download *download, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Its transfer must not be running. Leaves it all zero. */

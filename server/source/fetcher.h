@@ -1,39 +1,43 @@
-/* Runs every request's downloads side by side, on one thread that starts when it is first needed. */
+/* Runs every request's fetches side by side, on one thread that starts when it is first needed. */
 #pragma once
 
-#include <sys/queue.h>
+#include "server/source/flight.h"
 
-#include "server/source/download.h"
-
+/* One request's wish for a remote file. */
 struct fetch {
-    struct download download; /* Admitted already. */
+    /* Set by the caller, and borrowed. All else is zero at first. */
+    struct remote_name name;
+    const char *shown; /* What errors call it. */
     bool has_fallback;
     struct fetch *next;
-    struct fetch_batch *batch; /* The fetcher's own. */
+
+    /* The outcome. The flight is held, for the caller to let go; without an error it has the file. */
+    struct flight *flight;
+    struct error error;
+
+    bool is_waiting; /* The fetcher's own. */
 };
 
 /* Embedded in the caller's own struct, and the fetcher's until `done` is called. */
 struct fetch_batch {
     struct fetch *fetches;
     const struct deadline *deadline;
+    const struct quota *quota; /* The files together must fit in what is left of it. */
     void (*done)(void *context);
     void *context;
 
     /* The fetch whose failure ended the batch early, leaving the others without an outcome; or NULL. */
     struct fetch *failed;
 
-    /* The fetcher's own. */
-    TAILQ_ENTRY(fetch_batch) link;
-    double started_at;
-    int running;
+    TAILQ_ENTRY(fetch_batch) link; /* The fetcher's own. */
 };
 
 struct fetcher;
 
-/* `timeout` is in seconds, for each batch. Past `max_connections`, transfers wait. NULL on failure. */
-struct fetcher *fetcher_create(double timeout, int max_connections);
+/* NULL on failure. */
+struct fetcher *fetcher_create(const struct fetch_context *context);
 
-/* No batch may be running. Accepts NULL. */
+/* No batch may be running, and the program is about to exit. Accepts NULL. */
 void fetcher_free(struct fetcher *fetcher);
 
 /* From any thread. `done` is called on the fetching thread, or on this one if that cannot be started. */

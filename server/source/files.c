@@ -24,20 +24,8 @@ struct reading {
     const struct deadline *deadline;
     struct error *error;
     struct folder_entry entry;
+    struct file_identity *identity;
 };
-
-/* Without padding, so that it can be a cache key. */
-struct identity {
-    char label[8];
-    uint64_t device, inode, nbytes;
-    struct timespec modified, changed;
-};
-
-static struct identity identity_of(const struct stat *status)
-{
-    return (struct identity){"file",          status->st_dev,  status->st_ino,
-                             status->st_size, status->st_mtim, status->st_ctim};
-}
 
 static double seconds_between(struct timespec from, struct timespec to)
 {
@@ -104,12 +92,13 @@ static struct blob *read_names(const struct reading *reading, int directory)
     }
     size_t nbytes = 0;
     for (int i = 0; i < count; i++)
-        nbytes += strlen(entries[i]->d_name) + 1;
+        nbytes += 1 + strlen(entries[i]->d_name) + 1;
 
     struct blob *blob = blob_create(nbytes, reading->error);
     for (int i = 0; i < count; i++) {
         size_t name_nbytes = strlen(entries[i]->d_name) + 1;
         if (blob) {
+            blob->bytes[blob->nbytes++] = entries[i]->d_type == DT_REG ? NAME_OF_FILE : NAME_OF_OTHER;
             memcpy(blob->bytes + blob->nbytes, entries[i]->d_name, name_nbytes);
             blob->nbytes += name_nbytes;
         }
@@ -138,17 +127,15 @@ static struct blob *read_entry(struct reading *reading)
     return blob;
 }
 
-static bool may_be_cached(const struct reading *reading)
+static bool has_settled(const struct reading *reading)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    const struct stat *status = &reading->entry.status;
-    return reading->folder->cache && cache_would_keep(reading->folder->cache, (size_t)status->st_size) &&
-           file_has_settled(status, now);
+    return file_has_settled(&reading->entry.status, now);
 }
 
-/* Leaves no content and no claim if the cache is of no use here. */
-static bool ask_cache(struct reading *reading, const struct identity *identity, struct held_blob *content,
+/* Holds nothing and claims nothing if the cache is of no use here. */
+static bool ask_cache(struct reading *reading, const struct file_identity *identity, struct held_blob *held,
                       struct cache_entry **claim)
 {
     struct cache_key key = {.label = identity, .label_nbytes = sizeof *identity};
@@ -158,41 +145,47 @@ static bool ask_cache(struct reading *reading, const struct identity *identity, 
     if (answer == CACHE_CLAIMED)
         *claim = entry;
     else if (entry && in_time && cache_value(entry))
-        *content = (struct held_blob){cache_value(entry), entry};
+        *held = (struct held_blob){cache_value(entry), entry};
     else
         cache_let_go(entry, false);
     return in_time;
 }
 
-static bool read_through_cache(struct reading *reading, struct held_blob *content)
+static bool read_through_cache(struct reading *reading, struct held_blob *held)
 {
-    struct identity before = identity_of(&reading->entry.status);
+    struct file_identity before = *reading->identity = file_identity_of(&reading->entry.status);
+    struct cache *cache = reading->folder->cache;
     struct cache_entry *claim = NULL;
-    if (may_be_cached(reading) && !ask_cache(reading, &before, content, &claim))
+    bool is_settled = has_settled(reading);
+    if (is_settled && cache && cache_would_keep(cache, before.nbytes) &&
+        !ask_cache(reading, &before, held, &claim))
         return false;
-    if (content->blob)
+    if (held->blob)
         return true;
 
     struct blob *blob = read_entry(reading);
-    struct identity after = identity_of(&reading->entry.status);
-    if (blob && claim && memcmp(&before, &after, sizeof before) == 0) {
+    struct file_identity after = file_identity_of(&reading->entry.status);
+    is_settled &= memcmp(&before, &after, sizeof before) == 0;
+    if (!is_settled)
+        reading->identity->kind[0] = '\0';
+    if (blob && claim && is_settled) {
         cache_fill(claim, blob, sizeof *blob + blob->nbytes);
-        *content = (struct held_blob){blob, claim};
+        *held = (struct held_blob){blob, claim};
         if (reading->quota)
             quota_release(reading->quota, blob->nbytes);
         return true;
     }
     cache_let_go(claim, true);
-    content->blob = blob;
+    held->blob = blob;
     return blob != NULL;
 }
 
-static bool find_and_read(struct reading *reading, struct held_blob *content)
+static bool find_and_read(struct reading *reading, struct held_blob *held)
 {
-    *content = (struct held_blob){0};
+    *held = (struct held_blob){0};
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         if (folder_find(reading->folder, reading->path, &reading->entry, reading->error)) {
-            bool done = is_wanted_kind(reading) && read_through_cache(reading, content);
+            bool done = is_wanted_kind(reading) && read_through_cache(reading, held);
             close(reading->entry.directory);
             if (done)
                 return true;
@@ -204,20 +197,29 @@ static bool find_and_read(struct reading *reading, struct held_blob *content)
 }
 
 bool folder_read_file(const struct folder *folder, const char *path, struct quota *quota,
-                      const struct deadline *deadline, struct held_blob *content, struct error *error)
+                      const struct deadline *deadline, struct held_blob *held, struct file_identity *identity,
+                      struct error *error)
 {
-    struct reading reading = {
-        .folder = folder, .path = path, .quota = quota, .deadline = deadline, .error = error};
-    if (find_and_read(&reading, content) && quota_use(quota, content->blob->nbytes, error))
+    struct reading reading = {.folder = folder,
+                              .path = path,
+                              .quota = quota,
+                              .deadline = deadline,
+                              .error = error,
+                              .identity = identity};
+    if (find_and_read(&reading, held) && quota_use(quota, held->blob->nbytes, error))
         return true;
-    blob_let_go(content);
+    blob_let_go(held);
     return false;
 }
 
 bool folder_read_names(const struct folder *folder, const char *path, const struct deadline *deadline,
-                       struct held_blob *content, struct error *error)
+                       struct held_blob *held, struct file_identity *identity, struct error *error)
 {
-    struct reading reading = {
-        .folder = folder, .path = path, .wants_names = true, .deadline = deadline, .error = error};
-    return find_and_read(&reading, content);
+    struct reading reading = {.folder = folder,
+                              .path = path,
+                              .wants_names = true,
+                              .deadline = deadline,
+                              .error = error,
+                              .identity = identity};
+    return find_and_read(&reading, held);
 }

@@ -16,7 +16,6 @@ enum { MAX_LINKS = 16, LEADS_OUTSIDE = EXDEV, DIRECTORY_FLAGS = O_PATH | O_DIREC
 
 /* The static functions return 0 or an errno. */
 
-/* Drops "." and doubled slashes, and refuses what a client may not name. */
 static int tidy_path(const char *path, char tidy[PATH_MAX])
 {
     if (path[0] == '/')
@@ -68,6 +67,21 @@ static int walk(const char *root, const char *path, struct folder_entry *entry, 
     }
 }
 
+/* Kubernetes keeps a volume's files in a directory like "..2030_01_02", which it links to as "..data". */
+static bool is_volume_directory(const char *name)
+{
+    return name[0] == '.' && name[1] == '.' &&
+           ((name[2] >= '0' && name[2] <= '9') || strncmp(name, "..data/", 7) == 0);
+}
+
+static bool passes_through_dot_name(const char *path)
+{
+    for (const char *name = path; (name = strstr(name, "/."));)
+        if (!is_volume_directory(++name))
+            return true;
+    return false;
+}
+
 /* Replaces the link that the first `link_length` bytes of the path name. */
 static int follow_link(const char *root, char path[PATH_MAX], size_t link_length)
 {
@@ -82,6 +96,8 @@ static int follow_link(const char *root, char path[PATH_MAX], size_t link_length
         return LEADS_OUTSIDE;
     if (snprintf(joined, PATH_MAX, "%s%s", target + root_length, path + link_length) >= PATH_MAX)
         return ENAMETOOLONG;
+    if (passes_through_dot_name(joined))
+        return ENOENT;
     const char *relative = joined + strspn(joined, "/");
     memcpy(path, relative, strlen(relative) + 1);
     return 0;
@@ -94,7 +110,7 @@ static int find(const char *root, char path[PATH_MAX], struct folder_entry *entr
         int cause = walk(root, path, entry, &walked);
         if (cause)
             return cause;
-        /* A link may lead through a hidden directory, as Kubernetes' do, but not to a hidden file. */
+        /* A link may lead through a volume's hidden directory, but not to a file that is named like one. */
         bool is_link = S_ISLNK(entry->status.st_mode);
         if (!is_link && (entry->name[0] != '.' || S_ISDIR(entry->status.st_mode)))
             return 0;
@@ -103,6 +119,12 @@ static int find(const char *root, char path[PATH_MAX], struct folder_entry *entr
             return cause;
     }
     return ELOOP;
+}
+
+bool folder_tidy_path(const struct folder *folder, const char *path, char tidy[PATH_MAX], struct error *error)
+{
+    int cause = tidy_path(path, tidy);
+    return !cause || folder_fail(folder, path, cause, error);
 }
 
 bool folder_find(const struct folder *folder, const char *path, struct folder_entry *entry,

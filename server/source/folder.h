@@ -19,6 +19,10 @@ struct folder_entry {
     struct stat status;
 };
 
+/* Drops "." and doubled slashes from a client's path, and refuses "..", dot names and an absolute path. */
+bool folder_tidy_path(const struct folder *folder, const char *path, char tidy[PATH_MAX],
+                      struct error *error);
+
 /* `path` is a client's; an empty one is the folder itself. */
 bool folder_find(const struct folder *folder, const char *path, struct folder_entry *entry,
                  struct error *error);

@@ -1,14 +1,12 @@
 #include "server/source/freshness.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <curl/curl.h>
 
-#include "core/runtime/numbers.h"
-
-/* What follows the directive's name in a comma-separated list, or NULL. */
-static const char *find_directive(const char *list, const char *name)
+const char *header_find_item(const char *list, const char *name)
 {
     size_t length = strlen(name);
     for (const char *item = list; item; item = strchr(item, ',')) {
@@ -21,38 +19,77 @@ static const char *find_directive(const char *list, const char *name)
 
 static double read_seconds(const char *text)
 {
-    long seconds = text ? strtol(text, NULL, 10) : 0;
-    return (double)MAX(seconds, 0);
+    return text ? fmax((double)strtol(text, NULL, 10), 0) : 0;
 }
 
-static double stated_lifetime(const struct caching_headers *headers, time_t now, bool *stated)
+/* From the time at which the origin made the response. */
+static double whole_lifetime(const struct caching_headers *headers, time_t date)
 {
-    *stated = true;
-    if (find_directive(headers->cache_control, "no-cache"))
+    if (header_find_item(headers->cache_control, "no-cache"))
         return 0;
-    const char *seconds = find_directive(headers->cache_control, "s-maxage");
-    if (seconds || (seconds = find_directive(headers->cache_control, "max-age")))
+    const char *seconds = header_find_item(headers->cache_control, "s-maxage");
+    if (seconds || (seconds = header_find_item(headers->cache_control, "max-age")))
         return read_seconds(seconds);
-    *stated = headers->expires != NULL;
-    if (!*stated)
-        return 0;
     /* An unreadable Expires gives -1, which is long past, as the RFC wants. */
-    time_t date = headers->date ? curl_getdate(headers->date, NULL) : -1;
-    return difftime(curl_getdate(headers->expires, NULL), date < 0 ? now : date);
+    return headers->expires ? difftime(curl_getdate(headers->expires, NULL), date) : INFINITY;
+}
+
+static double seconds_stale_on_error(const char *cache_control)
+{
+    bool must_revalidate = header_find_item(cache_control, "must-revalidate") ||
+                           header_find_item(cache_control, "proxy-revalidate") ||
+                           header_find_item(cache_control, "no-cache");
+    return must_revalidate ? 0 : read_seconds(header_find_item(cache_control, "stale-if-error"));
+}
+
+static void set_condition(struct freshness *freshness, const struct caching_headers *headers)
+{
+    const char *validator = headers->etag ? headers->etag : headers->last_modified;
+    int capacity = sizeof freshness->condition;
+    if (validator && snprintf(freshness->condition, (size_t)capacity, "%s: %s",
+                              headers->etag ? "If-None-Match" : "If-Modified-Since", validator) >= capacity)
+        freshness->condition[0] = '\0';
 }
 
 struct freshness freshness_from_headers(const struct caching_headers *headers, time_t now)
 {
-    struct freshness freshness = {.forbidden = find_directive(headers->cache_control, "no-store") ||
-                                               find_directive(headers->cache_control, "private") ||
-                                               find_directive(headers->vary, "*")};
-    double lifetime = stated_lifetime(headers, now, &freshness.stated) - read_seconds(headers->age);
-    freshness.lifetime = MAX(lifetime, 0);
+    time_t date = headers->date ? curl_getdate(headers->date, NULL) : -1;
+    date = date < 0 ? now : date;
+    double age = fmax(read_seconds(headers->age), difftime(now, date));
+    double stated = whole_lifetime(headers, date), left = (isinf(stated) ? 0 : stated) - age;
 
-    const char *validator = headers->etag ? headers->etag : headers->last_modified;
-    int capacity = sizeof freshness.condition;
-    if (validator && snprintf(freshness.condition, (size_t)capacity, "%s: %s",
-                              headers->etag ? "If-None-Match" : "If-Modified-Since", validator) >= capacity)
-        freshness.condition[0] = '\0';
+    struct freshness freshness = {.lifetime = fmax(left, 0),
+                                  .stated_lifetime = fmax(stated - age, 0),
+                                  .error_lifetime =
+                                      fmax(left + seconds_stale_on_error(headers->cache_control), 0),
+                                  .is_private = header_find_item(headers->cache_control, "private"),
+                                  .no_store = header_find_item(headers->cache_control, "no-store") ||
+                                              header_find_item(headers->vary, "*")};
+    set_condition(&freshness, headers);
     return freshness;
+}
+
+void freshness_restrict(struct freshness *file, const struct freshness *redirect)
+{
+    file->lifetime = fmin(file->lifetime, redirect->lifetime);
+    file->stated_lifetime = fmin(file->stated_lifetime, redirect->stated_lifetime);
+    file->is_private |= redirect->is_private;
+    file->no_store |= redirect->no_store;
+    file->condition[0] = '\0'; /* It is about another URL than the one that would be asked. */
+}
+
+struct freshness freshness_renewed(const struct freshness *copy, const struct freshness *confirmation)
+{
+    struct freshness renewed = isinf(confirmation->stated_lifetime) ? *copy : *confirmation;
+    renewed.received_at = confirmation->received_at;
+    renewed.is_private = confirmation->is_private;
+    renewed.no_store = confirmation->no_store;
+    memcpy(renewed.condition, copy->condition, sizeof renewed.condition);
+    return renewed;
+}
+
+bool freshness_allows_a_copy(const struct freshness *freshness)
+{
+    return !freshness->is_private && !freshness->no_store &&
+           (freshness->lifetime > 0 || freshness->error_lifetime > 0 || freshness->condition[0]);
 }

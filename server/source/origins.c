@@ -32,7 +32,7 @@ static CURLUcode read_origin(CURLU *url, const char *text, struct origin *origin
         int length = snprintf(origin->text, sizeof origin->text, "%s://%s:%s", scheme, host, port);
         code = length < (int)sizeof origin->text ? CURLUE_OK : CURLUE_BAD_HOSTNAME;
         origin->has_tls = strcasecmp(scheme, "https") == 0;
-        origin->is_literal = host[0] == '[' || g_hostname_is_ip_address(host);
+        origin->may_be_private = host[0] == '[' || g_hostname_is_ip_address(host);
     }
     curl_free(scheme);
     curl_free(host);
@@ -64,6 +64,31 @@ bool origins_read(const char *setting, struct origins *origins, struct error *er
             valid = read_listed(*word, &origins->listed[origins->count++], error);
     g_strfreev(words);
     return valid;
+}
+
+bool origins_add_base(struct origins *origins, const char *base)
+{
+    struct origin origin;
+    CURLU *url = curl_url();
+    bool is_base = url && !strpbrk(base, "?#") && read_origin(url, base, &origin) == CURLUE_OK;
+    curl_url_cleanup(url);
+    struct origin *listed =
+        is_base ? reallocarray(origins->listed, (size_t)origins->count + 1, sizeof *listed) : NULL;
+    if (!listed)
+        return false;
+    memmove(listed + 1, listed, (size_t)origins->count++ * sizeof *listed);
+    origin.may_be_private = true;
+    listed[0] = origin;
+    origins->listed = listed;
+    return true;
+}
+
+bool origins_allow(const struct origins *origins, const char *text, struct error *error)
+{
+    CURLU *url = curl_url();
+    bool allowed = url ? origins_admit(origins, url, text, error) != NULL : fail_memory(error);
+    curl_url_cleanup(url);
+    return allowed;
 }
 
 void origins_free(struct origins *origins)

@@ -8,6 +8,7 @@
 struct sources {
     struct folder assets, templates;
     struct origins origins;
+    struct mounts mounts;
     struct fetcher *fetcher;
     struct cache *cache; /* NULL if it keeps nothing. */
     struct shared_quota held;

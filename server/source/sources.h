@@ -1,5 +1,5 @@
 /*
- * Gives a scene's references their bytes: assets from a folder, URLs from listed origins.
+ * Gives a scene's references their bytes: assets from a folder or a mount, URLs from listed origins.
  *
  *     loading = loading_create(sources, parsed.references, deadline, error);
  *     while ((state = loading_advance(loading, error)) == LOADING_NEEDS_FETCH)
@@ -10,6 +10,7 @@
 #pragma once
 
 #include "server/source/blob.h"
+#include "server/source/evidence.h"
 #include "server/source/listing.h"
 #include "server/source/reference.h"
 
@@ -17,6 +18,7 @@
 struct source_options {
     const char *assets, *templates; /* Folders, or NULL. */
     const char *allow_origins;      /* Separated by commas or spaces; or NULL. */
+    const char *mounts;             /* NAME=PLACE, separated by commas; or NULL. */
     size_t max_nbytes;              /* max-body: of one request's assets and URLs together. */
     size_t max_held_nbytes;         /* Of loading_nbytes, over all requests; past it, overloaded. 0: any. */
     size_t max_tls_nbytes;          /* What connections to https origins may take. 0: any. */
@@ -34,12 +36,10 @@ struct sources *sources_create(const struct source_options *options, struct erro
 /* After every loading has been freed, and before the cache is. Accepts NULL. */
 void sources_free(struct sources *sources);
 
-/* Reads NAME.json from the templates folder. On success the caller releases *content. */
+/* Reads NAME.json from the templates folder. On success the caller lets go of *held. `evidence` may be NULL.
+ */
 bool sources_read_template(struct sources *sources, const char *name, const struct deadline *deadline,
-                           struct held_blob *content, struct error *error);
-
-bool sources_list_assets(struct sources *sources, struct page *page, const struct deadline *deadline,
-                         struct error *error);
+                           struct held_blob *held, struct evidence *evidence, struct error *error);
 
 /* The files of one request. Used by one thread at a time, though not always the same one. */
 struct loading;
@@ -47,6 +47,10 @@ struct loading;
 /* Borrows its first three arguments until it is freed. `references` may be NULL. NULL on failure. */
 struct loading *loading_create(struct sources *sources, const struct reference *references,
                                const struct deadline *deadline, struct error *error);
+
+/* In place of loading files, fills a page of the assets by the same steps. Borrows as loading_create does. */
+struct loading *loading_create_listing(struct sources *sources, struct page *page,
+                                       const struct deadline *deadline, struct error *error);
 
 enum loading_state {
     LOADING_DONE, /* Every reference's source has its bytes; and its digest, if caching may pay. */
@@ -69,6 +73,20 @@ size_t loading_nbytes(const struct loading *loading);
 
 /* After LOADING_DONE: a SHA-256 that follows the content of every file used. */
 void loading_digest(const struct loading *loading, uint8_t digest[DIGEST_NBYTES]);
+
+/* How far a picture of the files may be shared and reused. */
+struct reuse {
+    bool is_private, no_store; /* As some origin said. */
+    double until;              /* On the clock of seconds_now(); INFINITY if nothing limits it. */
+    const char
+        *fallback_reason; /* Static: why a fallback or an old copy stood in after a failure. Or NULL. */
+};
+
+/* After LOADING_DONE. Accepts NULL, for a scene without references. */
+struct reuse loading_reuse(const struct loading *loading);
+
+/* After LOADING_DONE. */
+void loading_add_evidence(const struct loading *loading, struct evidence *evidence);
 
 /* The sources' bytes go with it, so free the plan first. Accepts NULL. */
 void loading_free(struct loading *loading);

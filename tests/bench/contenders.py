@@ -75,7 +75,8 @@ class Staged:
         return post(b"multipart/form-data; boundary=" + BOUNDARY, pieces, mark)
 
     def get(self) -> Request:
-        return lambda: [b"GET /v1/templates/%s HTTP/1.1\r\nHost: localhost\r\n\r\n" % self.name.encode()]
+        """A template's `v` is part of its result key, so each of these is rendered anew."""
+        return lambda: [b"GET /v1/templates/%s?v=%s HTTP/1.1\r\nHost: localhost\r\n\r\n" % (self.name.encode(), mark())]
 
 
 @contextmanager

@@ -50,7 +50,8 @@ function parseMultipart(body, boundary) {
 
 /** @type {(request: import('http').IncomingMessage, body: Buffer) => Json} */
 function sceneOf({ method, url = '', headers }, body) {
-  if (method === 'GET') return once(assets, url, () => JSON.parse(readAsset(`${path.basename(url)}.json`).toString()));
+  const [route] = url.split('?');
+  if (method === 'GET') return once(assets, route, () => JSON.parse(readAsset(`${path.basename(route)}.json`).toString()));
   const boundary = headers['content-type']?.split('boundary=')[1];
   return boundary ? parseMultipart(body, boundary) : JSON.parse(body.toString());
 }

@@ -72,6 +72,8 @@ START_TEST(the_tag_follows_every_file_and_the_query)
     ck_assert_pstr_eq(response_header(&unchanged, "ETag"), tag);
     ck_assert_pstr_eq(response_header(&unchanged, "Cache-Control"), "public, max-age=3600");
     expect_status(unchanged, 304);
+    g_autofree char *two_lines = g_strdup_printf("If-None-Match: %s\r\n", tag);
+    expect_status(get_unless(target, "\"another\"", two_lines), 304);
 
     expect_colour(get_unless("/v1/templates/card?name=b&colour=lime", tag, ""), 0x00ff00ff);
     scratch_write_png("assets/ui/b.png", SOLID_RED);
@@ -194,12 +196,91 @@ START_TEST(the_listing_comes_in_pages)
     scratch_write_text("assets/z.txt", "12345");
     expect_json(daemon_get(&server, "/v1/assets?limit=1", NULL),
                 "{\"entries\": [{\"path\": \"ui\", \"type\": \"folder\"}], \"next\": \"ui\"}");
-    expect_json(daemon_get(&server, "/v1/assets?limit=1&after=ui", NULL),
+    struct response last = daemon_get(&server, "/v1/assets?limit=1&after=ui", NULL);
+    ck_assert_int_eq(json_object_del(json_array_get(json_object_get(last.json, "entries"), 0), "version"), 0);
+    expect_json(last,
                 "{\"entries\": [{\"path\": \"z.txt\", \"type\": \"file\", \"bytes\": 5}], \"next\": null}");
+    expect_json(daemon_get(&server, "/v1/assets?only=images", NULL),
+                "{\"entries\": [{\"path\": \"ui\", \"type\": \"folder\"}], \"next\": null}");
     expect_json(daemon_get(&server, "/v1/assets?folder=ui&after=ui/s", NULL),
                 "{\"entries\": [], \"next\": null}");
     expect_problem(daemon_get(&server, "/v1/assets?limit=0", NULL), 422, "1 to 1000");
     expect_problem(daemon_get(&server, "/v1/assets?page=2", NULL), 422, "folder, after and limit");
+}
+END_TEST
+
+static char *version_found(const char *search)
+{
+    g_autofree char *target = g_strconcat("/v1/assets?search=", search, NULL);
+    struct response response = daemon_get(&server, target, NULL);
+    json_t *entries = json_object_get(response.json, "entries");
+    ck_assert_msg(json_array_size(entries) == 1, "%s", response.body);
+    char *version = g_strdup(json_string_value(json_object_get(json_array_get(entries, 0), "version")));
+    expect_status(response, 200);
+    return version;
+}
+
+START_TEST(a_found_file_has_a_version_that_follows_it)
+{
+    SERVE(NULL);
+    g_autofree char *first = version_found("R%C3%98D+K"), *again = version_found("knap");
+    scratch_await_settled("assets/ui/rød knap.png");
+    scratch_write_png("assets/ui/rød knap.png", SOLID_BLUE);
+    g_autofree char *changed = version_found("knap");
+    ck_assert_str_eq(first, again);
+    ck_assert_str_ne(first, changed);
+    expect_problem(daemon_get(&server, "/v1/assets?search=%ff", NULL), 422, "UTF-8");
+}
+END_TEST
+
+static const struct {
+    const char *query, *scene;
+} links[] = {
+    {"w=4&h=4&v=7", "{}], 'output': {'width': 4, 'height': 4}"},
+    {"w=50%25&flip=horizontal", "{'flip': 'horizontal'}], 'output': {'width': '50%'}"},
+    {"w=90&blur=2&radius=9", "{'width': 90, 'blur': 2, 'radius': 9}]"},
+    {"crop.x=9&crop.width=50&Height=20&matte=red",
+     "{'crop': {'x': 9, 'width': 50}, 'height': 20}], 'output': {'matte': 'red'}"},
+    {"crop=%7B%22x%22:9%7D&alpha=ignore&fit=", "{'crop': {'x': 9}}], 'output': {'alpha': 'ignore'}"},
+    {"mask.image.asset=avatar.png&mask.channel=luminance",
+     "{'mask': {'image': {'asset': 'avatar.png'}, 'channel': 'luminance'}}]"},
+};
+
+START_TEST(a_link_draws_what_the_same_keys_do_in_a_scene)
+{
+    server = DAEMON_START("--assets", "config/assets");
+    const char *rest = links[_i].scene + 1;
+    g_autofree char *target = g_strconcat("/v1/assets/logo.png?", links[_i].query, NULL);
+    g_autofree char *scene =
+        g_strdup_printf("{'layers': [{'image': {'asset': 'logo.png'}%s%s}", *rest == '}' ? "" : ",", rest);
+    struct response linked = daemon_get(&server, target, NULL);
+    struct response posted = daemon_post(&server, "/v1/composite", g_strdelimit(scene, "'", '"'));
+    ck_assert_msg(linked.nbytes == posted.nbytes && memcmp(linked.body, posted.body, linked.nbytes) == 0,
+                  "%s", linked.body);
+    expect_status(linked, 200);
+    expect_status(posted, 200);
+}
+END_TEST
+
+START_TEST(a_link_keeps_its_sources_format_and_names_a_wrong_key)
+{
+    server = DAEMON_START("--assets", "config/assets");
+    static const char *const types[][2] = {{"landscape.jpg?w=9", "image/jpeg"},
+                                           {"landscape.jpg?w=9&q=50&format=", "image/jpeg"},
+                                           {"landscape.jpg?w=9&format=png", "image/png"},
+                                           {"landscape.jpg?w=9&depth=16", "image/png"},
+                                           {"landscape.jpg?w=9&lossless=true", "image/png"},
+                                           {"logo.png?q=50", "image/png"}};
+    for (int i = 0; i < COUNT_OF(types); i++) {
+        g_autofree char *target = g_strconcat("/v1/assets/", types[i][0], NULL);
+        g_autofree char *type = header_of(target, NULL, "Content-Type");
+        ck_assert_str_eq(type, types[i][1]);
+    }
+    expect_problem(daemon_get(&server, "/v1/assets/logo.png?blurr=1", NULL), 422, "mean \\\"blur");
+    expect_problem(daemon_get(&server, "/v1/assets/logo.png?qualty=1", NULL), 422, "mean \\\"quality");
+    expect_problem(daemon_get(&server, "/v1/assets/logo.png?w=1&width=2", NULL), 422, "twice");
+    expect_problem(daemon_get(&server, "/v1/assets/logo.png?text=a", NULL), 422, "not a key");
+    expect_problem(daemon_get(&server, "/v1/assets/logo.png?image.asset=avatar.png", NULL), 422, "not a key");
 }
 END_TEST
 
@@ -243,7 +324,7 @@ START_TEST(a_fetch_holds_no_worker_and_ends_when_its_client_leaves)
     for (int i = 0; i < COUNT_OF(clients); i++)
         send_request(clients[i] = daemon_connect(&server), "GET", "/v1/templates/remote?page=stall", NULL,
                      NULL, 0);
-    while (site_hits(site) < COUNT_OF(clients))
+    while (site_hits(site) < 1)
         usleep(1000);
     expect_colour(daemon_get(&server, "/v1/templates/remote?page=red", NULL), SOLID_RED);
     expect_problem(daemon_get(&server, "/v1/templates/remote?page=gone", NULL), 502, "/layers/0/image");
@@ -270,6 +351,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, no_route_reaches_outside_its_folder);
     tcase_add_test(tests, without_folders_the_routes_name_the_setting);
     tcase_add_test(tests, the_listing_comes_in_pages);
+    tcase_add_test(tests, a_found_file_has_a_version_that_follows_it);
+    tcase_add_loop_test(tests, a_link_draws_what_the_same_keys_do_in_a_scene, 0, COUNT_OF(links));
+    tcase_add_test(tests, a_link_keeps_its_sources_format_and_names_a_wrong_key);
     tcase_add_test(tests, an_asset_and_a_body_are_inspected_alike);
     tcase_add_test(tests, a_fetch_holds_no_worker_and_ends_when_its_client_leaves);
 }

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "server/source/files.h"
-#include "server/source/listing.h"
+#include "server/source/sources.h"
 #include "tests/support/scratch.h"
 #include "tests/support/suite.h"
 
@@ -39,7 +39,7 @@ static struct outcome read_file(const char *path)
     struct held_blob content;
     struct error error;
     struct outcome outcome = {0};
-    if (folder_read_file(&folder, path, &quota, &never, &content, &error))
+    if (folder_read_file(&folder, path, &quota, &never, &content, &(struct file_identity){0}, &error))
         memcpy(outcome.text, content.blob->bytes, MIN(content.blob->nbytes, sizeof outcome.text - 1));
     else
         outcome.status = error.status;
@@ -75,6 +75,9 @@ static const struct {
     {".secret", STATUS_NOT_FOUND},
     {".git/config", STATUS_NOT_FOUND},
     {"secret.png", STATUS_NOT_FOUND},
+    {"git/config", STATUS_NOT_FOUND},
+    {"config.png", STATUS_NOT_FOUND},
+    {"private/a.png", STATUS_NOT_FOUND},
     {"loop.png", STATUS_NOT_FOUND},
     {"dangling.png", STATUS_NOT_FOUND},
     {"fifo.png", STATUS_NOT_FOUND},
@@ -94,6 +97,10 @@ static void add_odd_entries(void)
     scratch_link("assets/out.png", "../assets-private/b.png");
     scratch_link("assets/out", scratch_path("assets-private"));
     scratch_link("assets/secret.png", ".secret");
+    scratch_link("assets/git", ".git");
+    scratch_link("assets/config.png", "git/config");
+    scratch_write_text("assets/ui/..private/a.png", "hidden");
+    scratch_link("assets/private", "ui/..private");
     scratch_link("assets/loop.png", "loop.png");
     scratch_link("assets/dangling.png", "absent.png");
     ck_assert_int_eq(mkfifo(scratch_path("assets/fifo.png"), 0644), 0);
@@ -228,14 +235,68 @@ static bool note_listed(void *seen, const struct listed *listed, struct error *e
     return true;
 }
 
+/* Returns the paths, with a slash after each folder's, and leaves the cursor in page->next. */
+static GString *list(struct page *page)
+{
+    struct error error;
+    GString *seen = page->context = g_string_new("");
+    page->visit = note_listed;
+    struct sources *sources =
+        sources_create(&(struct source_options){.assets = folder.path, .cache = folder.cache}, &error);
+    struct loading *loading = loading_create_listing(sources, page, &never, &error);
+    enum loading_state state = loading ? LOADING_NEEDS_FETCH : LOADING_FAILED;
+    while (state == LOADING_NEEDS_FETCH)
+        state = loading_advance(loading, &error);
+    ck_assert_msg(state == LOADING_DONE, "%s", error.detail);
+    loading_free(loading);
+    sources_free(sources);
+    return seen;
+}
+
 static void expect_page(const char *directory, const char *after, int limit, const char *wanted)
 {
-    g_autoptr(GString) seen = g_string_new("");
-    struct page page = {directory, after, limit, note_listed, seen, false};
-    struct error error;
-    ck_assert_msg(folder_list(&folder, &page, &never, &error), "%s", error.detail);
-    ck_assert_str_eq(g_string_append(seen, page.has_more ? "..." : "")->str, wanted);
+    struct page page = {.directory = directory, .after = after, .limit = limit};
+    g_autoptr(GString) seen = list(&page);
+    ck_assert_str_eq(g_string_append(seen, page.next[0] ? "..." : "")->str, wanted);
 }
+
+/* Whatever the size of the pages. */
+static void expect_found(const char *directory, const char *search, const char *wanted)
+{
+    for (int limit = 1; limit <= 4; limit++) {
+        g_autoptr(GString) all = g_string_new("");
+        struct page page = {.directory = directory, .search = search, .limit = limit};
+        do {
+            g_autofree char *after = g_strdup(page.next);
+            page.after = after;
+            g_autoptr(GString) seen = list(&page);
+            g_string_append(all, seen->str);
+        } while (page.next[0]);
+        ck_assert_str_eq(all->str, wanted);
+    }
+}
+
+START_TEST(a_search_finds_each_image_once_in_any_letter_case)
+{
+    static const char *const names[] = {"fx/Deep/Spark.PNG", "fx/Deep.spark.png", "fx/spark.png.meta",
+                                        "fx/.spark.png",     "fx-old/spark.jpg",  "sparks/a.webp",
+                                        "sparks/b.gif",      "spark.png/notes",   "fx/CAFE\u0301.png"};
+    for (int i = 0; i < COUNT_OF(names); i++) {
+        g_autofree char *name = g_strconcat("assets/", names[i], NULL);
+        scratch_write_text(name, "");
+    }
+    add_odd_entries();
+    expect_found("", "sPARK",
+                 "fx/Deep/Spark.PNG fx/Deep.spark.png fx-old/spark.jpg sparks/a.webp sparks/b.gif ");
+    expect_found("fx", "p/s", "fx/Deep/Spark.PNG ");
+    expect_found("", "café", "fx/CAFE\u0301.png ");
+    expect_found("icons", "", "icons/a.png icons/near.png ");
+
+    struct page page = {.directory = "fx", .after = "fx/D", .only_images = true, .limit = 9};
+    g_autoptr(GString) seen = list(&page);
+    ck_assert_str_eq(seen->str, "fx/Deep/ fx/Deep.spark.png ");
+}
+END_TEST
 
 START_TEST(a_listing_has_only_what_can_be_served)
 {
@@ -280,6 +341,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_settled_file_is_read_once_and_a_rewrite_of_the_same_size_and_time_shows);
     tcase_add_test(tests, a_file_settles_only_after_its_file_systems_tick);
     tcase_add_test(tests, files_are_held_to_the_quotas);
+    tcase_add_test(tests, a_search_finds_each_image_once_in_any_letter_case);
     tcase_add_test(tests, a_listing_has_only_what_can_be_served);
     tcase_add_test(tests, pages_follow_on_from_any_name_and_show_a_new_file_at_once);
 }

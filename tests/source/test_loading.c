@@ -1,6 +1,8 @@
+#include <netdb.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "core/runtime/arena.h"
 #include "server/source/sources.h"
@@ -179,6 +181,7 @@ START_TEST(a_failure_names_its_place_and_cause_but_not_the_query)
     expect_failure(both(url("/stall"), url("/gone?token=secret")), STATUS_FETCH_FAILED, "answered 404");
     ck_assert_str_eq(error.pointer, site_url(listed, "/gone?token=secret"));
     ck_assert_ptr_null(strstr(error.detail, "secret"));
+    ck_assert_int_eq(error.upstream_status, 404);
 }
 END_TEST
 
@@ -215,10 +218,15 @@ START_TEST(fetches_take_turns_where_tls_connections_would_not_fit)
 {
     options.allow_origins = arena_print(&arena, "%s https://127.0.0.1", options.allow_origins);
     options.max_tls_nbytes = 16 << 20;
-    expect_bytes(both(url("/red"), both(url("/red"), both(url("/red"), url("/red")))), red);
+    site_serve(listed, "/red?2", "200 OK", red, SITE_PROMPT);
+    site_serve(listed, "/red?3", "200 OK", red, SITE_PROMPT);
+    expect_bytes(both(url("/red"), both(url("/red?2"), url("/red?3"))), red);
     deadline.at = seconds_now() + 0.1;
-    expect_failure(both(url("/stall"), both(url("/stall"), url("/stall"))), STATUS_TIMEOUT, "");
-    ck_assert_int_le(site_hits(listed), 4 + 2);
+    site_serve(listed, "/stall?2", "200 OK", red, SITE_STALLING);
+    site_serve(listed, "/stall?3", "200 OK", red, SITE_STALLING);
+    int hits = site_hits(listed);
+    expect_failure(both(url("/stall"), both(url("/stall?2"), url("/stall?3"))), STATUS_TIMEOUT, "");
+    ck_assert_int_le(site_hits(listed), hits + 2);
 }
 END_TEST
 
@@ -311,6 +319,154 @@ START_TEST(a_stale_copy_is_confirmed_or_replaced)
 }
 END_TEST
 
+START_TEST(a_body_that_may_have_been_cut_off_is_not_kept)
+{
+    site_serve(listed, "/file", "200 OK\r\nCache-Control: max-age=9999\r\nETag: \"1\"", red, SITE_UNFRAMED);
+    expect_bytes(url("/file"), red);
+    site_serve(listed, "/file", "200 OK", blue, SITE_PROMPT);
+    expect_bytes(url("/file"), blue);
+    ck_assert(!site_heard(listed, "If-None-Match"));
+}
+END_TEST
+
+static GString *gzipped(const GString *plain)
+{
+    GString *packed = g_string_set_size(solid_png(0), plain->len + 100);
+    z_stream stream = {.next_in = (Bytef *)plain->str,
+                       .avail_in = (uInt)plain->len,
+                       .next_out = (Bytef *)packed->str,
+                       .avail_out = (uInt)packed->len};
+    ck_assert_int_eq(deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY), Z_OK);
+    ck_assert_int_eq(deflate(&stream, Z_FINISH), Z_STREAM_END);
+    deflateEnd(&stream);
+    return g_string_truncate(packed, stream.total_out);
+}
+
+static void serve_encoded(const char *encoding, const GString *body)
+{
+    site_serve(listed, "/file", arena_print(&arena, "200 OK\r\nContent-Encoding: %s", encoding), body,
+               SITE_PROMPT);
+}
+
+START_TEST(gzip_is_undone_and_a_content_encoding_that_is_no_compression_is_ignored)
+{
+    const GString *plain = filler(200000);
+    GString *packed = gzipped(plain);
+    static const char *const encodings[] = {"UTF-8", "aws-chunked", "identity", "gzip", "GZIP, aws-chunked"};
+    for (int i = 0; i < COUNT_OF(encodings); i++) {
+        serve_encoded(encodings[i], strcasestr(encodings[i], "gzip") ? packed : plain);
+        expect_bytes(url("/file"), plain);
+    }
+    serve_encoded("gzip", g_string_truncate(packed, packed->len - 4));
+    expect_failure(url("/file"), STATUS_FETCH_FAILED, "cut off");
+    serve_encoded("gzip", plain);
+    expect_failure(url("/file"), STATUS_FETCH_FAILED, "not compressed");
+    serve_encoded("br", plain);
+    expect_failure(url("/file"), STATUS_FETCH_FAILED, "Content-Encoding br");
+    serve_encoded("gzip", gzipped(filler(MAX_NBYTES + 1)));
+    expect_failure(url("/file"), STATUS_OVER_LIMIT, "max-body");
+}
+END_TEST
+
+static const struct {
+    const char *cache_control, *failure;
+    bool stands_in;
+} outages[] = {
+    {"max-age=0, stale-if-error=9999", "503 Down", true},
+    {"max-age=0, stale-if-error=9999", "404 Not Found", false},
+    {"max-age=0, stale-if-error=9999", "403 Forbidden", false},
+    {"max-age=0, stale-if-error=9999, must-revalidate", "503 Down", false},
+    {"max-age=0, stale-if-error=5\r\nAge: 6", "503 Down", false},
+    {"max-age=0", "503 Down", false},
+};
+
+START_TEST(an_old_copy_covers_an_outage_only_where_stale_if_error_allows)
+{
+    const char *head =
+        arena_print(&arena, "200 OK\r\nETag: \"1\"\r\nCache-Control: %s", outages[_i].cache_control);
+    site_serve(listed, "/file", head, red, SITE_PROMPT);
+    expect_bytes(url("/file"), red);
+    site_serve(listed, "/file", outages[_i].failure, NULL, SITE_PROMPT);
+    struct loading *loading = load(url("/file"));
+    ck_assert_int_eq(loading != NULL, outages[_i].stands_in);
+    if (loading)
+        ck_assert_pstr_eq(loading_reuse(loading).fallback_reason, "stale");
+    loading_free(loading);
+}
+END_TEST
+
+static struct reference *asset(const char *path)
+{
+    return refer(REFERENCE_ASSET, path, NULL);
+}
+
+START_TEST(a_mount_is_a_folder_that_nothing_leads_out_of)
+{
+    options.allow_origins = NULL;
+    options.mounts =
+        arena_print(&arena, "cms = %s, blue.png=%s", site_url(listed, "/media"), site_url(listed, "/x/"));
+    site_serve(listed, "/media/a%20b%2B%C3%B8%3F%23%25.png", "200 OK", red, SITE_PROMPT);
+    expect_bytes(asset("./cms//a b+ø?#%.png"), red);
+    expect_failure(asset("cms/absent.png"), STATUS_NOT_FOUND, "cms/absent.png");
+    expect_bytes(refer(REFERENCE_ASSET, "cms/absent.png", asset("cms/a b+ø?#%.png")), red);
+    redirect("/media/away", "302 Found", site_url(unlisted, "/red"));
+    expect_failure(asset("cms/away"), STATUS_FORBIDDEN, "redirect");
+
+    int hits = site_hits(listed);
+    expect_failure(asset("cms/../red"), STATUS_FORBIDDEN, "outside");
+    expect_failure(asset("cms/.env"), STATUS_NOT_FOUND, "");
+    expect_failure(asset("cms/a\\..\\..\\red"), STATUS_NOT_FOUND, "");
+    expect_failure(asset("blue.png"), STATUS_NOT_FOUND, "no file");
+    expect_failure(url("/red"), STATUS_FORBIDDEN, "allow-origins");
+    ck_assert_int_eq(site_hits(listed), hits);
+}
+END_TEST
+
+START_TEST(a_wrong_mount_is_refused_without_showing_a_password)
+{
+    static const char *const settings[] = {"s3://bucket",
+                                           "a/b=s3://bucket",
+                                           ".a=s3://bucket",
+                                           "a=s3://",
+                                           "a=s3://key:secret@bucket",
+                                           "a=/srv/photos",
+                                           "a=s3://one, a=s3://two",
+                                           "a=https://user:secret@example.com",
+                                           "a=https://example.com/?key=secret"};
+    for (int i = 0; i < COUNT_OF(settings); i++) {
+        options.mounts = settings[i];
+        ck_assert_msg(!sources_create(&options, &error), "%s", settings[i]);
+        ck_assert_msg(g_str_has_prefix(error.detail, "mounts: ") && !strstr(error.detail, "secret"), "%s",
+                      error.detail);
+    }
+}
+END_TEST
+
+static sem_t look_up_may_end;
+
+/* Stands in for the C library's, for libcurl: a name server that does not answer. */
+int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints, struct addrinfo **found)
+{
+    (void)name, (void)service, (void)hints, (void)found;
+    sem_wait(&look_up_may_end);
+    return EAI_AGAIN;
+}
+
+START_TEST(a_stuck_name_look_up_holds_up_neither_its_request_nor_other_fetches)
+{
+    sem_init(&look_up_may_end, 0, 0);
+    options.allow_origins = arena_print(&arena, "%s http://stuck.invalid", options.allow_origins);
+    deadline.at = seconds_now() + 0.05;
+    expect_failure(refer(REFERENCE_URL, "http://stuck.invalid/a.png", NULL), STATUS_TIMEOUT, "");
+    usleep(30000); /* Past the tick at which the fetcher gives the flight up. */
+    deadline.at = 0;
+    expect_bytes(url("/red"), red);
+    sem_post(&look_up_may_end);
+    sem_post(&look_up_may_end);
+    expect_failure(refer(REFERENCE_URL, "http://stuck.invalid/a.png", NULL), STATUS_FETCH_FAILED, "resolve");
+}
+END_TEST
+
 START_TEST(the_digest_follows_content_wherever_it_comes_from)
 {
     site_serve(listed, "/blue", "200 OK", blue, SITE_PROMPT);
@@ -343,5 +499,12 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_stalled_fetch_ends_with_its_request, 0, 2);
     tcase_add_loop_test(tests, a_url_is_kept_only_as_every_hop_allows, 0, COUNT_OF(cachings));
     tcase_add_test(tests, a_stale_copy_is_confirmed_or_replaced);
+    tcase_add_test(tests, a_body_that_may_have_been_cut_off_is_not_kept);
+    tcase_add_test(tests, gzip_is_undone_and_a_content_encoding_that_is_no_compression_is_ignored);
+    tcase_add_loop_test(tests, an_old_copy_covers_an_outage_only_where_stale_if_error_allows, 0,
+                        COUNT_OF(outages));
+    tcase_add_test(tests, a_mount_is_a_folder_that_nothing_leads_out_of);
+    tcase_add_test(tests, a_wrong_mount_is_refused_without_showing_a_password);
+    tcase_add_test(tests, a_stuck_name_look_up_holds_up_neither_its_request_nor_other_fetches);
     tcase_add_test(tests, the_digest_follows_content_wherever_it_comes_from);
 }

@@ -6,15 +6,32 @@
 #include "server/source/origins.h"
 #include "tests/support/suite.h"
 
-static bool is_public(const char *text)
+static bool judge(const char *text, bool (*rule)(const struct sockaddr *))
 {
     struct sockaddr_in four = {.sin_family = AF_INET};
     struct sockaddr_in6 six = {.sin6_family = AF_INET6};
     if (inet_pton(AF_INET, text, &four.sin_addr) == 1)
-        return address_is_public((struct sockaddr *)&four);
+        return rule((struct sockaddr *)&four);
     ck_assert_msg(inet_pton(AF_INET6, text, &six.sin6_addr) == 1, "%s", text);
-    return address_is_public((struct sockaddr *)&six);
+    return rule((struct sockaddr *)&six);
 }
+
+static bool is_public(const char *text)
+{
+    return judge(text, address_is_public);
+}
+
+/* Only the table is asked: nothing is connected to. */
+START_TEST(link_local_addresses_are_told_from_other_private_ones)
+{
+    static const char *const refused[] = {"169.254.0.1", "::ffff:169.254.0.1", "fe80::1", "fd00:ec2::1"};
+    static const char *const allowed[] = {"10.0.0.1", "127.0.0.1", "100.100.100.1", "fd00::1", "11.0.0.0"};
+    for (int i = 0; i < COUNT_OF(refused); i++)
+        ck_assert_msg(judge(refused[i], address_is_metadata), "%s", refused[i]);
+    for (int i = 0; i < COUNT_OF(allowed); i++)
+        ck_assert_msg(!judge(allowed[i], address_is_metadata), "%s", allowed[i]);
+}
+END_TEST
 
 START_TEST(only_global_unicast_addresses_are_public)
 {
@@ -91,7 +108,7 @@ START_TEST(a_url_must_match_a_listed_scheme_host_and_port)
     const struct origin *origin = origins_admit(&origins, url, urls[_i].url, &error);
     ck_assert_msg(error.status == urls[_i].status && !origin == (error.status != STATUS_OK), "%s: %s",
                   urls[_i].url, error.detail);
-    ck_assert(!origin || origin->is_literal == urls[_i].is_literal);
+    ck_assert(!origin || origin->may_be_private == urls[_i].is_literal);
     curl_url_cleanup(url);
     origins_free(&origins);
 }
@@ -132,6 +149,9 @@ static const struct {
     {{.vary = "Accept, *"}, 0, true, ""},
     {{.expires = EPOCH_PLUS(50), .date = EPOCH_PLUS(20)}, 30, false, ""},
     {{.expires = EPOCH_PLUS(50)}, 40, false, ""},
+    {{.cache_control = "max-age=60", .date = EPOCH_PLUS(02)}, 52, false, ""},
+    {{.cache_control = "max-age=60", .date = EPOCH_PLUS(02), .age = "20"}, 40, false, ""},
+    {{.expires = EPOCH_PLUS(50), .date = EPOCH_PLUS(02)}, 40, false, ""},
     {{.expires = "0"}, 0, false, ""},
     {{.cache_control = "max-age=1", .expires = EPOCH_PLUS(50)}, 1, false, ""},
     {{.last_modified = EPOCH_PLUS(01)}, 0, false, "If-Modified-Since: " EPOCH_PLUS(01)},
@@ -141,13 +161,14 @@ START_TEST(caching_headers_are_read_as_a_shared_cache_must)
 {
     struct freshness freshness = freshness_from_headers(&responses[_i].headers, 10);
     ck_assert_double_eq(freshness.lifetime, responses[_i].lifetime);
-    ck_assert_int_eq(freshness.forbidden, responses[_i].forbidden);
+    ck_assert_int_eq(freshness.is_private || freshness.no_store, responses[_i].forbidden);
     ck_assert_str_eq(freshness.condition, responses[_i].condition);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, link_local_addresses_are_told_from_other_private_ones);
     tcase_add_test(tests, only_global_unicast_addresses_are_public);
     tcase_add_loop_test(tests, a_url_must_match_a_listed_scheme_host_and_port, 0, COUNT_OF(urls));
     tcase_add_test(tests, a_setting_that_is_not_an_origin_is_refused_by_name);

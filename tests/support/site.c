@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <check.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -13,6 +14,7 @@ struct site {
     pthread_t thread;
     pthread_barrier_t meeting;
     GStringChunk *urls;
+    atomic_bool is_released;
 
     pthread_mutex_t lock;
     struct site_page {
@@ -51,6 +53,8 @@ static void *answer(void *context)
     const struct site_page *page = note_request(visit->site, request);
     if (page->manner == SITE_MEETING)
         pthread_barrier_wait(&visit->site->meeting);
+    while (page->manner == SITE_HELD && !visit->site->is_released)
+        usleep(1000);
     send(visit->socket, page->response->str, page->response->len, MSG_NOSIGNAL);
     while (page->manner == SITE_STALLING && read(visit->socket, request, sizeof request) > 0)
         continue;
@@ -91,6 +95,7 @@ struct site *site_start(void)
 
 void site_stop(struct site *site)
 {
+    site_release(site);
     shutdown(site->listener, SHUT_RDWR);
     pthread_join(site->thread, NULL);
     close(site->listener);
@@ -114,13 +119,21 @@ void site_serve(struct site *site, const char *path, const char *head, const GSt
                 enum site_manner manner)
 {
     GString *response = g_string_new("");
-    g_string_printf(response, "HTTP/1.1 %s\r\nConnection: close\r\n\r\n", head);
+    g_string_printf(response, "HTTP/1.1 %s\r\nConnection: close\r\n", head);
+    if (body && manner != SITE_STALLING && manner != SITE_UNFRAMED && !strstr(head, "Content-Length"))
+        g_string_append_printf(response, "Content-Length: %zu\r\n", body->len);
+    g_string_append(response, "\r\n");
     if (body)
         g_string_append_len(response, body->str, (gssize)body->len);
     pthread_mutex_lock(&site->lock);
     ck_assert_int_lt(site->page_count, MAX_PAGES);
     site->pages[site->page_count++] = (struct site_page){g_strdup_printf("GET %s ", path), response, manner};
     pthread_mutex_unlock(&site->lock);
+}
+
+void site_release(struct site *site)
+{
+    site->is_released = true;
 }
 
 int site_hits(struct site *site)

@@ -1,0 +1,16 @@
+/* The result key of a request, and the headers that tell clients and proxies how to cache its picture. */
+#pragma once
+
+#include "server/http/request.h"
+
+/* Follows the path and the query, as they are now. */
+void caching_digest_target(const struct request *request, uint8_t digest[DIGEST_NBYTES]);
+
+/* Once the scene's references are loaded. */
+struct validity caching_validity(const struct request *request);
+
+/* Whether If-None-Match names this picture. */
+bool caching_client_has(const struct request *request, const struct validity *validity);
+
+/* ETag, Cache-Control, and Cache-Status with `status` as its parameters (RFC 9211). */
+void caching_add_headers(struct request *request, const struct validity *validity, const char *status);
