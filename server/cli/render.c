@@ -11,8 +11,8 @@
 #include "server/template/template.h"
 
 enum { OPTION_OUTPUT, OPTION_VALUES, OPTION_VAR };
-static const struct command_option command_options[] = {[OPTION_OUTPUT] = {"output", 'o'},
-                                                        [OPTION_VALUES] = {"values"},
+static const struct command_option command_options[] = {[OPTION_OUTPUT] = {"output", .letter = 'o'},
+                                                        [OPTION_VALUES] = {.name = "values"},
                                                         [OPTION_VAR] = {"var", .repeats = true},
                                                         {0}};
 

@@ -10,7 +10,7 @@
 #include "server/wire/signature.h"
 
 enum { OPTION_EXPIRES_IN };
-static const struct command_option command_options[] = {[OPTION_EXPIRES_IN] = {"expires-in", 0}, {0}};
+static const struct command_option command_options[] = {[OPTION_EXPIRES_IN] = {.name = "expires-in"}, {0}};
 
 /* No client rewrites these. Whatever else it would encode must be encoded before it is signed. */
 static const char SENT_AS_THEY_ARE[] = "%/?&=!$()*+,:;@";
