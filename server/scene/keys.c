@@ -67,7 +67,7 @@ static bool refuse_misplaced_key(struct reader *reader, const struct object *obj
 static bool refuse_key(struct reader *reader, const struct object *object, const char *name,
                        const struct key *chosen)
 {
-    if (find_key(object, name, NULL))
+    if (chosen && find_key(object, name, NULL))
         return refuse_misplaced_key(reader, object, name, chosen);
     struct name *names = scratch(reader, (size_t)(object->count + 1) * sizeof *names);
     for (int i = 0, count = 0; i < object->count; i++)

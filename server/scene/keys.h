@@ -29,8 +29,8 @@ struct key {
 
     /* For a layer's keys. */
     unsigned only;        /* The kinds that have it, if not all. */
-    const char *makes;    /* On the key that gives a layer the one kind in `only`: "a text layer". */
     bool needs_isolation; /* It cannot go with "isolate": false. */
+    const char *makes;    /* On the key that gives a layer the one kind in `only`: "a text layer". */
 };
 
 #define FIELD(owner, member) .offset = offsetof(owner, member), .size = sizeof(((owner *)0)->member)

@@ -47,10 +47,12 @@ static const struct topic *const topics[] = {
     &image_topic, &fill_topic, &text_topic, &stack_topic, &box_topic, &looks_topic, &blend_topic,
 };
 
+enum { TOPIC_COUNT = sizeof topics / sizeof(void *) };
+
 static void gather_keys(bool contents)
 {
     static struct key keys[MAX_KEYS];
-    for (int i = 0; i < COUNT_OF(topics); i++) {
+    for (int i = 0; i < TOPIC_COUNT; i++) {
         for (int j = 0; j < topics[i]->count; j++) {
             g_assert(layer_object.count < MAX_KEYS);
             if ((topics[i]->keys[j].makes != NULL) == contents)
@@ -95,7 +97,7 @@ static bool read_layer(struct reader *reader, json_t *value, struct layer *layer
     if (!note_name(reader, value) || !read_object(reader, &layer_object, value, &draft, &content))
         return false;
     draft.layer.kind = __builtin_ctz(content->only);
-    for (int i = 0; i < COUNT_OF(topics); i++)
+    for (int i = 0; i < TOPIC_COUNT; i++)
         if (topics[i]->settle && !topics[i]->settle(reader, value, &draft))
             return false;
     *layer = draft.layer;

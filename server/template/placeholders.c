@@ -61,7 +61,7 @@ static const char *percent_encoded(struct reader *reader, const char *text, cons
     /* The copy is allocated first, since that may not return. */
     char *copy = scratch(reader, 3 * strlen(text) + 1);
     g_autofree char *encoded = g_uri_escape_string(text, kept, false);
-    return memcpy(copy, encoded, strlen(encoded));
+    return memcpy(copy, encoded, strlen(encoded) + 1);
 }
 
 /* Safe between tags and in an attribute. XML has no way to write most control characters. */

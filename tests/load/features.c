@@ -168,11 +168,13 @@ static void ask_for_copied_asset(struct question *question, uint64_t *seed, cons
 static GString *card_template(int version)
 {
     GString *text = g_string_new(NULL);
-    g_string_printf(
-        text,
-        "{'variables': {'title': null}, 'canvas': {'width': 400, 'height': 210}, 'layers': [{'fill': '%s'},"
-        "{'text': '{{title}}', 'width': 380, 'height': 190, 'size': 60, 'min_size': 12}]}",
-        version ? "gold" : "teal");
+    g_string_printf(text,
+                    "{'variables': {'title': null, 'dots': [{'x': 9}, {}, {'x': 99}]},"
+                    "'canvas': {'width': 400, 'height': 210}, 'layers': [{'fill': '%s'},"
+                    "{'each': 'dots', 'if': 'item.x', 'fill': 'oklch(0.6 0.2 {{item.x}})', 'x': "
+                    "'{{item.x}}', 'width': 9},"
+                    "{'text': '{{title}}', 'width': 380, 'height': 190, 'size': 60, 'min_size': 12}]}",
+                    version ? "gold" : "teal");
     g_strdelimit(text->str, "'", '"');
     return text;
 }
