@@ -3,14 +3,9 @@
 
 #include "core/codec/encode.h"
 #include "core/runtime/cache.h"
+#include "core/runtime/limits.h"
 #include "core/runtime/pool.h"
 #include "core/scene.h"
-
-struct render_limits {
-    int max_side; /* At most 65535. */
-    uint64_t max_pixels, max_total_pixels;
-    double max_work_seconds;
-};
 
 /* Shared by every request, and outliving them. */
 struct renderer {
@@ -23,7 +18,7 @@ struct renderer {
 struct plan;
 
 /*
- * Reads the images' headers, lays out text and checks every limit, but allocates no pixels. The first three
+ * Probes the images, lays out the layers and checks every limit, but allocates no pixels. The first three
  * arguments are borrowed until the plan is freed. NULL on failure.
  */
 struct plan *plan_create(const struct renderer *renderer, const struct scene *scene,

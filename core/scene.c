@@ -1,10 +1,16 @@
 #include "core/scene.h"
 
+#include <stdio.h>
+
 const struct layer default_layer = {
     .visible = true,
     .isolate = true,
     .text = {.size = 32, .weight = 400, .colour = {0, 0, 0, 1}, .stroke_colour = {0, 0, 0, 1}},
+    .qr = {.level = QR_LEVEL_M, .colour = {0, 0, 0, 1}},
+    .flow = {.align = ALIGNMENT_STRETCH, .columns = 1},
     .sizing = {.position = ANCHOR_CENTER},
+    .border = {.colour = {0, 0, 0, 1}},
+    .shrink = -1,
     .opacity = 1,
     .occlusion = 1,
     .intensity = 1,
@@ -13,5 +19,39 @@ const struct layer default_layer = {
 
 const struct scene default_scene = {
     .output = {.file = {.format = FORMAT_PNG, .quality = 80, .depth = 8},
+               .scale = 1,
                .sizing = {.position = ANCHOR_CENTER}},
 };
+
+double layer_shrink(const struct layer *layer)
+{
+    return layer->shrink >= 0 ? layer->shrink : layer->kind == LAYER_TEXT || layer->kind == LAYER_GROUP;
+}
+
+bool layer_has_radius(const struct layer *layer)
+{
+    const struct length *radius = layer->radius;
+    return radius[0].value > 0 || radius[1].value > 0 || radius[2].value > 0 || radius[3].value > 0;
+}
+
+bool layer_clips(const struct layer *layer)
+{
+    /* A tile, or a picture in perspective, is the box and nothing else. */
+    if (layer->kind != LAYER_GROUP || layer->tile.present || layer->corners.present)
+        return true;
+    if (layer->clip != CHOICE_AUTOMATIC)
+        return layer->clip == CHOICE_YES;
+    return layer->flow.layout == LAYOUT_NONE || layer_has_radius(layer);
+}
+
+bool fail_in_layer(struct error *error, const struct layer *layer, const char *key, const char *format,
+                   va_list arguments)
+{
+    char detail[sizeof error->detail], pointer[sizeof error->pointer];
+    vsnprintf(detail, sizeof detail, format, arguments);
+    fail(error, STATUS_BAD_SCENE, "%s", detail);
+    if (!layer->pointer)
+        return false;
+    snprintf(pointer, sizeof pointer, "%s%s%s", layer->pointer, key ? "/" : "", key ? key : "");
+    return fail_at(error, pointer, layer->name);
+}

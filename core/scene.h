@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -13,12 +14,13 @@
 #include "core/filter/adjust.h"
 #include "core/filter/filter.h"
 #include "core/paint/fill.h"
+#include "core/paint/qr.h"
 #include "core/paint/text.h"
 
 /* No length, offset or corner is further from 0 than this, in pixels or percent. */
 enum { MAX_COORDINATE = 1000000 };
 
-enum unit { UNIT_ABSENT, UNIT_PIXELS, UNIT_PERCENT };
+enum unit { UNIT_ABSENT, UNIT_PIXELS, UNIT_PERCENT, UNIT_AUTO /* Only of a margin. */ };
 
 struct length {
     enum unit unit;
@@ -40,13 +42,18 @@ enum anchor {
 
 enum fit { FIT_COVER, FIT_CONTAIN, FIT_FILL, FIT_INSIDE };
 
-/* A box, and how a picture is put in it. Present lengths are above 0. */
+/* A box, and how a picture is put in it. A layer's lengths are from 0, and the output's above it. */
 struct sizing {
     struct length width, height;
     enum fit fit;
     enum anchor position;
     enum filter filter;
 };
+
+static inline bool sizing_resizes(const struct sizing *sizing)
+{
+    return sizing->width.unit != UNIT_ABSENT || sizing->height.unit != UNIT_ABSENT;
+}
 
 enum { DIGEST_NBYTES = 32 };
 
@@ -90,7 +97,51 @@ struct corners {
 
 enum flip { FLIP_NONE, FLIP_HORIZONTAL, FLIP_VERTICAL, FLIP_BOTH };
 
-enum layer_kind { LAYER_IMAGE, LAYER_FILL, LAYER_TEXT, LAYER_GROUP };
+/* In CSS's order. Corners are numbered clockwise too, from the top left. */
+enum side { SIDE_TOP, SIDE_RIGHT, SIDE_BOTTOM, SIDE_LEFT };
+
+struct background {
+    bool present;
+    struct fill fill;
+};
+
+struct border {
+    double width; /* From 0. */
+    struct colour colour;
+};
+
+enum layout_kind { LAYOUT_NONE, LAYOUT_ROW, LAYOUT_COLUMN, LAYOUT_GRID };
+enum justification {
+    JUSTIFY_START,
+    JUSTIFY_CENTER,
+    JUSTIFY_END,
+    JUSTIFY_SPACE_BETWEEN,
+    JUSTIFY_SPACE_AROUND,
+    JUSTIFY_SPACE_EVENLY
+};
+enum alignment {
+    ALIGNMENT_AUTO,
+    ALIGNMENT_STRETCH,
+    ALIGNMENT_START,
+    ALIGNMENT_CENTER,
+    ALIGNMENT_END,
+    ALIGNMENT_BASELINE
+};
+
+/* How a group places its layers. */
+struct flow {
+    enum layout_kind layout;
+    enum justification justify;
+    enum alignment align; /* Never ALIGNMENT_AUTO. */
+    bool wrap;
+    int columns;           /* Of a grid, from 1. */
+    struct length gaps[2]; /* Between rows, then between columns; from 0. */
+};
+
+/* A boolean whose default depends on other keys. */
+enum choice { CHOICE_AUTOMATIC, CHOICE_NO, CHOICE_YES };
+
+enum layer_kind { LAYER_IMAGE, LAYER_FILL, LAYER_TEXT, LAYER_GROUP, LAYER_QR };
 
 struct layer_list {
     const struct layer *layers; /* From the bottom up. */
@@ -104,20 +155,33 @@ struct layer {
     enum layer_kind kind;
     bool visible;
     bool premultiplied; /* Of an image. */
-    /* Of a group. Without it, only its box, opacity, radius and mask may differ from the defaults. */
+    /* Of a group. Without it, only its box, flow, opacity, radius and mask may differ from the defaults. */
     bool isolate;
 
     const struct source *image;
     struct crop crop; /* Of the image. */
     struct fill fill;
     struct text text;
+    struct qr qr;
     struct layer_list group;
+    struct flow flow; /* Of the group. */
+    enum choice clip; /* Of the group: see layer_clips. */
 
     struct length x, y;
     struct sizing sizing;
     enum anchor anchor;
+    struct length min_size[2], max_size[2]; /* Width and height, from 0. */
+    struct length padding[4], margin[4];    /* By enum side; padding is from 0. */
+    struct background background;
+    struct border border;
+
+    /* In a group that has a layout. */
+    bool absolute;
+    enum alignment align_self;
+    float grow, shrink; /* From 0; but see layer_shrink. */
+
     enum flip flip;
-    struct length radius; /* From 0; a percentage is of the box's own width and height. */
+    struct length radius[4]; /* Of each corner, from 0; a percentage is of the box's own width and height. */
     struct mask mask;
     double blur; /* Sigma, from 0. */
     struct shadow shadow;
@@ -149,6 +213,7 @@ struct output {
     enum output_alpha alpha;
     bool has_matte; /* JPEG without one gets white. */
     struct colour matte;
+    double scale;         /* Of the whole scene, 0.1 to 8. */
     struct sizing sizing; /* A percentage is of the canvas. */
     double exposure;      /* Stops, -32 to 32. */
     enum tonemap tonemap;
@@ -164,3 +229,16 @@ struct scene {
 
 extern const struct layer default_layer;
 extern const struct scene default_scene;
+
+/* The layer's `shrink`, or while that is negative the default for its kind. */
+double layer_shrink(const struct layer *layer);
+
+bool layer_has_radius(const struct layer *layer);
+
+/* Whether its radius, and for a group its box, cut what it holds. */
+bool layer_clips(const struct layer *layer);
+
+/* Fails as a wrong scene. `key` is the layer's key to blame, or NULL to blame the whole layer. */
+__attribute__((format(printf, 4, 0))) bool fail_in_layer(struct error *error, const struct layer *layer,
+                                                         const char *key, const char *format,
+                                                         va_list arguments);

@@ -12,6 +12,16 @@ struct homography homography_move(double x, double y)
     return homography_affine(1, 0, x, 0, 1, y);
 }
 
+struct homography homography_rotation(double degrees)
+{
+    double radians = fmod(degrees, 360) * M_PI / 180, cosine = cos(radians), sine = sin(radians);
+    if (fmod(degrees, 90) == 0) {
+        cosine = round(cosine);
+        sine = round(sine);
+    }
+    return homography_affine(cosine, -sine, 0, sine, cosine, 0);
+}
+
 struct homography homography_then(struct homography first, struct homography second)
 {
     struct homography both = {0};

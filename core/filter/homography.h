@@ -23,6 +23,9 @@ struct homography homography_affine(double xx, double xy, double x0, double yx, 
 
 struct homography homography_move(double x, double y);
 
+/* Clockwise about the origin; exact for quarter turns. */
+struct homography homography_rotation(double degrees);
+
 /* `first`, then `second`. */
 struct homography homography_then(struct homography first, struct homography second);
 

@@ -12,7 +12,7 @@ enum paint_kind {
     PAINT_LINEAR,
     PAINT_RADIAL,
     PAINT_CHECKER,
-    PAINT_CORNERS, /* Black, where rounding the box's corners cuts it away. */
+    PAINT_CORNERS, /* White, where rounding the box's corners cuts it away. */
 };
 
 struct painted_stop {

@@ -59,9 +59,12 @@ static void paint_run(struct span *span, struct run run, const struct paint *pai
     int cursor = 0;
     EACH_VECTOR (i, run) {
         floats x = to_floats(lane_numbers() + i) + left;
-        span_set(span, i,
-                 paint->kind == PAINT_CORNERS ? (struct pixels){.a = cut_away_at(paint, x, y)}
-                                              : colour_at(paint, position_at(paint, x, y), &cursor));
+        if (paint->kind == PAINT_CORNERS) {
+            floats cut = cut_away_at(paint, x, y);
+            span_set(span, i, (struct pixels){cut, cut, cut, cut});
+        } else {
+            span_set(span, i, colour_at(paint, position_at(paint, x, y), &cursor));
+        }
     }
 }
 

@@ -9,6 +9,11 @@ struct rect {
     int left, top, right, bottom;
 };
 
+/* A rectangle that need not lie on whole pixels. */
+struct region {
+    double left, top, width, height;
+};
+
 static inline struct rect rect_at(int left, int top, int width, int height)
 {
     return (struct rect){left, top, left + width, top + height};
@@ -68,4 +73,15 @@ static inline struct rect rect_grown(struct rect rect, int margin)
     if (rect_is_empty(rect))
         return rect;
     return (struct rect){rect.left - margin, rect.top - margin, rect.right + margin, rect.bottom + margin};
+}
+
+/* Four rectangles that cover all of `outer` but `inner`, which lies within it or is empty. */
+static inline void rect_sides_around(struct rect inner, struct rect outer, struct rect sides[4])
+{
+    if (rect_is_empty(inner))
+        inner = (struct rect){outer.left, outer.top, outer.right, outer.top};
+    sides[0] = (struct rect){outer.left, outer.top, outer.right, inner.top};
+    sides[1] = (struct rect){outer.left, inner.top, inner.left, inner.bottom};
+    sides[2] = (struct rect){inner.right, inner.top, outer.right, inner.bottom};
+    sides[3] = (struct rect){outer.left, inner.bottom, outer.right, outer.bottom};
 }

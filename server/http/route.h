@@ -32,6 +32,8 @@ struct route { // NOLINT(clang-analyzer-optin.performance.Padding): in the order
     route_handler *prepare;
     /* Optional. Sees the loaded references, and may change the scene, set request->cost, or reply. */
     route_handler *examine;
+    /* In place of planning and rendering the scene: replies, having made no pixels. */
+    route_handler *measure;
     /* In place of a scene: replies, holding no more memory than request->cost says. */
     route_handler *perform;
 };

@@ -92,6 +92,8 @@ static enum outcome consult(struct request *request, struct error *error)
 
 static enum outcome plan(struct request *request, struct error *error)
 {
+    if (request->route->measure)
+        return outcome_of(request->route->measure(request, error));
     if (request->route->perform || request->plan)
         return STEP_DONE;
     request->plan =

@@ -13,26 +13,18 @@ static const struct verdict {
     [ALPHA_AMBIGUOUS] = {"ambiguous", "alpha"},
 };
 
-static bool is_within_limits(const struct image_header *header, const struct render_limits *limits,
-                             struct error *error)
-{
-    if (MAX(header->width, header->height) > limits->max_side)
-        return fail_limit(error, "max-side", "The image is %d by %d; no side may pass %d pixels.",
-                          header->width, header->height, limits->max_side);
-    return (uint64_t)header->width * (uint64_t)header->height <= limits->max_pixels ||
-           fail_limit(error, "max-pixels", "The image is %d by %d; it may have at most %llu pixels.",
-                      header->width, header->height, (unsigned long long)limits->max_pixels);
-}
-
 static bool prepare_inspect(struct request *request, const uint8_t *bytes, size_t nbytes, struct error *error)
 {
     struct image_header *header = request->context = ARENA_NEW(&request->arena, struct image_header, 1);
     if (!header)
         return fail_memory(error);
+    struct account account = {.limits = &request->service->settings->render_limits};
     if (!image_read_header(bytes, nbytes, header, error) ||
-        !is_within_limits(header, &request->service->settings->render_limits, error))
+        !limits_admit_size(account.limits, "The image", header->width, header->height, error) ||
+        !account_charge(&account, (double)header->width * header->height, decode_plan(header, 1).seconds,
+                        error))
         return false;
-    request->cost = (struct plan_cost){image_inspect_nbytes(header), decode_plan(header, 1).seconds};
+    request->cost = (struct plan_cost){image_inspect_nbytes(header), account.seconds};
     return true;
 }
 

@@ -1,4 +1,7 @@
-/* The keys that size and place a layer's box. */
+/* The keys that size, place and decorate a layer's box. */
+#include "server/scene/colour.h"
+#include "server/scene/fill.h"
+#include "server/scene/lengths.h"
 #include "server/scene/topic.h"
 
 const struct name anchor_names[] = {
@@ -66,6 +69,20 @@ static const struct type corners_type = {
     .schema = "{'type':'array','minItems':4,'maxItems':4,'items':{'type':'array','minItems':2,'maxItems':2,'"
               "items':{'type':['number','string']}}}"};
 
+static const struct key border_keys[] = {
+    {"width", &number_type, FIELD(struct border, width), PIXELS_FROM(0), .help = "In pixels."},
+    {"color", &colour_type, FIELD(struct border, colour), .alias = "colour", .help = "Black by default."},
+};
+static const struct object border_object = {"Border", "a border", KEYS(border_keys), .choice_count = 1};
+
+static bool read_background(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    struct background *background = field;
+    background->present = true;
+    return fill_type.read(reader, key, value, &background->fill);
+}
+static const struct type background_type = {.read = read_background, .schema = SCHEMA_OF("Color")};
+
 static const struct key box_keys[] = {
     {"x", &length_type, LAYER(x), ANY_COORDINATE,
      .help = "From the anchor, in pixels or percent of the parent."},
@@ -73,10 +90,25 @@ static const struct key box_keys[] = {
      .help = "From the anchor, in pixels or percent of the parent."},
     {"anchor", &name_type, LAYER(anchor), .names = anchor_names,
      .help = "This point of the box meets this point of the parent."},
-    {"width", &length_type, LAYER(sizing.width), SIZE_RANGE,
+    {"width", &length_type, LAYER(sizing.width), .max = MAX_COORDINATE,
      .help = "Of the box, in pixels or percent of the parent."},
-    {"height", &length_type, LAYER(sizing.height), SIZE_RANGE,
+    {"height", &length_type, LAYER(sizing.height), .max = MAX_COORDINATE,
      .help = "Of the box, in pixels or percent of the parent."},
+    {"min_width", &length_type, LAYER(min_size[0]), .max = MAX_COORDINATE,
+     .help = "The box is never narrower."},
+    {"max_width", &length_type, LAYER(max_size[0]), .max = MAX_COORDINATE, .help = "The box is never wider."},
+    {"min_height", &length_type, LAYER(min_size[1]), .max = MAX_COORDINATE,
+     .help = "The box is never shorter."},
+    {"max_height", &length_type, LAYER(max_size[1]), .max = MAX_COORDINATE,
+     .help = "The box is never taller."},
+    {"padding", &sides_type, LAYER(padding), .max = MAX_COORDINATE,
+     .help = "Inside the box: one to four lengths, clockwise from the top."},
+    {"margin", &margins_type, LAYER(margin), ANY_COORDINATE,
+     .help = "Outside the box, like padding; may be negative, or auto."},
+    {"background", &background_type, LAYER(background), .object = &pattern_object,
+     .help = "A fill behind the content."},
+    {"border", &object_type, LAYER(border), .object = &border_object,
+     .help = "Inside the box, following its radius."},
     {"flip", &name_type, LAYER(flip), .names = flip_names, .needs_isolation = true,
      .help = "Mirrors the picture."},
     {"rotate", &number_type, LAYER(rotate), ANY_COORDINATE, .unit = "deg", .needs_isolation = true,

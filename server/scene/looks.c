@@ -1,6 +1,7 @@
 /* The keys that change how a layer of any kind looks. */
 #include "server/scene/colour.h"
 #include "server/scene/images.h"
+#include "server/scene/lengths.h"
 #include "server/scene/topic.h"
 
 static const struct name channel_names[] = {{"alpha", MASK_ALPHA}, {"luminance", MASK_LUMINANCE}, {0}};
@@ -25,8 +26,8 @@ static const struct object shadow_object = {"Shadow", "a shadow", KEYS(shadow_ke
                                             .defaults = &default_shadow};
 
 static const struct key looks_keys[] = {
-    {"radius", &length_type, LAYER(radius), .max = MAX_COORDINATE,
-     .help = "Rounds the corners; 50% makes an ellipse."},
+    {"radius", &sides_type, LAYER(radius), .max = MAX_COORDINATE,
+     .help = "Rounds the corners; 50% makes an ellipse. Up to four lengths, clockwise from the top left."},
     {"mask", &object_type, LAYER(mask), .object = &mask_object, .help = "An image as per-pixel opacity."},
     {"blur", &sigma_type, LAYER(blur), .needs_isolation = true, .help = "Gaussian sigma in pixels."},
     {"shadow", &switch_type, LAYER(shadow), .object = &shadow_object, .needs_isolation = true,

@@ -23,6 +23,7 @@ enum {
     FILLS = 1 << LAYER_FILL,
     TEXTS = 1 << LAYER_TEXT,
     GROUPS = 1 << LAYER_GROUP,
+    QR_CODES = 1 << LAYER_QR,
 };
 
 struct topic {
@@ -32,7 +33,8 @@ struct topic {
     bool (*settle)(struct reader *reader, json_t *value, struct draft *draft);
 };
 
-extern const struct topic image_topic, fill_topic, text_topic, box_topic, looks_topic, blend_topic;
+extern const struct topic image_topic, fill_topic, text_topic, qr_topic, box_topic, flow_topic, looks_topic,
+    blend_topic;
 
 /* What several tables use. */
 extern const struct name anchor_names[], fit_names[], filter_names[], alpha_names[];
@@ -40,5 +42,5 @@ extern const struct name anchor_names[], fit_names[], filter_names[], alpha_name
 #define ANY_COORDINATE .min = -MAX_COORDINATE, .max = MAX_COORDINATE
 #define PIXELS_FROM(least) .min = (least), .max = MAX_COORDINATE, .unit = "px"
 #define FRACTION .max = 1, .unit = "%"
-/* Of a box, in pixels or percent. */
+/* Of the output, in pixels or percent. */
 #define SIZE_RANGE .min = 0.001, .max = MAX_COORDINATE

@@ -15,6 +15,7 @@
 #include "server/scene/fill.h"
 #include "server/scene/images.h"
 #include "server/scene/layer.h"
+#include "server/scene/lengths.h"
 #include "server/scene/scene.h"
 #include "tests/fuzz/require.h"
 
@@ -63,6 +64,16 @@ static json_t *make_length(double min, double max)
     return choose(4) == 1 ? json_sprintf("%g%%", number) : json_real(number);
 }
 
+static json_t *make_lengths(const struct key *key)
+{
+    json_t *list = json_array();
+    for (int count = 1 + choose((int)(key->size / sizeof(struct length))); count > 0; count--)
+        json_array_append_new(list, key->type == &margins_type && choose(4) == 1
+                                        ? json_string("auto")
+                                        : make_length(key->min, key->max));
+    return list;
+}
+
 static json_t *make_colour(void)
 {
     double channels[4];
@@ -106,12 +117,13 @@ static json_t *make_special(const char *key)
 {
     static const char *const texts[] = {
         "Ag", "", " ", "Words that wrap onto\nseveral lines", "שלום abc", "😀!", "a\u0301\u0301\u0301\t\n\n"};
-    return strcmp(key, "text") == 0      ? json_string(ONE_OF(texts))
-           : strcmp(key, "font") == 0    ? json_string("Noto Serif")
-           : strcmp(key, "corners") == 0 ? make_corners()
-           : strcmp(key, "stops") == 0   ? make_list(&stop_object, 2, 0)
-           : strcmp(key, "depth") == 0   ? json_integer(16)
-                                         : NULL;
+    return strcmp(key, "text") == 0 || strcmp(key, "qr") == 0 ? json_string(ONE_OF(texts))
+           : strcmp(key, "clip") == 0                         ? json_boolean(choose(2))
+           : strcmp(key, "font") == 0                         ? json_string("Noto Serif")
+           : strcmp(key, "corners") == 0                      ? make_corners()
+           : strcmp(key, "stops") == 0                        ? make_list(&stop_object, 2, 0)
+           : strcmp(key, "depth") == 0                        ? json_integer(16)
+                                                              : NULL;
 }
 
 /* NULL leaves the key out. */
@@ -132,6 +144,8 @@ static json_t *make_value(const struct key *key, int depth)
         return json_boolean(choose(3) != 1);
     if (type == &length_type)
         return make_length(key->min, key->max);
+    if (type == &sides_type || type == &margins_type || type == &pair_type)
+        return make_lengths(key);
     if (type == &integer_type)
         return json_integer((json_int_t)make_number(key->min, key->max));
     if (type == &number_type || type == &sigma_type)
@@ -146,9 +160,9 @@ static json_t *make_object(const struct object *object, int depth)
     int kind = object->choice_count > 1 ? choose(object->choice_count) : 0;
     for (int i = 0; i < object->count; i++) {
         const struct key *key = &object->keys[i];
-        bool of_another_kind = key->only && key->only < 1U << object->choice_count && key->only != 1U << kind;
+        bool of_another_kind = key->only && !(key->only & object->keys[kind].only);
         bool needed = key->object && object == &scene_object;
-        needed |= strcmp(key->name, "stops") == 0 ||
+        needed |= strcmp(key->name, "stops") == 0 || (strcmp(key->name, "layout") == 0 && choose(2)) ||
                   (strcmp(object->title, "Canvas") == 0 && i < 2 && choose(8) != 1);
         if (i < object->choice_count ? i == kind
                                      : !of_another_kind && (needed || choose(object->count > 8 ? 6 : 2) == 1))

@@ -200,7 +200,23 @@ static void ask_for_urls(struct question *question, uint64_t *seed, const struct
                     surroundings->origin, number, surroundings->origin, ONE_OF(seed, kinds), number + 1);
 }
 
+static void ask_for_layout(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    static const char *const layouts[] = {"'row', 'wrap': true", "'column'", "'grid', 'columns': 3"};
+    g_string_printf(question->body,
+                    "{'layers': [{'layout': %s, 'width': 400, 'gap': 6, 'padding': 9, 'background': 'white', "
+                    "'layers': [{'qr': '%s'}",
+                    ONE_OF(seed, layouts), ONE_OF(seed, phrases));
+    for (int count = random_between(seed, 1, 9); count > 0; count--)
+        g_string_append_printf(
+            question->body, ", {'text': '%s', 'size': 14, 'padding': 4, 'radius': 9, 'border': {'width': 1}}",
+            ONE_OF(seed, phrases));
+    g_string_append(question->body, "]}]}");
+}
+
 const struct feature features[] = {
+    {"layout and QR codes", 15, 60, .ask = ask_for_layout},
     {"text", 30, 200, .ask = ask_for_text},
     {"a font that is renamed over", 5, 12, ask_in_moved_font, "fonts/moved.ttf", moved_font, RENAMED_OVER},
     {"a font that is overwritten", 5, 12, ask_in_copied_font, "fonts/copied.ttf", copied_font, OVERWRITTEN},

@@ -24,7 +24,7 @@ START_TEST(an_image_layers_keys_reach_their_fields)
     ck_assert(layer->crop.x == 1 && layer->crop.y == 2 && layer->crop.width == 3 && layer->crop.height == 4);
     ck_assert(layer->flip == FLIP_VERTICAL && layer->rotate == 30 && layer->tile.present &&
               layer->tile.gap.value == 7);
-    ck_assert(layer->radius.value == 50 && layer->blur == 2 && layer->mask.channel == MASK_LUMINANCE &&
+    ck_assert(layer->radius[0].value == 50 && layer->blur == 2 && layer->mask.channel == MASK_LUMINANCE &&
               layer->mask.invert);
     expect_bytes(layer->mask.image, "DEF");
     ck_assert(layer->shadow.present && layer->shadow.x == 5 && layer->shadow.y == -6 &&
@@ -243,7 +243,7 @@ END_TEST
 static const struct {
     const char *keys, *pointer, *words;
 } wrong_layers[] = {
-    {"", "", "needs \"image\", \"fill\", \"text\" or \"layers\""},
+    {"", "", "needs \"image\", \"fill\", \"text\", \"layers\" or \"qr\""},
     {RED "'text': 'a'", "", "both \"fill\" and \"text\""},
     {RED "'opactiy': 1", "/opactiy", "did you mean \"opacity\""},
     {RED "'blendMode': 'a'", "/blendMode", "did you mean \"blend\""},
@@ -260,7 +260,13 @@ static const struct {
     {RED "'x': '0x10'", "/x", "pixels, or a percentage"},
     {RED "'x': '2em'", "/x", "pixels, or a percentage"},
     {RED "'x': 1e7", "/x", "to 1000000"},
-    {RED "'width': 0", "/width", "not 0"},
+    {RED "'width': -1", "/width", "not -1"},
+    {RED "'padding': [1, 2, 3, 4, 5]", "/padding", "one to four lengths"},
+    {RED "'padding': [1, 'auto']", "/padding/1", "not \"auto\""},
+    {RED "'margin': '1 2em'", "/margin", "not \"2em\""},
+    {"'layers': [], 'gap': 4", "/gap", "needs a \"layout\""},
+    {"'layers': [], 'layout': 'row', 'columns': 4", "/columns", "\"grid\""},
+    {"'layers': [{'fill': 'red', 'anchor': 'center'}], 'layout': 'row'", "/layers/0/anchor", "\"absolute\""},
     {RED "'blur': -1", "/blur", "from 0 to 500"},
     {RED "'visible': 'no'", "/visible", "true or false"},
     {RED "'anchor': 'botom'", "/anchor", "did you mean \"bottom\""},

@@ -26,7 +26,7 @@ static json_t *properties_of(const char *title)
 /* For each object of a scene, the scenes in which its keys can stand in place of the @. */
 #define IN_LAYER(keys) "{'layers': [{" keys "}]}"
 static const struct home {
-    const char *title, *scenes[5];
+    const char *title, *scenes[8];
 } homes[] = {
     {"Scene", {"{@}", "{'layers': [], @}"}},
     {"Canvas", {"{'layers': [], 'canvas': {@}}"}},
@@ -34,7 +34,9 @@ static const struct home {
     {"Bloom", {"{'layers': [], 'output': {'bloom': {@}}}"}},
     {"Layer",
      {IN_LAYER("'image': 'QUJD', @"), IN_LAYER("'layers': [], 'blend': {}, @"), IN_LAYER("'text': '', @"),
-      IN_LAYER("'text': '', 'size': 4096, @")}},
+      IN_LAYER("'text': '', 'size': 4096, @"), IN_LAYER("'layers': [], 'layout': 'grid', @"),
+      IN_LAYER("'qr': '', @")}},
+    {"Border", {IN_LAYER("'text': '', 'border': {@}")}},
     {"Crop", {IN_LAYER("'image': 'QUJD', 'crop': {@}")}},
     {"Mask", {IN_LAYER("'text': '', 'mask': {'image': 'QUJD', @}")}},
     {"Shadow", {IN_LAYER("'text': '', 'shadow': {@}")}},
@@ -167,17 +169,23 @@ START_TEST(the_document_has_exactly_the_daemons_routes)
 }
 END_TEST
 
+/* The pages that together specify a scene. */
 static char *read_page(void)
 {
-    char *page;
-    ck_assert(g_file_get_contents("docs/scenes.md", &page, NULL, NULL));
-    return page;
+    static const char *const paths[] = {"docs/scenes.md", "docs/layout.md"};
+    GString *pages = g_string_new("");
+    for (int i = 0; i < COUNT_OF(paths); i++) {
+        g_autofree char *page = NULL;
+        ck_assert(g_file_get_contents(paths[i], &page, NULL, NULL));
+        g_string_append(pages, page);
+    }
+    return g_string_free(pages, false);
 }
 
 static void expect_named(const char *page, const char *name)
 {
     g_autofree char *code = g_strdup_printf("`%s`", name);
-    ck_assert_msg(strstr(page, code), "docs/scenes.md does not name %s", code);
+    ck_assert_msg(strstr(page, code), "the manual does not name %s", code);
 }
 
 START_TEST(the_page_names_every_key_and_usual_value)

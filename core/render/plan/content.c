@@ -1,94 +1,103 @@
 #include "core/render/plan/content.h"
 
+#include "core/render/plan/outline.h"
+#include "core/render/plan/qr.h"
 #include "core/render/plan/text.h"
+#include "core/render/plan/upright.h"
 
-static bool waits_for_parent(const struct layer *layer, struct length side, int parent_pixels)
+static struct op op_of_scaled_fill(struct planner *planner, struct fill fill, double scale, struct rect rect,
+                                   struct rect visible)
 {
-    bool fills_parent = layer->kind == LAYER_FILL || layer->kind == LAYER_GROUP;
-    return !parent_pixels && (side.unit == UNIT_PERCENT || (side.unit == UNIT_ABSENT && fills_parent));
+    fill.square = (int)whole_side(fill.square * scale);
+    return rect_is_empty(rect) ? (struct op){0} : op_clipped(op_of_fill(planner, &fill, rect), visible);
 }
 
-static bool set_size(struct planner *planner, struct content *content, double width, double height)
+static struct op op_of_fitted_image(struct planner *planner, const struct box *box, struct rect visible,
+                                    bool raw)
 {
-    if (!planner_admit_size(planner, "The layer", width, height))
-        return false;
-    content->width = (int)width;
-    content->height = (int)height;
-    return true;
-}
-
-static bool measure_image(struct planner *planner, int parent_width, int parent_height,
-                          struct content *content)
-{
-    const struct layer *layer = planner->layer;
-    const struct image *image = content->image = image_of(planner, layer->image);
-    if (!image)
-        return false;
-    struct crop crop = layer->crop;
-    content->crop = (struct rect){crop.x, crop.y, crop.width ? crop.x + crop.width : image->width,
-                                  crop.height ? crop.y + crop.height : image->height};
-    if (rect_is_empty(content->crop) ||
-        !rect_holds(rect_at(0, 0, image->width, image->height), content->crop))
-        return planner_refuse(planner, "crop",
-                              "The crop must lie within the image, which is %d by %d pixels.", image->width,
-                              image->height);
-    content->fitting = fit_picture(&layer->sizing, rect_width(content->crop), rect_height(content->crop),
-                                   parent_width, parent_height);
-    return set_size(planner, content, content->fitting.width, content->fitting.height);
-}
-
-static void release_layout(void *layout)
-{
-    text_layout_free(layout);
-}
-
-/* A side of 0 is as long as the text needs. */
-static bool measure_text(struct planner *planner, double width, double height, struct content *content)
-{
-    if (!planner_admit_size(planner, "The layer", width, height))
-        return false;
-    struct text_layout *layout = text_lay_out(&planner->layer->text, (int)width, (int)height,
-                                              planner->deadline, &content->extent, planner->error);
-    content->layout = layout;
-    return planner_check(planner, layout) && planner_hold(planner, layout, release_layout) &&
-           set_size(planner, content, content->extent.width, content->extent.height);
-}
-
-bool measure_content(struct planner *planner, int parent_width, int parent_height, struct content *content)
-{
-    const struct layer *layer = planner->layer;
-    *content = (struct content){0};
-    if (waits_for_parent(layer, layer->sizing.width, parent_width) ||
-        waits_for_parent(layer, layer->sizing.height, parent_height))
-        return planner_refuse(
-            planner, NULL,
-            "The canvas takes its size from the first layer, which here takes its size from "
-            "the canvas; give one of them a width and height in pixels.");
-    if (layer->kind == LAYER_IMAGE)
-        return measure_image(planner, parent_width, parent_height, content);
-    double width = side_in(layer->sizing.width, parent_width),
-           height = side_in(layer->sizing.height, parent_height);
-    if (layer->kind == LAYER_TEXT)
-        return measure_text(planner, width, height, content);
-    return set_size(planner, content, width > 0 ? width : parent_width, height > 0 ? height : parent_height);
-}
-
-struct op op_of_content(struct planner *planner, const struct content *content, struct rect box,
-                        struct rect visible, bool raw)
-{
-    const struct layer *layer = planner->layer;
-    if (layer->kind == LAYER_FILL)
-        return op_clipped(op_of_fill(planner, &layer->fill, box), visible);
-    if (layer->kind == LAYER_TEXT)
-        return op_of_text(planner, layer, content->layout, &content->extent, box, visible);
-
-    struct image_use use = {.crop = content->crop,
+    const struct layer *layer = box->layer;
+    struct image_use use = {.crop = box->image.crop,
+                            .over = box->image.over,
+                            .visible = rect_overlap(fitted_area(box->image.over, box->content), visible),
                             .filter = layer->sizing.filter,
                             .alpha = raw                    ? IMAGE_UNRELATED
                                      : layer->premultiplied ? IMAGE_PREMULTIPLIED
                                                             : IMAGE_STRAIGHT,
                             .as_stored = layer->premultiplied,
                             .linear = planner->scene->canvas.linear};
-    use.visible = rect_overlap(fitted_area(&content->fitting, box, &use.over), visible);
-    return op_of_image(planner, content->image, use);
+    return op_of_image(planner, box->image.facts, use);
+}
+
+struct op op_of_content(struct planner *planner, const struct box *box, struct rect visible, bool raw)
+{
+    const struct layer *layer = box->layer;
+    if (layer->kind == LAYER_IMAGE)
+        return op_of_fitted_image(planner, box, visible, raw);
+    if (layer->kind == LAYER_FILL)
+        return op_of_scaled_fill(planner, layer->fill, box->scale, box->content, visible);
+    if (layer->kind == LAYER_QR)
+        return op_of_qr(planner, box, visible);
+    return box->text.layout
+               ? op_of_text(planner, layer, box->text.layout, &box->text.extent, box->content, visible)
+               : (struct op){0};
+}
+
+bool is_decorated(const struct layer *layer)
+{
+    return layer->background.present || layer->border.width > 0;
+}
+
+static void add_own_border(struct planner *planner, const struct box *box, const struct outline *outline,
+                           struct ops *ops)
+{
+    struct outline inner = outline_within(outline, box->inner);
+    if (box->layer->border.width > 0)
+        add_border(planner, box->layer->border.colour, box->outer, &inner, ops);
+}
+
+static void add_within(struct planner *planner, struct ops content, const struct outline *outline,
+                       struct ops *ops)
+{
+    struct op coverage =
+        op_rounded(planner, op_of_colour(planner, (struct colour){1, 1, 1, 1}, outline->rect), outline);
+    ops_append_faded(planner, ops, content, coverage, 1);
+}
+
+static void add_all(struct planner *planner, struct ops content, struct rect visible, struct ops *ops)
+{
+    for (int i = 0; i < content.count; i++)
+        ops_append(planner, ops, op_clipped(content.items[i], visible));
+}
+
+struct ops ops_decorated(struct planner *planner, const struct box *box, struct ops content,
+                         struct rect visible)
+{
+    const struct layer *layer = box->layer;
+    struct outline outline = outline_of(box, true);
+    /* As in CSS, a group is cut at its border, a picture at its padding, and a text is not. */
+    struct rect edge = layer->kind == LAYER_GROUP ? box->inner : box->content;
+    bool clips = layer_clips(layer),
+         cut = clips && layer->kind != LAYER_TEXT && !rect_holds(edge, box->outer);
+    /* A border that hides the content's corners is laid over them, since two soft edges that meet leave a
+     * seam. */
+    bool border_hides = cut && layer->border.colour.a == 1 && rect_holds(edge, box->inner);
+
+    struct ops ops = {0}, result = {0};
+    if (layer->background.present)
+        ops_append(planner, &ops,
+                   op_of_scaled_fill(planner, layer->background.fill, box->scale, box->outer, visible));
+    if (!border_hides)
+        add_own_border(planner, box, &outline, &ops);
+    if (!clips)
+        ops = ops_of(planner, op_rounded(planner, op_of_group(ops), &outline));
+    if (cut && !border_hides) {
+        struct outline inner = outline_within(&outline, edge);
+        add_within(planner, content, &inner, &ops);
+    } else {
+        add_all(planner, content, visible, &ops);
+    }
+    if (border_hides)
+        add_own_border(planner, box, &outline, &ops);
+    add_all(planner, ops, visible, &result);
+    return result;
 }

@@ -1,28 +1,22 @@
-/* What a layer holds, and the size of the box that it holds it in. */
+/* What is in a box, before its looks: the background, the content and the border. */
 #pragma once
 
-#include "core/render/plan/box.h"
-#include "core/render/plan/upright.h"
+#include "core/layout/box.h"
+#include "core/render/plan/op.h"
 
-struct content {
-    int width, height;
-
-    /* Of an image. */
-    struct image *image;
-    struct rect crop;
-    struct fitting fitting;
-
-    /* Of a text. */
-    const struct text_layout *layout;
-    struct text_extent extent;
-};
-
-/* Measures planner->layer. A side of the parent is 0 while the canvas is waiting for this layer's. */
-bool measure_content(struct planner *planner, int parent_width, int parent_height, struct content *content);
+/* Whether it has a background or a border. */
+bool is_decorated(const struct layer *layer);
 
 /*
- * The image, fill or text of planner->layer in its box, at least where it is `visible`. With `raw`, an
- * image's four channels are left as its file has them.
+ * The image, fill, text or QR code, at least where it is `visible`. With `raw`, an image's four channels are
+ * left as its file has them.
  */
-struct op op_of_content(struct planner *planner, const struct content *content, struct rect box,
-                        struct rect visible, bool raw);
+struct op op_of_content(struct planner *planner, const struct box *box, struct rect visible, bool raw);
+
+/*
+ * Puts the layer's content, or a group's layers, over its background and within its border. They stay one
+ * list, so that a group's layers blend with its background. The outer corners are left to the radius where
+ * that cuts all.
+ */
+struct ops ops_decorated(struct planner *planner, const struct box *box, struct ops content,
+                         struct rect visible);

@@ -7,7 +7,7 @@
 /* Decoders are fastest in whole rows of JPEG blocks and whole bands of PNG rows. */
 enum { DECODED_ROWS_STEP = 16 };
 
-static const double SURVEYED_PIXEL_SECONDS = 0.3e-9;
+static const double SCANNED_PIXEL_SECONDS = 0.3e-9;
 
 struct decoding {
     struct node node;
@@ -87,13 +87,12 @@ static void release_transform(struct node *node)
     conversion->transform = NULL;
 }
 
-struct node *converter_node(struct planner *planner, const struct image_header *header, struct node *decoded)
+struct node *converter_node(struct planner *planner, const struct image_facts *facts, struct node *decoded)
 {
     static const struct node_type type = {STAGE_DECODE, false, acquire_transform, convert_rows,
                                           release_transform};
-    struct colour_plan plan;
-    if (!decoded || planner->failed ||
-        !planner_check(planner, colour_plan(header, decoded->picture.format, &plan, planner->error)))
+    struct colour_plan plan = facts->colour;
+    if (!decoded)
         return NULL;
     if (!plan.needed)
         return decoded;
@@ -104,14 +103,14 @@ struct node *converter_node(struct planner *planner, const struct image_header *
                          plan.build_seconds + plan.seconds_per_pixel * picture.width * picture.height);
     if (!node)
         return NULL;
-    ((struct conversion *)node)->header = header;
+    ((struct conversion *)node)->header = &facts->header;
     node->working_nbytes = plan.nbytes;
     node->block_rows = block_rows_for(node, 1);
     return planner_connect(planner, node, decoded, sweep_in_step(decoded, 0), 0, picture.height) ? node
                                                                                                  : NULL;
 }
 
-static bool survey_rows(struct node *node, struct block *block, struct error *error)
+static bool scan_rows(struct node *node, struct block *block, struct error *error)
 {
     (void)error;
     const struct picture *picture = &node->inputs->from->picture;
@@ -126,14 +125,14 @@ static bool survey_rows(struct node *node, struct block *block, struct error *er
     return true;
 }
 
-struct node *surveyor_node(struct planner *planner, struct node *decoded)
+struct node *opacity_scan_node(struct planner *planner, struct node *decoded)
 {
-    static const struct node_type type = {.stage = STAGE_DECODE, .make = survey_rows};
+    static const struct node_type type = {.stage = STAGE_DECODE, .make = scan_rows};
     if (!decoded)
         return NULL;
     int height = decoded->picture.height;
     struct node *node = planner_add_node(planner, sizeof *node, &type,
                                          (struct picture){.height = height, .row_mask = ALL_ROWS},
-                                         SURVEYED_PIXEL_SECONDS * decoded->picture.width * height);
+                                         SCANNED_PIXEL_SECONDS * decoded->picture.width * height);
     return planner_connect(planner, node, decoded, sweep_in_step(decoded, 0), 0, height) ? node : NULL;
 }

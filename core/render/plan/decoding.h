@@ -9,7 +9,7 @@ struct node *decoder_node(struct planner *planner, const struct image_header *he
                           struct decode_plan plan);
 
 /* `decoded` itself where its colours need no conversion. */
-struct node *converter_node(struct planner *planner, const struct image_header *header, struct node *decoded);
+struct node *converter_node(struct planner *planner, const struct image_facts *facts, struct node *decoded);
 
 /* Once it is finished, its `translucent` says whether any pixel of `decoded` is. */
-struct node *surveyor_node(struct planner *planner, struct node *decoded);
+struct node *opacity_scan_node(struct planner *planner, struct node *decoded);

@@ -11,7 +11,7 @@ struct file_node {
     struct node node;
     /* Which applies may be known only once the pixels are. */
     struct candidate if_opaque, if_translucent;
-    struct encoder *encoder;
+    struct encoder **encoder;
 };
 
 static bool open_encoder(struct node *node, const struct deadline *deadline, struct error *error)
@@ -20,13 +20,13 @@ static bool open_encoder(struct node *node, const struct deadline *deadline, str
     bool translucent = node->awaits_opacity && node->inputs->from->translucent;
     const struct candidate *chosen = translucent ? &file->if_translucent : &file->if_opaque;
     node->block_rows = chosen->plan.strip_rows;
-    file->encoder = encoder_open(&chosen->encoding, deadline, error);
-    return file->encoder;
+    *file->encoder = encoder_open(&chosen->encoding, deadline, error);
+    return *file->encoder;
 }
 
 static bool write_strip(struct node *node, struct block *block, struct error *error)
 {
-    return encoder_write(((struct file_node *)node)->encoder, &node->inputs->from->picture, block->top,
+    return encoder_write(*((struct file_node *)node)->encoder, &node->inputs->from->picture, block->top,
                          block->bottom, error);
 }
 
@@ -58,7 +58,7 @@ static size_t most_nbytes(const struct planner *planner, const struct candidate 
     return candidate->plan.working_nbytes + candidate->plan.strip_nbytes * at_once;
 }
 
-struct node *encoder_node(struct planner *planner, struct op op)
+struct node *encoder_node(struct planner *planner, struct op op, struct encoder **encoder)
 {
     static const struct node_type type = {.stage = STAGE_ENCODE, .begin = open_encoder, .make = write_strip};
     const struct output *output = &planner->scene->output;
@@ -78,6 +78,7 @@ struct node *encoder_node(struct planner *planner, struct op op)
         planner, sizeof *file, &type, rows, MAX(if_opaque.plan.seconds, if_translucent.plan.seconds));
     if (!file)
         return NULL;
+    file->encoder = encoder;
     file->if_opaque = if_opaque;
     file->if_translucent = if_translucent;
     file->node.awaits_opacity = !surely_opaque;
@@ -87,16 +88,4 @@ struct node *encoder_node(struct planner *planner, struct op op)
     /* A ring always keeps the row before, which an encoder may read. */
     return planner_connect(planner, &file->node, from, sweep_in_step(from, 0), 0, rows.height) ? &file->node
                                                                                                : NULL;
-}
-
-bool encoder_node_finish(struct node *node, struct encoded *file, struct error *error)
-{
-    return encoder_finish(((struct file_node *)node)->encoder, file, error);
-}
-
-void encoder_node_close(struct node *node)
-{
-    struct file_node *file = (struct file_node *)node;
-    encoder_close(file->encoder);
-    file->encoder = NULL;
 }

@@ -3,11 +3,8 @@
 
 #include "core/render/plan/op.h"
 
-/* `op` is from op_of_output. */
-struct node *encoder_node(struct planner *planner, struct op op);
-
-/* After the graph has run. On success the caller owns *file. */
-bool encoder_node_finish(struct node *node, struct encoded *file, struct error *error);
-
-/* Whether or not the graph has run. */
-void encoder_node_close(struct node *node);
+/*
+ * `op` is from op_of_output. The format may depend on the pixels, so it is the node that opens *encoder,
+ * while the graph runs. The caller finishes and closes that.
+ */
+struct node *encoder_node(struct planner *planner, struct op op, struct encoder **encoder);

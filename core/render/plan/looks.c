@@ -1,118 +1,99 @@
 #include "core/render/plan/looks.h"
 
-#include "core/render/plan/box.h"
+#include "core/render/plan/outline.h"
 #include "core/render/plan/stack.h"
 #include "core/render/plan/transform.h"
 #include "core/render/plan/upright.h"
 
-static struct homography flip_of(const struct layer *layer, struct rect box)
+/* Which way a look's reach is followed. */
+enum { FORWARDS = 1, BACKWARDS = -1 };
+
+struct look {
+    enum look_kind kind;
+    bool (*is_active)(const struct layer *layer);
+    /* Takes a plain op and gives one, which is right at least where it is `visible`. */
+    struct op (*apply)(struct planner *planner, const struct pose *pose, struct op op, struct rect visible);
+    /* The pixels that an area affects, or backwards those that affect it. NULL if each affects only itself.
+     */
+    struct rect (*reach)(const struct box *box, struct rect area, int direction);
+};
+
+static bool has_flip(const struct layer *layer)
 {
-    bool across = layer->flip & FLIP_HORIZONTAL, down = layer->flip & FLIP_VERTICAL;
-    return homography_affine(across ? -1 : 1, 0, across ? box.left + box.right : 0, 0, down ? -1 : 1,
-                             down ? box.top + box.bottom : 0);
+    return layer->flip != FLIP_NONE;
 }
 
-struct rect flipped_area(const struct layer *layer, struct rect area, struct rect box)
+static struct homography flip_of(const struct box *box)
 {
-    if (!layer->flip)
-        return area;
-    struct homography flip = flip_of(layer, box);
+    bool across = box->layer->flip & FLIP_HORIZONTAL, down = box->layer->flip & FLIP_VERTICAL;
+    return homography_affine(across ? -1 : 1, 0, across ? box->outer.left + box->outer.right : 0, 0,
+                             down ? -1 : 1, down ? box->outer.top + box->outer.bottom : 0);
+}
+
+static struct op apply_flip(struct planner *planner, const struct pose *pose, struct op op,
+                            struct rect visible)
+{
+    (void)visible;
+    return op_transformed(planner, op, flip_of(pose->box), true);
+}
+
+static struct rect flip_reach(const struct box *box, struct rect area, int direction)
+{
+    (void)direction;
+    struct homography flip = flip_of(box);
     return homography_bounds(&flip, area);
 }
 
-struct op op_flipped(struct planner *planner, struct op op, struct rect box)
+static bool has_radius(const struct layer *layer)
 {
-    return planner->layer->flip ? op_transformed(planner, op, flip_of(planner->layer, box), true) : op;
+    return layer_has_radius(layer) && layer_clips(layer);
 }
 
-struct op op_rounded(struct planner *planner, struct op op, struct rect box)
+static struct op apply_radius(struct planner *planner, const struct pose *pose, struct op op,
+                              struct rect visible)
 {
-    struct length radius = planner->layer->radius;
-    int width = rect_width(box), height = rect_height(box);
-    double x = MIN(length_in(radius, width), width / 2.0), y = MIN(length_in(radius, height), height / 2.0);
-    if (radius.unit == UNIT_PIXELS)
-        x = y = MIN(x, y);
-    if (MIN(x, y) < 0.5)
-        return op;
+    (void)visible;
+    struct outline outline = outline_of(pose->box, false);
+    return op_rounded(planner, op, &outline);
+}
 
-    const struct paint *corners = paint_of_corners(&planner->arena, box, x, y);
-    int left = box.left + (int)ceil(x), right = MAX(left, box.right - (int)ceil(x));
-    int top = box.top + (int)ceil(y), bottom = MAX(top, box.bottom - (int)ceil(y));
-    op = op_clipped(op, box);
-    struct ops ops = ops_of(planner, op);
-    for (int i = 0; i < 4; i++) {
-        struct rect corner = {i % 2 ? right : box.left, i / 2 ? bottom : box.top, i % 2 ? box.right : left,
-                              i / 2 ? box.bottom : top};
-        struct op cut = op_of_paint(planner, corners, rect_overlap(corner, op.area));
-        ops_append(planner, &ops, op_blending_by(cut, BLEND_DESTINATION_OUT));
-    }
-    return op_of_group(ops);
+static bool has_mask(const struct layer *layer)
+{
+    return layer->mask.image;
 }
 
 /* The mask as alpha, before any inversion. */
-static struct op op_of_mask(struct planner *planner, struct image *image, struct rect box,
-                            struct rect visible)
+static struct op op_of_mask(struct planner *planner, const struct box *box, struct rect visible)
 {
-    const struct layer *layer = planner->layer;
-    struct image_use use = {.crop = rect_at(0, 0, image->width, image->height),
-                            .over = {box.left, box.top, rect_width(box), rect_height(box)},
-                            .visible = visible,
-                            .filter = layer->sizing.filter == FILTER_NEAREST ? FILTER_NEAREST : FILTER_LINEAR,
-                            .as_stored = true};
+    const struct layer *layer = box->layer;
+    const struct image_facts *image = probe_facts(planner->probe, layer->mask.image);
+    struct image_use use = {
+        .crop = rect_at(0, 0, image->width, image->height),
+        .over = {box->outer.left, box->outer.top, rect_width(box->outer), rect_height(box->outer)},
+        .visible = visible,
+        .filter = layer->sizing.filter == FILTER_NEAREST ? FILTER_NEAREST : FILTER_LINEAR,
+        .as_stored = true};
     struct op mask = op_of_image(planner, image, use);
     if (layer->mask.channel == MASK_ALPHA || op_is_empty(mask))
         return mask;
     struct op luminance = op_of_adjustment((struct adjustment){.kind = ADJUST_LUMINANCE_TO_ALPHA}, mask.area);
     if (layer->mask.channel == MASK_AUTOMATIC && !image->header.opaque)
-        luminance.adjust.unless_translucent = image_surveyor(planner, image);
+        luminance.adjust.unless_translucent = image_opacity_scan(planner, image);
     return op_of_pair(planner, mask, luminance);
 }
 
-struct op op_masked(struct planner *planner, struct op op, struct rect box)
+static struct op apply_mask(struct planner *planner, const struct pose *pose, struct op op,
+                            struct rect visible)
 {
-    const struct mask *mask = &planner->layer->mask;
-    struct image *image = mask->image ? image_of(planner, mask->image) : NULL;
-    if (!image)
-        return op;
-    op = op_clipped(op, box);
-    enum blend_mode mode = mask->invert ? BLEND_DESTINATION_OUT : BLEND_DESTINATION_IN;
-    return op_of_pair(planner, op, op_blending_by(op_of_mask(planner, image, box, op.area), mode));
+    (void)visible;
+    op = op_clipped(op, pose->box->outer);
+    enum blend_mode mode = pose->box->layer->mask.invert ? BLEND_DESTINATION_OUT : BLEND_DESTINATION_IN;
+    return op_of_pair(planner, op, op_blending_by(op_of_mask(planner, pose->box, op.area), mode));
 }
 
-/* The area together with its shadow, or for a `direction` of -1 with what casts a shadow on it. */
-static struct rect with_shadow(const struct shadow *shadow, struct rect area, int direction)
+static bool has_blur(const struct layer *layer)
 {
-    if (!shadow->present)
-        return area;
-    struct rect moved =
-        rect_moved(area, direction * (int)lround(shadow->x), direction * (int)lround(shadow->y));
-    return rect_around(area, rect_grown(moved, blur_spread(shadow->blur)));
-}
-
-struct rect spread_from(const struct layer *layer, struct rect area)
-{
-    return with_shadow(&layer->shadow, rect_grown(area, blur_spread(layer->blur)), 1);
-}
-
-struct rect spread_into(const struct layer *layer, struct rect area)
-{
-    return rect_grown(with_shadow(&layer->shadow, area, -1), blur_spread(layer->blur));
-}
-
-static struct op op_shadowed(struct planner *planner, struct op op, struct rect box, struct rect visible)
-{
-    const struct shadow *shadow = &planner->layer->shadow;
-    /* The op is drawn twice, which for groups within groups would double at each level. */
-    if (planner->layer->kind == LAYER_GROUP)
-        op = op_flattened(planner, op);
-    int x = (int)lround(shadow->x), y = (int)lround(shadow->y);
-    struct op silhouette =
-        op_blurred(planner, op, (struct blur){.sigma = shadow->blur, .box = box, .alpha_only = true},
-                   rect_moved(visible, -x, -y));
-    silhouette = op_transformed(planner, silhouette, homography_move(x, y), true);
-    colour_premultiply(colour_for_blending(shadow->colour, planner->scene->canvas.linear),
-                       silhouette.blending.gain);
-    return op_of_pair(planner, silhouette, op_clipped(op, visible));
+    return layer->blur > 0;
 }
 
 static enum edges edges_reaching(struct rect area, struct rect parent)
@@ -121,13 +102,101 @@ static enum edges edges_reaching(struct rect area, struct rect parent)
            (area.right >= parent.right ? EDGE_RIGHT : 0) | (area.bottom >= parent.bottom ? EDGE_BOTTOM : 0);
 }
 
-struct op op_spread(struct planner *planner, struct op op, const struct pose *pose)
+static struct op apply_blur(struct planner *planner, const struct pose *pose, struct op op,
+                            struct rect visible)
 {
-    const struct layer *layer = planner->layer;
-    struct rect box = pose->box, visible = pose->needed;
-    bool extends = layer->kind == LAYER_IMAGE || layer->kind == LAYER_FILL;
-    struct blur blur = {layer->blur, box, extends ? edges_reaching(op.area, pose->parent) : 0, false};
-    if (layer->blur > 0)
-        op = op_blurred(planner, op, blur, with_shadow(&layer->shadow, visible, -1));
-    return layer->shadow.present ? op_shadowed(planner, op, box, visible) : op;
+    const struct box *box = pose->box;
+    bool extends = box->layer->kind == LAYER_IMAGE || box->layer->kind == LAYER_FILL;
+    struct blur blur = {.sigma = box->layer->blur * box->scale,
+                        .box = box->outer,
+                        .extended = extends ? edges_reaching(op.area, pose->parent) : 0};
+    return op_blurred(planner, op, blur, visible);
+}
+
+static struct rect blur_reach(const struct box *box, struct rect area, int direction)
+{
+    (void)direction;
+    return rect_grown(area, blur_spread(box->layer->blur * box->scale));
+}
+
+static bool has_shadow(const struct layer *layer)
+{
+    return layer->shadow.present;
+}
+
+static struct op apply_shadow(struct planner *planner, const struct pose *pose, struct op op,
+                              struct rect visible)
+{
+    const struct box *box = pose->box;
+    const struct shadow *shadow = &box->layer->shadow;
+    /* The op is drawn twice, which for groups within groups would double at each level. */
+    if (box->layer->kind == LAYER_GROUP)
+        op = op_flattened(planner, op);
+    int x = (int)lround(shadow->x * box->scale), y = (int)lround(shadow->y * box->scale);
+    struct blur blur = {.sigma = shadow->blur * box->scale, .box = box->outer, .alpha_only = true};
+    struct op silhouette = op_blurred(planner, op, blur, rect_moved(visible, -x, -y));
+    silhouette = op_transformed(planner, silhouette, homography_move(x, y), true);
+    colour_premultiply(colour_for_blending(shadow->colour, planner->scene->canvas.linear),
+                       silhouette.blending.gain);
+    return op_of_pair(planner, silhouette, op_clipped(op, visible));
+}
+
+static struct rect shadow_reach(const struct box *box, struct rect area, int direction)
+{
+    const struct shadow *shadow = &box->layer->shadow;
+    struct rect moved = rect_moved(area, direction * (int)lround(shadow->x * box->scale),
+                                   direction * (int)lround(shadow->y * box->scale));
+    return rect_around(area, rect_grown(moved, blur_spread(shadow->blur * box->scale)));
+}
+
+/* In the order in which they are applied. */
+static const struct look looks[] = {
+    {LOOK_PIXELS, has_flip, apply_flip, flip_reach},
+    {LOOK_OUTLINE, has_radius, apply_radius, NULL},
+    {LOOK_MASK, has_mask, apply_mask, NULL},
+    {LOOK_SPREAD, has_blur, apply_blur, blur_reach},
+    {LOOK_SPREAD, has_shadow, apply_shadow, shadow_reach},
+};
+
+bool has_looks(const struct layer *layer, enum look_kind kinds)
+{
+    for (int i = 0; i < COUNT_OF(looks); i++)
+        if (looks[i].kind & kinds && looks[i].is_active(layer))
+            return true;
+    return false;
+}
+
+static struct rect reach_of(const struct look *look, const struct box *box, struct rect area, int direction)
+{
+    return look->reach && look->is_active(box->layer) && !rect_is_empty(area)
+               ? look->reach(box, area, direction)
+               : area;
+}
+
+/* What the looks from `first` on need, for their result to be right over an area. */
+static struct rect needed_by(int first, const struct box *box, struct rect area)
+{
+    for (int i = COUNT_OF(looks) - 1; i >= first; i--)
+        area = reach_of(&looks[i], box, area, BACKWARDS);
+    return area;
+}
+
+struct op op_with_looks(struct planner *planner, const struct pose *pose, struct op op, enum look_kind kinds)
+{
+    for (int i = 0; i < COUNT_OF(looks); i++)
+        if (looks[i].kind & kinds && looks[i].is_active(pose->box->layer) && !op_is_empty(op))
+            op = looks[i].apply(planner, pose, op, needed_by(i + 1, pose->box, pose->needed));
+    return op;
+}
+
+struct rect looks_reach_from(const struct box *box, struct rect area)
+{
+    for (int i = 0; i < COUNT_OF(looks); i++)
+        area = reach_of(&looks[i], box, area, FORWARDS);
+    return area;
+}
+
+struct rect looks_reach_into(const struct box *box, struct rect area)
+{
+    return needed_by(0, box, area);
 }

@@ -1,20 +1,24 @@
-/* The looks of planner->layer. Each takes a plain op and gives one: the same, if the layer lacks the look. */
+/* The looks: what is done to a layer's picture between its content and its pose. The table is in looks.c. */
 #pragma once
 
 #include "core/render/plan/pose.h"
 
-struct op op_flipped(struct planner *planner, struct op op, struct rect box);
-struct op op_rounded(struct planner *planner, struct op op, struct rect box);
-struct op op_masked(struct planner *planner, struct op op, struct rect box);
+/* Modes that act where the source is clear treat each kind differently. A set of these picks looks. */
+enum look_kind {
+    LOOK_PIXELS = 1,  /* Changes the content itself. */
+    LOOK_OUTLINE = 2, /* Cuts the box's shape. */
+    LOOK_MASK = 4,
+    LOOK_SPREAD = 8, /* Draws outside the box. */
+    ALL_LOOKS = 15,
+};
 
-/* Blur and shadow. The result is right at least where it is needed. */
-struct op op_spread(struct planner *planner, struct op op, const struct pose *pose);
+bool has_looks(const struct layer *layer, enum look_kind kinds);
 
-/* All that blur and shadow reach from an area. */
-struct rect spread_from(const struct layer *layer, struct rect area);
+/* Takes a plain op and gives one, with those of the layer's looks. It is right wherever the pose needs it. */
+struct op op_with_looks(struct planner *planner, const struct pose *pose, struct op op, enum look_kind kinds);
 
-/* All that blur and shadow reach an area from. */
-struct rect spread_into(const struct layer *layer, struct rect area);
+/* All that the layer's looks reach from an area of its content. */
+struct rect looks_reach_from(const struct box *box, struct rect area);
 
-/* Where the layer's flip takes an area. */
-struct rect flipped_area(const struct layer *layer, struct rect area, struct rect box);
+/* All of its content from which the layer's looks reach an area. */
+struct rect looks_reach_into(const struct box *box, struct rect area);

@@ -92,7 +92,7 @@ struct op op_of_pair(struct planner *planner, struct op below, struct op above)
     return op_of_group(ops);
 }
 
-struct op op_of_fade(struct ops ops, struct ops coverage, float amount, struct rect area)
+static struct op op_of_fade(struct ops ops, struct ops coverage, float amount, struct rect area)
 {
     struct op op = plain_op(OP_FADE, rect_overlap(area, op_of_group(ops).area), false);
     op.inner.ops = ops;
@@ -183,4 +183,16 @@ struct ops ops_of(struct planner *planner, struct op op)
     struct ops ops = {0};
     push_members(planner, &ops, op);
     return ops;
+}
+
+void ops_append_faded(struct planner *planner, struct ops *ops, struct ops drawn, struct op coverage,
+                      float amount)
+{
+    if (coverage.opaque && amount == 1) {
+        for (int i = 0; i < drawn.count; i++)
+            ops_append(planner, ops, op_clipped(drawn.items[i], coverage.area));
+        return;
+    }
+    struct ops partial = coverage.opaque ? (struct ops){0} : ops_of(planner, coverage);
+    ops_append(planner, ops, op_of_fade(drawn, partial, amount, coverage.area));
 }

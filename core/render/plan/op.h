@@ -56,7 +56,6 @@ struct op op_of_colour(struct planner *planner, struct colour colour, struct rec
 struct op op_of_group(struct ops ops);
 struct op op_of_pair(struct planner *planner, struct op below, struct op above);
 
-struct op op_of_fade(struct ops ops, struct ops coverage, float amount, struct rect area);
 struct op op_of_adjustment(struct adjustment how, struct rect area);
 
 static inline bool op_is_empty(struct op op)
@@ -77,6 +76,10 @@ struct op op_adjusted(struct planner *planner, struct op op, struct adjustment h
 
 /* Leaves out an empty op, and opens a group where associativity allows. */
 void ops_append(struct planner *planner, struct ops *ops, struct op op);
+
+/* Appends `drawn`, kept by `amount` as far as `coverage`, a plain op, is opaque. */
+void ops_append_faded(struct planner *planner, struct ops *ops, struct ops drawn, struct op coverage,
+                      float amount);
 
 /* A list that, with nothing below it, draws what the op draws. */
 struct ops ops_of(struct planner *planner, struct op op);

@@ -1,16 +1,7 @@
 #include "core/render/plan/planner.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
 /* Long enough to dwarf the cost of handing a block out, short enough to share work evenly. */
 static const double BLOCK_SECONDS = 150e-6;
-
-struct holding {
-    void *object;
-    void (*release)(void *object);
-    struct holding *next;
-};
 
 bool planner_check(struct planner *planner, bool succeeded)
 {
@@ -27,71 +18,28 @@ void *planner_allocate(struct planner *planner, size_t nbytes)
     return memory;
 }
 
-bool planner_refuse(struct planner *planner, const char *key, const char *format, ...)
+bool planner_refuse(struct planner *planner, const struct layer *layer, const char *key, const char *format,
+                    ...)
 {
     if (planner->failed)
         return false;
-    char detail[sizeof planner->error->detail], pointer[sizeof planner->error->pointer];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(detail, sizeof detail, format, arguments);
+    fail_in_layer(planner->error, layer ? layer : &default_layer, key, format, arguments);
     va_end(arguments);
-
-    fail(planner->error, STATUS_BAD_SCENE, "%s", detail);
-    if (key && planner->layer->pointer) {
-        snprintf(pointer, sizeof pointer, "%s/%s", planner->layer->pointer, key);
-        fail_at(planner->error, pointer, planner->layer->name);
-    }
     return planner_check(planner, false);
 }
 
 bool planner_admit_size(struct planner *planner, const char *what, double width, double height)
 {
-    const struct render_limits *limits = &planner->renderer->limits;
-    if (planner->failed)
-        return false;
-    if (MAX(width, height) > limits->max_side)
-        return planner_check(planner, fail_limit(planner->error, "max-side",
-                                                 "%s is %.0f by %.0f pixels; no side may pass %d.", what,
-                                                 width, height, limits->max_side));
-    if (width * height > (double)limits->max_pixels)
-        return planner_check(planner, fail_limit(planner->error, "max-pixels",
-                                                 "%s is %.0f by %.0f pixels; it may have %.0f in all.", what,
-                                                 width, height, (double)limits->max_pixels));
-    return true;
+    return !planner->failed && planner_check(planner, limits_admit_size(planner->account->limits, what, width,
+                                                                        height, planner->error));
 }
 
 bool planner_charge(struct planner *planner, double pixels, double seconds)
 {
-    const struct render_limits *limits = &planner->renderer->limits;
-    if (planner->failed)
-        return false;
-    planner->pixels += pixels;
-    planner->seconds += seconds;
-    if (planner->pixels > (double)limits->max_total_pixels)
-        return planner_check(
-            planner, fail_limit(planner->error, "max-total-pixels",
-                                "The images and intermediate pictures pass %.0f pixels together; use fewer "
-                                "or smaller ones.",
-                                (double)limits->max_total_pixels));
-    if (planner->seconds > limits->max_work_seconds)
-        return planner_check(planner, fail_limit(planner->error, "max-work",
-                                                 "The scene would take more than %g seconds of work; use "
-                                                 "fewer or smaller layers.",
-                                                 limits->max_work_seconds));
-    return true;
-}
-
-bool planner_hold(struct planner *planner, void *object, void (*release)(void *object))
-{
-    struct holding *holding = PLANNER_NEW(planner, struct holding);
-    if (!holding) {
-        release(object);
-        return false;
-    }
-    *holding = (struct holding){object, release, planner->holdings};
-    planner->holdings = holding;
-    return true;
+    return !planner->failed &&
+           planner_check(planner, account_charge(planner->account, pixels, seconds, planner->error));
 }
 
 struct node *planner_add_node(struct planner *planner, size_t nbytes, const struct node_type *type,
@@ -139,7 +87,5 @@ struct sweep sweep_of_all(const struct node *from)
 
 void planner_free(struct planner *planner)
 {
-    for (const struct holding *holding = planner->holdings; holding; holding = holding->next)
-        holding->release(holding->object);
     arena_free(&planner->arena);
 }

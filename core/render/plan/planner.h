@@ -1,29 +1,26 @@
 /*
- * What is at hand while a scene is turned into a graph, and the accounts that hold it to the limits.
+ * What is at hand while a tree of boxes is turned into a graph.
  *
  * Failure is sticky. Once `failed` is set the first error stays, and every step gives NULL or an empty op,
  * which later steps accept; so a chain of steps is checked once, at its end.
  */
 #pragma once
 
+#include "core/probe/probe.h"
 #include "core/render/node.h"
-#include "core/runtime/arena.h"
-
-enum { IMAGE_BUCKETS = 256 };
 
 struct planner {
     const struct renderer *renderer;
     const struct scene *scene;
+    const struct probe *probe;
     const struct deadline *deadline;
+    struct account *account;
     struct error *error;
     bool failed;
 
     struct arena arena; /* Holds the graph. */
     struct graph graph;
-    struct holding *holdings;
-    struct known_source *sources[IMAGE_BUCKETS];
-    const struct layer *layer; /* The one being planned, or NULL. */
-    double pixels, seconds;
+    struct image *images; /* One for each of the probe's; NULL until first needed. */
 };
 
 /* Zeroed; lives as long as the plan. */
@@ -33,18 +30,16 @@ void *planner_allocate(struct planner *planner, size_t nbytes);
 /* Takes the outcome of something that fills planner->error when it fails. */
 bool planner_check(struct planner *planner, bool succeeded);
 
-/* Fails as a wrong scene. `key` is of the layer being planned, or NULL to blame the whole layer. */
-__attribute__((format(printf, 3, 4))) bool planner_refuse(struct planner *planner, const char *key,
-                                                          const char *format, ...);
+/* Fails as a wrong scene. `key` is the layer's key to blame. Without a layer, the caller's caller names one.
+ */
+__attribute__((format(printf, 4, 5))) bool planner_refuse(struct planner *planner, const struct layer *layer,
+                                                          const char *key, const char *format, ...);
 
 /* Holds a size to max-side and max-pixels. `what` begins the message, as in "The canvas". */
 bool planner_admit_size(struct planner *planner, const char *what, double width, double height);
 
 /* Counts against max-total-pixels and max-work. */
 bool planner_charge(struct planner *planner, double pixels, double seconds);
-
-/* Has `release` called when the plan is freed, or at once on failure. */
-bool planner_hold(struct planner *planner, void *object, void (*release)(void *object));
 
 /* The start of a zeroed struct of `nbytes`, made the graph's root. Its inputs must exist already. */
 struct node *planner_add_node(struct planner *planner, size_t nbytes, const struct node_type *type,

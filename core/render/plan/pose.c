@@ -1,24 +1,17 @@
 #include "core/render/plan/pose.h"
 
-#include "core/render/plan/box.h"
 #include "core/render/plan/transform.h"
 
 static const struct rect EVERYWHERE = {-FAR_AWAY, -FAR_AWAY, FAR_AWAY, FAR_AWAY};
 
-/* Turns `box` about its centre, and puts that on the centre of `target`. */
-static struct homography turn_onto(double degrees, struct rect box, struct rect target)
+/* Turns the box about its centre, and puts that on its pivot. */
+static struct homography turn_of(const struct box *box)
 {
+    struct rect outer = box->outer;
     struct homography to_origin =
-        homography_move(-(box.left + box.right) / 2.0, -(box.top + box.bottom) / 2.0);
-    struct homography to_target =
-        homography_move((target.left + target.right) / 2.0, (target.top + target.bottom) / 2.0);
-    struct homography turn = homography_then(homography_then(to_origin, rotation_by(degrees)), to_target);
-    /* A quarter turn of a box with one odd side would land between pixels. */
-    if (fmod(degrees, 90) == 0) {
-        turn.m[0][2] = floor(turn.m[0][2] + 0.5);
-        turn.m[1][2] = floor(turn.m[1][2] + 0.5);
-    }
-    return turn;
+        homography_move(-(outer.left + outer.right) / 2.0, -(outer.top + outer.bottom) / 2.0);
+    return homography_then(homography_then(to_origin, homography_rotation(box->layer->rotate)),
+                           homography_move(box->pivot.x, box->pivot.y));
 }
 
 /* Either way round: the other one shows the picture mirrored. */
@@ -37,47 +30,48 @@ static bool is_convex(const struct point corners[4])
 
 static bool set_corners(struct planner *planner, struct rect parent, struct pose *pose)
 {
+    const struct box *box = pose->box;
     for (int i = 0; i < 4; i++) {
-        const struct length *point = planner->layer->corners.points[i];
-        pose->corners[i] = (struct point){parent.left + length_in(point[0], rect_width(parent)),
-                                          parent.top + length_in(point[1], rect_height(parent))};
+        const struct length *point = box->layer->corners.points[i];
+        pose->corners[i] = (struct point){parent.left + box_length(box, point[0], rect_width(parent)),
+                                          parent.top + box_length(box, point[1], rect_height(parent))};
     }
     pose->kind = POSE_PERSPECTIVE;
     pose->needed = pose->parent = EVERYWHERE;
     return is_convex(pose->corners) ||
            planner_refuse(
-               planner, "corners",
+               planner, box->layer, "corners",
                "The corners must go round a convex shape: top left, top right, bottom right, bottom left.");
 }
 
-static void set_periods(const struct layer *layer, struct rect parent, struct pose *pose)
+static void set_periods(struct rect parent, struct pose *pose)
 {
+    const struct box *box = pose->box;
     pose->kind = POSE_TILED;
     pose->needed = pose->parent = EVERYWHERE;
-    double gap_x = length_in(layer->tile.gap, rect_width(parent)),
-           gap_y = length_in(layer->tile.gap, rect_height(parent));
-    pose->period_x = rect_width(pose->box) + (int)lround(MIN(gap_x, MAX_COORDINATE));
-    pose->period_y = rect_height(pose->box) + (int)lround(MIN(gap_y, MAX_COORDINATE));
+    double gap_x = box_length(box, box->layer->tile.gap, rect_width(parent)),
+           gap_y = box_length(box, box->layer->tile.gap, rect_height(parent));
+    pose->period_x = rect_width(box->outer) + (int)lround(MIN(gap_x, MAX_COORDINATE));
+    pose->period_y = rect_height(box->outer) + (int)lround(MIN(gap_y, MAX_COORDINATE));
 }
 
-bool pose_of(struct planner *planner, int width, int height, struct frame parent, bool sizes_canvas,
-             struct pose *pose)
+bool is_posed(const struct layer *layer)
 {
-    const struct layer *layer = planner->layer;
-    struct rect box = place_box(layer, width, height, parent.box), target = box;
+    return layer->corners.present || layer->tile.present ||
+           (layer->rotate != 0 && fmod(layer->rotate, 360) != 0);
+}
+
+bool pose_of(struct planner *planner, const struct box *box, struct viewport parent, struct pose *pose)
+{
+    const struct layer *layer = box->layer;
     *pose = (struct pose){.box = box, .needed = parent.visible, .clip = parent.visible, .parent = parent.box};
+    if (!is_posed(layer))
+        return true;
     if (layer->corners.present)
         return set_corners(planner, parent.box, pose);
-    if (fmod(layer->rotate, 360) == 0 && !layer->tile.present)
-        return true;
-
-    if (sizes_canvas) {
-        struct point size = turned_size(layer->rotate, width, height);
-        target = place_box(layer, (int)size.x, (int)size.y, parent.box);
-    }
-    pose->turn = turn_onto(layer->rotate, box, target);
+    pose->turn = turn_of(box);
     if (layer->tile.present) {
-        set_periods(layer, parent.box, pose);
+        set_periods(parent.box, pose);
     } else {
         struct homography back = homography_inverse(pose->turn);
         pose->kind = POSE_TURNED;
@@ -89,12 +83,12 @@ bool pose_of(struct planner *planner, int width, int height, struct frame parent
 
 struct op op_posed(struct planner *planner, struct op op, const struct pose *pose, bool feathered)
 {
-    if (rect_is_empty(pose->clip))
+    if (rect_is_empty(pose->clip) || op_is_empty(op))
         return (struct op){0};
     if (pose->kind == POSE_TURNED)
         op = op_transformed(planner, op_clipped(op, pose->needed), pose->turn, feathered);
     else if (pose->kind == POSE_PERSPECTIVE)
-        op = op_in_perspective(planner, op, pose->box, pose->corners, feathered);
+        op = op_in_perspective(planner, pose->box->layer, op, pose->box->outer, pose->corners, feathered);
     else if (pose->kind == POSE_TILED)
         op = op_tiled(planner, op, pose->period_x, pose->period_y, pose->turn, pose->clip);
     return op_clipped(op, pose->clip);

@@ -1,10 +1,11 @@
-/* How planner->layer's box is laid on its parent: as it is, turned, in perspective or tiled. */
+/* How a layer's box is laid on its parent: as it is, turned, in perspective or tiled. */
 #pragma once
 
+#include "core/layout/box.h"
 #include "core/render/plan/op.h"
 
-/* Where layers are placed, and the part of that which shows. */
-struct frame {
+/* What layers are drawn in: their parent's box, and the part of the canvas that they can show in. */
+struct viewport {
     struct rect box, visible;
 };
 
@@ -13,7 +14,7 @@ enum { SAMPLING_MARGIN = 2 };
 
 struct pose {
     enum { POSE_FLAT, POSE_TURNED, POSE_PERSPECTIVE, POSE_TILED } kind;
-    struct rect box;
+    const struct box *box;
     struct rect needed; /* What must be drawn before posing, for the parent's visible part to be right. */
     struct rect clip;   /* The parent's visible part. */
     struct rect
@@ -23,9 +24,9 @@ struct pose {
     int period_x, period_y;
 };
 
-/* With `sizes_canvas` it is the turned box that meets the anchor, so that the canvas just holds it. */
-bool pose_of(struct planner *planner, int width, int height, struct frame parent, bool sizes_canvas,
-             struct pose *pose);
+bool is_posed(const struct layer *layer);
+
+bool pose_of(struct planner *planner, const struct box *box, struct viewport parent, struct pose *pose);
 
 /* Takes a plain op and gives one. Without `feathered` its edge pixels repeat rather than fade. */
 struct op op_posed(struct planner *planner, struct op op, const struct pose *pose, bool feathered);

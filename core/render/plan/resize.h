@@ -4,11 +4,6 @@
 #include "core/filter/resample.h"
 #include "core/render/plan/op.h"
 
-/* A rectangle that need not lie on whole pixels. */
-struct region {
-    double left, top, width, height;
-};
-
 /*
  * Stretches the source's pixels from `low` up to `high` over `length` from `start`, and gives the result's
  * pixels from `first` up to `end`.

@@ -13,7 +13,7 @@ static struct homography to_picture_of(struct op op)
 static struct op with_warp(struct planner *planner, struct op op, struct warp warp, struct rect area)
 {
     if (picture_nbytes(&op.picture.node->picture) > MAX_WARPED_NBYTES)
-        planner_refuse(planner, NULL, "The layer is too large to be turned, flipped or tiled.");
+        planner_refuse(planner, NULL, NULL, "The layer is too large to be turned, flipped or tiled.");
     struct warp *kept = PLANNER_NEW(planner, struct warp);
     if (!kept)
         return (struct op){0};
@@ -113,18 +113,18 @@ static void measure_scale(const struct homography *map, struct rect box, struct 
     }
 }
 
-struct op op_in_perspective(struct planner *planner, struct op op, struct rect box, const struct point to[4],
-                            bool feathered)
+struct op op_in_perspective(struct planner *planner, const struct layer *layer, struct op op, struct rect box,
+                            const struct point to[4], bool feathered)
 {
     /* Mixing four pixels shrinks cleanly about this far. */
     static const double MILD_SHRINK = 0.8;
     struct homography forward = homography_onto(box, to);
     struct rect reached = homography_bounds(&forward, op.area);
     if (rect_width(reached) >= 2 * FAR_AWAY)
-        planner_refuse(planner, "corners", "The layer's blur or shadow would reach past the horizon.");
+        planner_refuse(planner, layer, "corners", "The layer's blur or shadow would reach past the horizon.");
     if (op_is_empty(op) || planner->failed)
         return (struct op){0};
-    if (planner->layer->sizing.filter == FILTER_NEAREST)
+    if (layer->sizing.filter == FILTER_NEAREST)
         return sampled(planner, op, forward, feathered, 0);
 
     struct point least, most;

@@ -42,7 +42,7 @@ static struct homography uprighting(struct orientation orientation, struct rect 
                                   : homography_affine(x, 0, x0, 0, y, y0);
 }
 
-static enum channels channels_of(const struct image *image, const struct image_use *use)
+static enum channels channels_of(const struct image_facts *image, const struct image_use *use)
 {
     if (image->header.opaque)
         return CHANNELS_OPAQUE;
@@ -53,8 +53,8 @@ static enum channels channels_of(const struct image *image, const struct image_u
 }
 
 /* The op lies at the origin. */
-static struct op resized_as_stored(struct planner *planner, struct image *image, struct node *decoded,
-                                   struct resampling how)
+static struct op resized_as_stored(struct planner *planner, const struct image_facts *image,
+                                   struct node *decoded, struct resampling how)
 {
     bool opaque = image->header.opaque;
     if (!axis_is_identity(&how.across) || !axis_is_identity(&how.down))
@@ -63,7 +63,7 @@ static struct op resized_as_stored(struct planner *planner, struct image *image,
                       rect_at(0, 0, how.across.count, how.down.count));
 }
 
-struct op op_of_image(struct planner *planner, struct image *image, struct image_use use)
+struct op op_of_image(struct planner *planner, const struct image_facts *image, struct image_use use)
 {
     if (rect_is_empty(use.visible) || planner->failed)
         return (struct op){0};

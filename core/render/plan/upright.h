@@ -19,4 +19,4 @@ struct image_use {
     bool as_stored, linear;
 };
 
-struct op op_of_image(struct planner *planner, struct image *image, struct image_use use);
+struct op op_of_image(struct planner *planner, const struct image_facts *image, struct image_use use);

@@ -1,0 +1,123 @@
+#include "core/probe/probe.h"
+
+#include <string.h>
+
+#include "core/probe/remembered.h"
+
+struct known_source {
+    const uint8_t *bytes;
+    size_t nbytes;
+    const struct image_facts *facts;
+    struct known_source *next;
+};
+
+struct prober {
+    const struct probe_request *request;
+    struct probe *probe;
+    struct error *error;
+};
+
+static bool read_headers(const struct prober *prober, struct image_facts *facts)
+{
+    static const struct question question = {.name = "headers"};
+    const struct source *source = facts->source;
+    struct {
+        struct image_header header;
+        struct colour_plan colour;
+    } found = {0};
+    if (!recall_answer(prober->request->cache, source, question, &found, sizeof found)) {
+        if (!image_read_header(source->bytes, source->nbytes, &found.header, prober->error) ||
+            !limits_admit_size(prober->request->account->limits, "The image", found.header.width,
+                               found.header.height, prober->error))
+            return false;
+        if ((found.header.has_profile || found.header.model == MODEL_CMYK) &&
+            !colour_plan(&found.header, decode_plan(&found.header, 1).format, &found.colour, prober->error))
+            return false;
+        remember_answer(prober->request->cache, source, question, &found, sizeof found);
+    }
+    facts->header = found.header;
+    facts->header.bytes = source->bytes;
+    facts->colour = found.colour;
+    return true;
+}
+
+static bool examine(const struct prober *prober, struct image_facts *facts)
+{
+    const struct source *source = facts->source;
+    const struct image_header *header = &facts->header;
+    if (!deadline_check(prober->request->deadline, prober->error) || !read_headers(prober, facts) ||
+        !account_charge(prober->request->account, (double)header->width * header->height, 0, prober->error))
+        return fail_at(prober->error, source->pointer, facts->layer_name);
+    bool transposed = header->orientation >= 5;
+    facts->width = transposed ? header->height : header->width;
+    facts->height = transposed ? header->width : header->height;
+
+    struct cache *cache = prober->request->cache;
+    struct cache_key key = {"image", source->bytes, sizeof "image", source->nbytes, facts->hash};
+    facts->worth_caching = cache && (source->digest || cache_seen_before(cache, &key));
+    return true;
+}
+
+const struct image_facts *probe_facts(const struct probe *probe, const struct source *source)
+{
+    for (const struct known_source *known = probe->sources[source->nbytes % PROBE_BUCKETS]; known;
+         known = known->next)
+        if (known->bytes == source->bytes && known->nbytes == source->nbytes)
+            return known->facts;
+    return NULL;
+}
+
+/* Only one is compared, so that files crafted to look alike cost no more than reading them. */
+static const struct image_facts *facts_of_equal(const struct known_source *known, const struct source *source,
+                                                uint64_t hash)
+{
+    while (known && (known->facts->hash != hash || known->nbytes != source->nbytes))
+        known = known->next;
+    return known && memcmp(known->bytes, source->bytes, source->nbytes) == 0 ? known->facts : NULL;
+}
+
+static bool probe_source(const struct prober *prober, const struct source *source, const struct layer *layer)
+{
+    struct probe *probe = prober->probe;
+    if (!source || probe_facts(probe, source))
+        return true;
+    /* A digest has been worked out already, and saves reading the file again. */
+    uint64_t hash = source->digest ? cache_hash_content(source->digest, DIGEST_NBYTES)
+                                   : cache_hash_content(source->bytes, source->nbytes);
+    struct known_source **bucket = &probe->sources[source->nbytes % PROBE_BUCKETS];
+    const struct image_facts *equal = facts_of_equal(*bucket, source, hash);
+    struct known_source *known = ARENA_NEW(&probe->arena, struct known_source, 1);
+    struct image_facts *facts = equal ? NULL : ARENA_NEW(&probe->arena, struct image_facts, 1);
+    if (!known || !(equal || facts))
+        return fail_memory(prober->error);
+    *known = (struct known_source){source->bytes, source->nbytes, equal ? equal : facts, *bucket};
+    *bucket = known;
+    if (equal)
+        return true;
+    *facts = (struct image_facts){
+        .source = source, .layer_name = layer->name, .index = probe->image_count++, .hash = hash};
+    return examine(prober, facts);
+}
+
+static bool probe_layers(const struct prober *prober, struct layer_list list)
+{
+    for (int i = 0; i < list.count; i++) {
+        const struct layer *layer = &list.layers[i];
+        if (layer->visible &&
+            !(probe_source(prober, layer->image, layer) && probe_layers(prober, layer->group) &&
+              probe_source(prober, layer->mask.image, layer)))
+            return false;
+    }
+    return true;
+}
+
+bool probe_scene(const struct probe_request *request, struct probe *probe, struct error *error)
+{
+    *probe = (struct probe){0};
+    return probe_layers(&(struct prober){request, probe, error}, request->scene->stack);
+}
+
+void probe_free(struct probe *probe)
+{
+    arena_free(&probe->arena);
+}

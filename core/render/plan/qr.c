@@ -1,0 +1,67 @@
+#include "core/render/plan/qr.h"
+
+#include <string.h>
+
+static const double QR_PIXEL_SECONDS = 0.1e-9;
+
+struct qr_node {
+    struct node node;
+    const struct qr_symbol *symbol;
+    int left, top, module_pixels; /* The picture's corner, from the symbol's. */
+    uint32_t dark;
+};
+
+static void draw_row(const struct qr_node *qr, int module_row, uint32_t *pixels)
+{
+    const uint8_t *modules = qr->symbol->dark + module_row * qr->symbol->side;
+    for (int x = 0, width = qr->node.picture.width; x < width;) {
+        int column = (qr->left + x) / qr->module_pixels,
+            end = MIN((column + 1) * qr->module_pixels - qr->left, width);
+        for (uint32_t pixel = modules[column] ? qr->dark : 0; x < end; x++)
+            pixels[x] = pixel;
+    }
+}
+
+static bool draw_rows(struct node *node, struct block *block, struct error *error)
+{
+    (void)error;
+    const struct qr_node *qr = (const struct qr_node *)node;
+    for (int y = block->top; y < block->bottom; y++) {
+        uint8_t *row = picture_row(&block->picture, y);
+        if (y == block->top || (qr->top + y) % qr->module_pixels == 0)
+            draw_row(qr, (qr->top + y) / qr->module_pixels, (uint32_t *)row);
+        else
+            memcpy(row, picture_row(&block->picture, y - 1), 4 * (size_t)block->picture.width);
+    }
+    return true;
+}
+
+static uint32_t pixel_of(struct colour colour)
+{
+    uint8_t bytes[] = {lroundf(255 * colour.r), lroundf(255 * colour.g), lroundf(255 * colour.b),
+                       lroundf(255 * colour.a)};
+    uint32_t pixel;
+    memcpy(&pixel, bytes, sizeof pixel);
+    return pixel;
+}
+
+struct op op_of_qr(struct planner *planner, const struct box *box, struct rect visible)
+{
+    static const struct node_type type = {.stage = STAGE_FILTER, .make = draw_rows};
+    struct rect whole = box->qr.area, area = rect_overlap(whole, visible);
+    if (rect_is_empty(area) || !planner_charge(planner, rect_pixels(area), 0))
+        return (struct op){0};
+    struct picture picture = picture_shaped(PIXELS_RGBA8, rect_width(area), rect_height(area));
+    struct qr_node *qr = (struct qr_node *)planner_add_node(planner, sizeof *qr, &type, picture,
+                                                            rect_pixels(area) * QR_PIXEL_SECONDS);
+    if (!qr)
+        return (struct op){0};
+    qr->symbol = box->qr.symbol;
+    qr->left = area.left - whole.left;
+    qr->top = area.top - whole.top;
+    qr->module_pixels = rect_width(whole) / qr->symbol->side;
+    qr->dark = pixel_of(box->layer->qr.colour);
+    qr->node.block_rows = block_rows_for(&qr->node, 1);
+    enum texels texels = TEXELS_TIMES_ALPHA | (planner->scene->canvas.linear ? TEXELS_LINEARISED : 0);
+    return op_of_node(&qr->node, area.left, area.top, texels, false);
+}
