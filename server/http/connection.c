@@ -48,6 +48,8 @@ void connection_cut(struct connection *connection)
 {
     shutdown(connection->socket, SHUT_RDWR);
     connection->cut = true;
+    if (connection->state == CONNECTION_PAUSED)
+        connection_unpause(connection);
 }
 
 /* A surplus connection is there for a probe, which comes whole and at once. */
@@ -173,6 +175,23 @@ static bool examine(struct connection *connection, struct error *error)
     return routed && upload_check(request, error) && (!queues || request_admit(request, error));
 }
 
+/*
+ * Most clients stop sending when they see the refusal. The watchdog discards what they have sent by then,
+ * for many of them at a time, which under overload costs far less than the library's reading it as it comes.
+ */
+static void refuse_and_pause(struct connection *connection)
+{
+    connection_refuse(connection);
+    connection->state = CONNECTION_PAUSED;
+    MHD_suspend_connection(connection->library);
+}
+
+void connection_unpause(struct connection *connection)
+{
+    connection->state = CONNECTION_UNPAUSED;
+    MHD_resume_connection(connection->library);
+}
+
 static enum MHD_Result take_headers(struct connection *connection, const char *method, const char *version)
 {
     struct request *request = &connection->request;
@@ -186,7 +205,7 @@ static enum MHD_Result take_headers(struct connection *connection, const char *m
     if (request_failed(request) && request_header(request, "Expect"))
         return send_reply(connection);
     if (request_failed(request) && request->declared_nbytes > DROPPED_BODY_NBYTES)
-        connection_refuse(connection);
+        refuse_and_pause(connection);
     return MHD_YES;
 }
 
@@ -269,6 +288,9 @@ enum MHD_Result connection_got_more(void *group, struct MHD_Connection *library,
     case CONNECTION_RETURNED:
         ask_before_reading(connection, false);
         return send_reply(connection);
+    case CONNECTION_UNPAUSED:
+        connection->state = CONNECTION_LINGERING;
+        return MHD_YES;
     default:
         return MHD_NO;
     }

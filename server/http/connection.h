@@ -12,6 +12,8 @@ enum connection_state {
     CONNECTION_LENT,     /* Suspended, while the workers have the request. */
     CONNECTION_RETURNED, /* Resumed, and about to send. */
     CONNECTION_SENDING,
+    CONNECTION_PAUSED,    /* Refused by its headers, half closed, and suspended for a moment. */
+    CONNECTION_UNPAUSED,  /* Resumed, upon which the library repeats its call about the headers. */
     CONNECTION_LINGERING, /* Refused and half closed, but reading on so that the client gets to see why. */
 };
 
@@ -48,6 +50,9 @@ void connection_take_back(struct connection *connection);
 
 /* Sends the request's error at once, though the client may be sending still. */
 void connection_refuse(struct connection *connection);
+
+/* Lets the library read a paused connection again. */
+void connection_unpause(struct connection *connection);
 
 bool connection_has_unread_bytes(const struct connection *connection);
 

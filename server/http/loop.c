@@ -14,6 +14,8 @@
 enum { WATCH_MILLISECONDS = 25, MESSAGES_AT_ONCE = 64, EVICTIONS_AT_ONCE = 16 };
 /* When no more clients can be accepted, each still gets this long to send its request. */
 static const double LEAST_IDLE_SECONDS = 0.1;
+/* The largest that the library takes from malloc instead of mapping it. */
+static const size_t LEAN_BUFFER_NBYTES = 32 << 10;
 
 /* Small enough for a pipe to carry whole. */
 struct message {
@@ -57,7 +59,8 @@ static void adopt(struct loop *loop, int socket)
 {
     /* The library insists on the client's address, which nothing here uses. It closes what it cannot take. */
     struct sockaddr_in nobody = {.sin_family = AF_INET};
-    MHD_add_connection(loop->library, socket, (struct sockaddr *)&nobody, sizeof nobody);
+    int library = service_has_full_queue(loop->group.service) ? LIBRARY_LEAN : LIBRARY_USUAL;
+    MHD_add_connection(loop->libraries[library], socket, (struct sockaddr *)&nobody, sizeof nobody);
     loop->group.load--;
 }
 
@@ -92,28 +95,39 @@ static void watch(struct loop *loop, double now)
         watchdog_check(connection, now);
 }
 
+/* The library has no timeouts of its own here, so it gives one only when it has work in hand. */
+static bool has_work_in_hand(struct MHD_Daemon *library)
+{
+    MHD_UNSIGNED_LONG_LONG unused;
+    return MHD_get_timeout(library, &unused) == MHD_YES;
+}
+
+static void take_turn(struct loop *loop, struct pollfd watched[LIBRARY_COUNT + 1])
+{
+    bool busy =
+        has_work_in_hand(loop->libraries[LIBRARY_USUAL]) || has_work_in_hand(loop->libraries[LIBRARY_LEAN]);
+    poll(watched, LIBRARY_COUNT + 1, busy ? 0 : loop->group.load > 0 ? WATCH_MILLISECONDS : -1);
+    double now = loop->group.turn_began = seconds_now();
+    if (watched[LIBRARY_COUNT].revents)
+        read_mail(loop);
+    if (now >= loop->next_watch) {
+        watch(loop, now);
+        loop->next_watch = now + WATCH_MILLISECONDS / 1000.0;
+    }
+    for (int i = 0; i < LIBRARY_COUNT; i++)
+        MHD_run(loop->libraries[i]);
+}
+
 static void *run(void *context)
 {
     struct loop *loop = context;
     pthread_setname_np(pthread_self(), "blendd-http");
-    struct pollfd watched[] = {
-        {loop->mailbox[0], POLLIN, 0},
-        {MHD_get_daemon_info(loop->library, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0},
-    };
-    for (double next_watch = 0; loop->group.drain_end == INFINITY || loop->group.load > 0;) {
-        /* The library has no timeouts of its own here, so it gives one only when it has work in hand. */
-        MHD_UNSIGNED_LONG_LONG unused;
-        bool busy = MHD_get_timeout(loop->library, &unused) == MHD_YES;
-        poll(watched, busy ? 1 : 2, busy ? 0 : loop->group.load > 0 ? WATCH_MILLISECONDS : -1);
-        loop->group.turn_began = seconds_now();
-        if (watched[0].revents)
-            read_mail(loop);
-        if (loop->group.turn_began >= next_watch) {
-            watch(loop, loop->group.turn_began);
-            next_watch = loop->group.turn_began + WATCH_MILLISECONDS / 1000.0;
-        }
-        MHD_run(loop->library);
-    }
+    struct pollfd watched[LIBRARY_COUNT + 1] = {[LIBRARY_COUNT] = {loop->mailbox[0], POLLIN, 0}};
+    for (int i = 0; i < LIBRARY_COUNT; i++)
+        watched[i] = (struct pollfd){
+            MHD_get_daemon_info(loop->libraries[i], MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN, 0};
+    while (loop->group.drain_end == INFINITY || loop->group.load > 0)
+        take_turn(loop, watched);
     loop->finished = true;
     return NULL;
 }
@@ -125,18 +139,17 @@ static void *run(void *context)
  */
 static size_t connection_nbytes(const struct settings *settings)
 {
-    return CLAMP(settings->memory / 8 / (size_t)settings->max_connections, (size_t)32 << 10,
+    return CLAMP(settings->memory / 8 / (size_t)settings->max_connections, LEAN_BUFFER_NBYTES,
                  (size_t)128 << 10);
 }
 
-static struct MHD_Daemon *start_library(struct loop *loop)
+static struct MHD_Daemon *start_library(struct loop *loop, size_t buffer_nbytes)
 {
     const struct MHD_OptionItem options[] = {
         {MHD_OPTION_NOTIFY_CONNECTION, (intptr_t)connection_changed, &loop->group},
         {MHD_OPTION_URI_LOG_CALLBACK, (intptr_t)connection_got_target, &loop->group},
         {MHD_OPTION_NOTIFY_COMPLETED, (intptr_t)connection_request_ended, &loop->group},
-        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, (intptr_t)connection_nbytes(loop->group.service->settings),
-         NULL},
+        {MHD_OPTION_CONNECTION_MEMORY_LIMIT, (intptr_t)buffer_nbytes, NULL},
         {MHD_OPTION_CONNECTION_LIMIT, INT_MAX, NULL},
         {MHD_OPTION_END, 0, NULL},
     };
@@ -150,8 +163,10 @@ bool loop_start(struct loop *loop, struct service *service, struct error *error)
     *loop = (struct loop){.group = {.service = service, .drain_end = INFINITY, .hand_back = hand_back}};
     if (pipe2(loop->mailbox, O_CLOEXEC) != 0)
         return fail(error, STATUS_NO_MEMORY, "An HTTP thread cannot be started: %s.", strerror(errno));
-    loop->library = start_library(loop);
-    if (loop->library && pthread_create(&loop->thread, NULL, run, loop) == 0)
+    loop->libraries[LIBRARY_USUAL] = start_library(loop, connection_nbytes(service->settings));
+    loop->libraries[LIBRARY_LEAN] = start_library(loop, LEAN_BUFFER_NBYTES);
+    if (loop->libraries[LIBRARY_USUAL] && loop->libraries[LIBRARY_LEAN] &&
+        pthread_create(&loop->thread, NULL, run, loop) == 0)
         return true;
     loop_free(loop);
     return fail(error, STATUS_NO_MEMORY, "An HTTP thread cannot be started.");
@@ -164,8 +179,9 @@ void loop_join(struct loop *loop)
 
 void loop_free(struct loop *loop)
 {
-    if (loop->library)
-        MHD_stop_daemon(loop->library);
+    for (int i = 0; i < LIBRARY_COUNT; i++)
+        if (loop->libraries[i])
+            MHD_stop_daemon(loop->libraries[i]);
     close(loop->mailbox[0]);
     close(loop->mailbox[1]);
 }

@@ -1,10 +1,16 @@
 /*
- * An HTTP thread, with an instance of libmicrohttpd that it runs itself, so that callbacks and the watchdog
+ * An HTTP thread, with instances of libmicrohttpd that it runs itself, so that callbacks and the watchdog
  * need no locks. Other threads reach it only through the functions here.
  */
 #pragma once
 
 #include "server/http/connection.h"
+
+/*
+ * The library maps, fills and unmaps a large buffer for each connection, which is much of what a refusal
+ * costs. So a connection that comes while the queue is full goes to a second instance, with small buffers.
+ */
+enum { LIBRARY_USUAL, LIBRARY_LEAN, LIBRARY_COUNT };
 
 struct loop {
     struct connection_group group;
@@ -13,7 +19,8 @@ struct loop {
     atomic_bool room_wanted; /* It has yet to answer loop_make_room. */
 
     /* Its thread's own. */
-    struct MHD_Daemon *library;
+    struct MHD_Daemon *libraries[LIBRARY_COUNT];
+    double next_watch;
     int mailbox[2];
     pthread_t thread;
 };

@@ -29,3 +29,8 @@ bool service_start(struct service *service, const struct settings *settings, con
 
 /* No request may be admitted still. */
 void service_free(struct service *service);
+
+static inline bool service_has_full_queue(const struct service *service)
+{
+    return service->admitted >= service->settings->threads + service->settings->max_queue;
+}

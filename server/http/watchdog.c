@@ -1,5 +1,7 @@
 #include "server/http/watchdog.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <poll.h>
 #include <string.h>
@@ -14,6 +16,11 @@ static const double RECENT_SECONDS = 0.5;
 static const double ADMISSION_KEPT_SECONDS = 1;
 /* How long after a drain's end the clients whose work was stopped may still be sent their 503. */
 static const double FAREWELL_SECONDS = 0.25;
+/* A refused client that is still sending after this long means to send everything, and is read at full speed.
+ */
+static const double PAUSE_SECONDS = 0.075;
+
+enum { DISCARDS_AT_ONCE = 8 };
 
 static short events_of(const struct connection *connection)
 {
@@ -86,6 +93,23 @@ static void check_upload(struct connection *connection, double now, bool drained
     }
 }
 
+/* Drops what has arrived, without copying it. True at the end of the stream. */
+static bool discard_input(const struct connection *connection)
+{
+    ssize_t nbytes = 1;
+    for (int i = 0; i < DISCARDS_AT_ONCE && nbytes > 0; i++)
+        nbytes = recv(connection->socket, NULL, INT_MAX, MSG_TRUNC | MSG_DONTWAIT);
+    return nbytes == 0 || (nbytes < 0 && errno != EAGAIN);
+}
+
+static void check_pause(struct connection *connection, double now)
+{
+    if (discard_input(connection))
+        connection_cut(connection);
+    else if (now > connection->since + PAUSE_SECONDS)
+        connection_unpause(connection);
+}
+
 void watchdog_check(struct connection *connection, double now)
 {
     double drain_end = connection->group->drain_end;
@@ -115,6 +139,10 @@ void watchdog_check(struct connection *connection, double now)
             connection_cut(connection);
         }
         break;
+    case CONNECTION_PAUSED:
+        check_pause(connection, now);
+        break;
+    case CONNECTION_UNPAUSED:
     case CONNECTION_LINGERING:
         if (overdue || has_stopped_sending(connection))
             connection_cut(connection);
