@@ -19,8 +19,8 @@ struct route { // NOLINT(clang-analyzer-optin.performance.Padding): in the order
     enum method method;
     /* A last `*` stands for the rest of the path, which is not empty and becomes request->subpath. */
     const char *path;
-    bool open;           /* Needs no credential. */
-    bool self_contained; /* `prepare` reads only the request, so an HTTP thread may run it on a small one. */
+    bool open; /* Needs no credential. */
+
     /* Its picture follows from its target, Accept and files alone, so it has an ETag and its result is kept.
      */
     bool cacheable;
@@ -30,6 +30,11 @@ struct route { // NOLINT(clang-analyzer-optin.performance.Padding): in the order
 
     /* Fills request->parsed; or, for `perform`, sets request->cost; or replies. */
     route_handler *prepare;
+    /*
+     * Optional. Tried in place of `prepare` on an HTTP thread, for a small body, so its time must follow the
+     * body's size. After any failure but STATUS_MALFORMED, `prepare` gets the body as it was sent.
+     */
+    route_handler *prepare_at_once;
     /* Optional. Sees the loaded references, and may change the scene, set request->cost, or reply. */
     route_handler *examine;
     /* In place of planning and rendering the scene: replies, having made no pixels. */

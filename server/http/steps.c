@@ -246,6 +246,28 @@ void steps_begin(struct request *request)
         request->body.bytes = no_bytes;
 }
 
+/* After a failure that sets no error, a worker is to prepare the request afresh. */
+static bool prepare_at_once(struct request *request)
+{
+    /* Parsing decodes payloads in place. */
+    uint8_t sent[QUICK_BODY_NBYTES];
+    memcpy(sent, request->body.bytes, request->body.nbytes);
+    struct error error;
+    request_enter(request, PHASE_PARSE);
+    bool prepared = request->route->prepare_at_once(request, &error);
+    if (!prepared && error.status != STATUS_MALFORMED) {
+        parsed_scene_free(&request->parsed);
+        memcpy(request->body.bytes, sent, request->body.nbytes);
+        return false;
+    }
+    request->next_step = PREPARE + 1;
+    if (prepared)
+        negotiate_format(request);
+    else
+        request->error = error;
+    return prepared;
+}
+
 /* Leaves the request with a reply, an error, or at most a plan. */
 static void try_to_render(struct request *request)
 {
@@ -261,10 +283,10 @@ bool steps_try_at_once(struct request *request)
 {
     if (request->route->cacheable)
         return take_step(request, RECALL) == STEP_DONE && request->reply.status;
-    if (!request->route->self_contained || request->body.nbytes > QUICK_BODY_NBYTES)
+    if (!request->route->prepare_at_once || request->body.nbytes > QUICK_BODY_NBYTES)
         return false;
-    if (take_step(request, PREPARE) == STEP_FAILED)
-        return true;
+    if (!prepare_at_once(request))
+        return request_failed(request);
     if (request->parsed.references || !scene_is_interruptible(&request->parsed.scene))
         return false;
 

@@ -4,7 +4,7 @@
 
 #include "server/http/route.h"
 
-route_handler prepare_composite;
+route_handler prepare_plain_scene, prepare_composite;
 route_handler measure_layout;
 route_handler prepare_asset, examine_asset;
 route_handler prepare_listing, examine_listing;

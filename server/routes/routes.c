@@ -3,7 +3,7 @@
 #include "server/routes/handlers.h"
 
 const struct route routes[] = {
-    {METHOD_POST, "/v1/composite", .self_contained = true, .prepare = prepare_composite},
+    {METHOD_POST, "/v1/composite", .prepare_at_once = prepare_plain_scene, .prepare = prepare_composite},
     {METHOD_POST, "/v1/layout", .prepare = prepare_composite, .measure = measure_layout},
     {METHOD_GET, "/v1/assets", .prepare = prepare_listing, .examine = examine_listing},
     {METHOD_GET, "/v1/assets/*", .prepare = prepare_asset, .examine = examine_asset, .cacheable = true},

@@ -231,6 +231,18 @@ START_TEST(an_opaque_picture_is_jpeg_unless_accept_puts_png_first)
 }
 END_TEST
 
+/* An HTTP thread starts on it, and leaves it to a worker on finding that it is a template. */
+START_TEST(a_small_posted_template_keeps_its_payloads)
+{
+    g_autofree char *image = base64_png((const uint8_t *)"\x10\x20\x30\xff", 1, 1);
+    g_autofree char *template = g_strdup_printf(
+        "{\"images\": {\"a\": \"%s\"}, \"layers\": [{\"image\": {\"ref\": \"a\"}, \"width\": 3, "
+        "\"height\": \"{{height}}\"}], \"variables\": {\"height\": 2}}",
+        image);
+    expect_tiny(daemon_post(&server, COMPOSITE, template));
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, start, stop);
@@ -243,6 +255,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_refusal_does_not_wait_for_the_body);
     tcase_add_test(tests, an_unclear_length_ends_the_connection);
     tcase_add_test(tests, a_compressed_body_is_named);
+    tcase_add_test(tests, a_small_posted_template_keeps_its_payloads);
     tcase_add_test(tests, a_clients_bytes_become_valid_text);
     tcase_add_test(tests, the_automatic_format_follows_accept);
     tcase_add_test(tests, an_abandoned_upload_gives_its_memory_back);
