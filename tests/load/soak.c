@@ -140,7 +140,8 @@ START_TEST(mixed_traffic_gets_right_pictures_within_the_budget_and_without_drift
 {
     int requests = number_from_environment("SOAK_REQUESTS");
     mixture_prepare();
-    soak.daemon = mixture_start_daemon((const char *const[]){"--threads", "8", "--memory", "512M", NULL});
+    g_autofree char *threads = g_strdup_printf("%d", number_from_environment("SOAK_THREADS"));
+    soak.daemon = mixture_start_daemon((const char *const[]){"--threads", threads, "--memory", "512M", NULL});
     for (int i = 0; i < COUNT_OF(mix); i++)
         soak.samples[i] = sample_make(&soak.daemon, &mix[i].recipe, (uint64_t)i);
 
