@@ -23,17 +23,20 @@ async function composite(server, apiKey, scene, images) {
 }
 
 /**
+ * Always the same link, so that caches keep its picture and an og:image lasts.
  * @param {string} server
  * @param {string} signingKey
  * @param {string} path
  * @param {Record<string, string>} values
- * @param {number} seconds How long the link lasts.
+ * @param {number} [seconds] The link then lasts from that long to twice that, and changes once in each such period.
  * @returns {string}
  */
 function signedLink(server, signingKey, path, values, seconds) {
-  const expires = String(Math.floor(Date.now() / 1000) + seconds);
-  const link = new URL(`${path}?${new URLSearchParams({ ...values, expires })}`, server);
-  return `${link}&sig=${createHmac("sha256", signingKey).update(link.pathname + link.search).digest("hex")}`;
+  const link = new URL(path, server);
+  for (const [name, value] of Object.entries(values)) link.searchParams.set(name, value);
+  if (seconds) link.searchParams.set("expires", String((Math.floor(Date.now() / 1000 / seconds) + 2) * seconds));
+  link.searchParams.set("sig", createHmac("sha256", signingKey).update(link.pathname + link.search).digest("hex"));
+  return link.href;
 }
 
 const [server, photo, output] = process.argv.slice(2);
@@ -43,4 +46,4 @@ const layers = [
   { image: { asset: "logo.png" }, width: "25%", anchor: "bottom-right", opacity: 0.7 },
 ];
 await writeFile(output, await composite(server, API_KEY, { layers }, { photo: new Blob([await readFile(photo)]) }));
-console.log(signedLink(server, SIGNING_KEY, "/v1/templates/card", { title: "It's signed" }, 3600));
+console.log(signedLink(server, SIGNING_KEY, "/v1/templates/card", { title: "It's signed" }));

@@ -63,6 +63,8 @@ static enum outcome load(struct request *request, struct error *error)
     if (!request->loading)
         request->loading =
             loading_create(request->service->sources, request->parsed.references, &request->deadline, error);
+    if (request->loading && request->credential == CREDENTIAL_SIGNATURE)
+        loading_withhold_names(request->loading);
     enum loading_state state = request->loading ? loading_advance(request->loading, error) : LOADING_FAILED;
     if (state != LOADING_NEEDS_FETCH)
         return outcome_of(state == LOADING_DONE);

@@ -6,6 +6,7 @@
 
 #include "core/codec/decode.h"
 #include "core/runtime/arena.h"
+#include "server/source/hint.h"
 #include "server/source/walk.h"
 
 /* How long a picture made during a failure may be reused. */
@@ -29,6 +30,7 @@ struct loading {
     struct arena arena; /* Holds the fetches and their URLs. */
     struct fetch_batch batch;
     struct walk *walk; /* For a listing, which has no slots. */
+    bool withholds_names;
     struct reuse reuse;
     double fresh_until; /* Of the remote files. */
     size_t fetched_nbytes;
@@ -65,6 +67,11 @@ struct loading *loading_create_listing(struct sources *sources, struct page *pag
     if (loading && !(loading->walk = walk_create(sources, page, deadline, error)))
         g_clear_pointer(&loading, loading_free);
     return loading;
+}
+
+void loading_withhold_names(struct loading *loading)
+{
+    loading->withholds_names = true;
 }
 
 static void note_makeshift(struct loading *loading, const char *reason)
@@ -132,6 +139,18 @@ static bool finish_fetch(struct loading *loading, struct slot *slot, struct erro
     return use_copy(loading, slot, &flight->copy, error);
 }
 
+static bool read_local(struct loading *loading, struct slot *slot, struct error *error)
+{
+    const struct folder *assets = &loading->sources->assets;
+    const char *path = slot->trying->address;
+    bool found = folder_read_file(assets, path, &loading->quota, loading->deadline, &slot->held,
+                                  &slot->identity, error);
+    if (!found && error->status == STATUS_NOT_FOUND && !slot->trying->fallback && !loading->withholds_names)
+        hint_at_near_name(assets, path, loading->deadline, error);
+    slot->blob = slot->held.blob;
+    return found;
+}
+
 static bool start_asset(struct loading *loading, struct slot *slot, struct error *error)
 {
     const struct sources *sources = loading->sources;
@@ -140,12 +159,8 @@ static bool start_asset(struct loading *loading, struct slot *slot, struct error
     if (!folder_tidy_path(&sources->assets, address, path, error))
         return false;
     const struct mount *mount = mounts_find(&sources->mounts, path, &rest);
-    if (!mount) {
-        bool found = folder_read_file(&sources->assets, address, &loading->quota, loading->deadline,
-                                      &slot->held, &slot->identity, error);
-        slot->blob = slot->held.blob;
-        return found;
-    }
+    if (!mount)
+        return read_local(loading, slot, error);
     /* Some servers take a backslash for a slash, after which a dot would start a name. */
     if (!*rest || strstr(rest, "\\."))
         return fail(error, STATUS_NOT_FOUND, "\"%.160s\" names no file in its mount.", address);

@@ -52,6 +52,9 @@ struct loading *loading_create(struct sources *sources, const struct reference *
 struct loading *loading_create_listing(struct sources *sources, struct page *page,
                                        const struct deadline *deadline, struct error *error);
 
+/* Keeps the names of other files out of its errors, for a client that may not list them. */
+void loading_withhold_names(struct loading *loading);
+
 enum loading_state {
     LOADING_DONE, /* Every reference's source has its bytes; and its digest, if caching may pay. */
     LOADING_FAILED,

@@ -1,17 +1,19 @@
 # make bench        the blend core beside pixman, then whole requests beside sharp and Skia
 #   PICTURES=folder     use these pictures instead of generated ones
 #   BENCH='...'         flags for tests/bench/bench.py, such as 'blur --sizes large --milliseconds'
-# make bench-core, make bench-requests        either half alone
+# make bench-core, make bench-requests        either of those alone
+# make bench-delivery        a repeated GET beside nginx, with which make bench ends
 
 BENCH_PACKAGES := libpixman-1-dev python3-pil python3-numpy libjemalloc2 colord-data libgs-common \
 	$(if $(shell command -v npm),,nodejs npm)
 BENCH_PEERS := build/peers
 
-.PHONY: bench bench-core bench-requests bench-packages
+.PHONY: bench bench-core bench-requests bench-delivery bench-packages
 
 bench:
 	@$(MAKE) bench-core
 	@$(MAKE) bench-requests
+	@$(MAKE) bench-delivery
 
 bench-packages:
 	@config/install-packages $(BUILD_PACKAGES) $(FONT_PACKAGES) $(BENCH_PACKAGES)
@@ -24,6 +26,11 @@ bench-requests: bench-packages
 	@$(MAKE) all $(BENCH_PEERS)/node_modules
 	@BLENDD=$(BUILD)/blendd NODE_PATH=$(abspath $(BENCH_PEERS))/node_modules \
 		/usr/bin/python3 -B tests/bench/bench.py $(if $(PICTURES),--pictures '$(PICTURES)') $(BENCH)
+
+bench-delivery:
+	@config/install-packages $(BUILD_PACKAGES) $(FONT_PACKAGES) python3 nginx wrk
+	@$(MAKE) all
+	@BLENDD=$(BUILD)/blendd /usr/bin/python3 -B tests/bench/delivery.py
 
 $(BENCH_PEERS)/node_modules:
 	npm install --silent --prefix $(BENCH_PEERS) sharp @napi-rs/canvas

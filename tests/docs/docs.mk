@@ -3,7 +3,12 @@
 DOCS_PARTS := $(wildcard docs/scenes/parts/*.json)
 DOCS_FIGURES := $(filter-out $(DOCS_PARTS),$(wildcard docs/scenes/*/*.json))
 
-.PHONY: pictures
+SCRIPT_TESTS += test-thumbnails
+
+.PHONY: pictures test-thumbnails
+
+test-thumbnails: $(BUILD)/blendd
+	@BLENDD=$< /usr/bin/python3 -B tests/docs/test_thumbnails.py
 
 # The parts come first, because the figures are made of them.
 pictures: $(BUILD)/blendd

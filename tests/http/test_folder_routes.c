@@ -182,6 +182,19 @@ START_TEST(no_route_reaches_outside_its_folder)
 }
 END_TEST
 
+START_TEST(a_missing_asset_gets_a_hint_unless_a_link_asks_for_it)
+{
+    SERVE("--api-key", "the-api-key", "--signing-key", "the-signing-key");
+    const char *target = "/v1/assets/ui/B.png";
+    expect_problem(daemon_get(&server, target, "Authorization: Bearer the-api-key\r\n"), 404,
+                   "mean \\\"ui/b.png");
+    char signature[SIGNATURE_LENGTH + 1];
+    ck_assert(signature_make("the-signing-key", target, strlen(target), signature));
+    g_autofree char *link = g_strconcat(target, "?sig=", signature, NULL);
+    expect_problem(daemon_get(&server, link, NULL), 404, "assets folder.");
+}
+END_TEST
+
 START_TEST(without_folders_the_routes_name_the_setting)
 {
     server = DAEMON_START(NULL);
@@ -349,6 +362,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, only_a_link_keeps_the_name_expires_for_itself);
     tcase_add_test(tests, a_template_may_use_no_file_or_leave_an_address_empty_for_its_fallback);
     tcase_add_test(tests, no_route_reaches_outside_its_folder);
+    tcase_add_test(tests, a_missing_asset_gets_a_hint_unless_a_link_asks_for_it);
     tcase_add_test(tests, without_folders_the_routes_name_the_setting);
     tcase_add_test(tests, the_listing_comes_in_pages);
     tcase_add_test(tests, a_found_file_has_a_version_that_follows_it);

@@ -215,6 +215,15 @@ static void ask_for_layout(struct question *question, uint64_t *seed, const stru
     g_string_append(question->body, "]}]}");
 }
 
+/* Few variants, so that equal requests meet, and share a fetch or a render. */
+static void ask_for_mounted(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    const char *kind = random_between(seed, 0, 1) ? "kept" : "uncached";
+    int number = random_between(seed, 0, 2), width = random_between(seed, 300, 900);
+    g_string_printf(question->target, "/v1/assets/origin/%s/%d?w=%d&blur=2", kind, number, width);
+}
+
 const struct feature features[] = {
     {"layout and QR codes", 15, 60, .ask = ask_for_layout},
     {"text", 30, 200, .ask = ask_for_text},
@@ -226,6 +235,7 @@ const struct feature features[] = {
     {"an asset that is overwritten", 5, 20, ask_for_copied_asset, "assets/copied.png", photograph,
      OVERWRITTEN},
     {"templates", 15, 24, ask_for_card, "templates/card.json", card_template, RENAMED_OVER},
+    {"links to a mount", 15, 6, .ask = ask_for_mounted},
     {"URLs", 15, 40, ask_for_urls, "assets/fixed.png", photograph, NEVER_REPLACED},
 };
 const int feature_count = COUNT_OF(features);

@@ -34,10 +34,12 @@ static struct {
 
 struct daemon mixture_start_daemon(const char *const *flags)
 {
+    g_autofree char *mount = g_strconcat("origin=", mixture.origin.url, NULL);
     const char *all[32] = {"--assets",        scratch_path("assets"),
                            "--templates",     scratch_path("templates"),
                            "--fonts",         scratch_path("fonts"),
                            "--allow-origins", mixture.origin.url,
+                           "--mounts",        mount,
                            "--timeout",       "60s",
                            "--fetch-timeout", "60s",
                            "--log-level",     "error"};
