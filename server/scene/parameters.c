@@ -24,6 +24,17 @@ static json_t *properties_of(const struct listing *listing, const json_t *refere
 
 static void add_keys(struct listing *listing, const char *prefix, json_t *properties);
 
+/* Two objects may have a key of the same name, and the parameter then takes the values of both. */
+static void add_parameter(struct listing *listing, const char *name, json_t *schema)
+{
+    json_t *earlier = json_object_get(json_object_get(listing->parameters, name), "schema");
+    if (earlier)
+        schema = json_pack("{s:[o,o]}", "anyOf", earlier, schema);
+    json_object_set_new(
+        listing->parameters, name,
+        json_pack("{s:s,s:s,s:b,s:o}", "name", name, "in", "query", "explode", false, "schema", schema));
+}
+
 /* The keys inside an object follow a dot, as in bloom.blur. */
 static void add_key(struct listing *listing, const char *name, json_t *schema)
 {
@@ -35,14 +46,12 @@ static void add_key(struct listing *listing, const char *name, json_t *schema)
         else if (!strchr(name, '.'))
             add_keys(listing, scratch_print(listing->reader, "%s.", name), inner);
     }
-    if (json_array_size(plain) == 0 || json_object_get(listing->parameters, name))
+    if (json_array_size(plain) == 0 || json_object_get(schema, "x-template"))
         return;
     json_t *narrowed = json_copy(schema);
     if (forms)
         json_object_set(narrowed, "anyOf", plain);
-    json_object_set_new(
-        listing->parameters, name,
-        json_pack("{s:s,s:s,s:b,s:o}", "name", name, "in", "query", "explode", false, "schema", narrowed));
+    add_parameter(listing, name, narrowed);
 }
 
 static void add_keys(struct listing *listing, const char *prefix, json_t *properties)
@@ -53,13 +62,27 @@ static void add_keys(struct listing *listing, const char *prefix, json_t *proper
                 json_object_iter_value(member));
 }
 
+/* Where an object has choices, the route makes the first, so what is left are the keys that go with that. */
+static json_t *keys_left(const struct listing *listing, const json_t *reference)
+{
+    json_t *keys = json_copy(properties_of(listing, reference));
+    json_t *choice = json_array_get(json_object_get(follow(listing, "schemas", reference), "oneOf"), 0);
+    json_t *narrowed = json_object_get(choice, "properties");
+    json_object_update(keys, narrowed);
+    for (void *at = json_object_iter(narrowed); at; at = json_object_iter_next(narrowed, at))
+        if (json_is_false(json_object_iter_value(at)))
+            json_object_del(keys, json_object_iter_key(at));
+    json_object_del(keys, json_string_value(json_array_get(json_object_get(choice, "required"), 0)));
+    return keys;
+}
+
 static void spell_out(struct listing *listing, json_t *parameters)
 {
     listing->parameters = json_object();
     for (size_t i = 0; i < json_array_size(parameters); i++) {
         json_t *listed = json_array_get(parameters, i), *shared = follow(listing, "parameters", listed);
         json_t *parameter = shared ? shared : listed,
-               *keys = properties_of(listing, json_object_get(parameter, "schema"));
+               *keys = keys_left(listing, json_object_get(parameter, "schema"));
         if (keys)
             add_keys(listing, "", keys);
         else

@@ -71,6 +71,8 @@ static json_t *key_schema(struct reader *reader, json_t *schemas, const struct o
     json_t *schema =
         json_array_size(forms) == 1 ? json_array_get(forms, 0) : json_pack("{s:o}", "anyOf", forms);
     json_object_set_new(schema, "description", json_string(key->help));
+    if (key->type->read == refuse_template_key)
+        json_object_set_new(schema, "x-template", json_true());
     if (key->min < key->max) {
         json_object_set_new(schema, "minimum", json_number(key->min));
         json_object_set_new(schema, "maximum", json_number(key->max));

@@ -67,6 +67,10 @@ expect(
   widthOf(await client.GET("/v1/preview/{path}", { params: { path, query: { ...query, blends: "max" } }, parseAs })),
   40,
 );
+const cropped = { "crop.width": 12, flip: "both" } as const;
+expect(widthOf(await client.GET("/v1/assets/{path}", { params: { path, query: cropped }, parseAs })), 12);
+// @ts-expect-error
+expect((await client.GET("/v1/assets/{path}", { params: { path, query: { font: "A" } } })).error?.code, "bad-scene");
 expect((await client.GET("/v1/inspect/{path}", { params: { path } })).data?.format, "png");
 expect((await client.GET("/v1/assets", { params: { query: { folder: "art" } } })).data?.entries?.[0].path, path.path);
 
