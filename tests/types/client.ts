@@ -14,6 +14,7 @@ const scenes: Scene[] = [
     layers: [
       { fill: { linear: 90, stops: ["red", { color: [0, 0, 1], at: 0.5 }] }, shadow: { blur: 2 } },
       { layers: [{ image: { asset: "logo.png" }, width: "50%", fit: "contain", blend: { src: "One" } }] },
+      { layout: "row", align: "baseline", layers: [{ qr: "hi", color: "navy", width: 40, height: 40 }] },
       { text: "hi", size: 12, weight: "bold", align: "center", color: "white" },
     ],
     output: { format: "webp", bloom: true },
@@ -34,6 +35,8 @@ export const wrongLayers: Layer[] = [
   {},
   // @ts-expect-error
   { fill: "red", font: "Noto Sans" },
+  // @ts-expect-error
+  { text: "hi", align: "baseline" },
   // @ts-expect-error
   { text: "hi", opactiy: 1 },
   // @ts-expect-error
