@@ -18,7 +18,7 @@ const struct layer default_layer = {
 };
 
 const struct scene default_scene = {
-    .output = {.file = {.format = FORMAT_PNG, .quality = 80, .depth = 8},
+    .output = {.file = {.format = FORMAT_PNG, .quality = 80, .depth = 8, .dither = 1},
                .scale = 1,
                .sizing = {.position = ANCHOR_CENTER}},
 };

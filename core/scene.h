@@ -208,8 +208,8 @@ struct bloom {
 
 struct output {
     struct file_options file;
-    /* The format is WebP if the client takes it; else JPEG if the picture is opaque; else PNG. */
-    bool automatic_format, accepts_webp;
+    /* The format is one of file.preferred; else JPEG if the picture is opaque; else PNG. */
+    bool automatic_format;
     enum output_alpha alpha;
     bool has_matte; /* JPEG without one gets white. */
     struct colour matte;

@@ -68,7 +68,13 @@ bool colours_allocate_profile(struct colour_description *colours, size_t nbytes,
 /* Makes *file one piece of `nbytes`, and returns that for the caller to fill; NULL when memory runs out. */
 uint8_t *encoded_allocate(struct encoded *file, enum image_format format, size_t nbytes);
 
-/* The same, filled with `bytes`. False when memory runs out. */
+/* Cuts such a file short at `end`. For NULL it frees the file instead, and returns false. */
+bool encoded_end_at(struct encoded *file, const uint8_t *end);
+
+/* The memory that encoded_allocate takes. */
+size_t encoded_footprint(size_t nbytes);
+
+/* As encoded_allocate, and filled with `bytes`. False when memory runs out. */
 bool encoded_copy(struct encoded *file, enum image_format format, const void *bytes, size_t nbytes);
 
 /* The orientation, 1 to 8, in EXIF data with or without its "Exif\0\0" prefix; 1 if none can be read. */

@@ -10,7 +10,8 @@
 struct encoding {
     struct file_options options;
     int width, height;
-    bool opaque; /* Every alpha is full, so none need be stored. */
+    bool opaque;       /* Every alpha is full, so none need be stored. */
+    struct pool *pool; /* Whose idle workers may help to finish the file, or NULL. */
 };
 
 /* Follows from the encoding alone. The strips are the same whether or not that is opaque. */
@@ -23,6 +24,12 @@ struct encode_plan {
 
 /* Fails if the format cannot hold such a picture. */
 bool encode_plan(const struct encoding *encoding, struct encode_plan *plan, struct error *error);
+
+/*
+ * For the automatic format: sets encoding->options.format to the first that suits the picture, of the
+ * preferred ones, JPEG and PNG; and plans that.
+ */
+bool encode_plan_automatic(struct encoding *encoding, struct encode_plan *plan, struct error *error);
 
 /* A finished file: its pieces, in order. It refers to nothing but its own buffer. */
 struct encoded {

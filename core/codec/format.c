@@ -4,7 +4,7 @@
 #include <strings.h>
 
 extern const struct format_reader reader_for_png, reader_for_jpeg, reader_for_webp, reader_for_gif;
-extern const struct format_writer writer_for_png, writer_for_jpeg, writer_for_webp;
+extern const struct format_writer writer_for_png, writer_for_jpeg, writer_for_webp, writer_for_gif;
 
 enum { FULL_ALPHA = FORMAT_HAS_ALPHA | FORMAT_HAS_SOFT_ALPHA };
 
@@ -13,7 +13,8 @@ static const struct format_traits formats[FORMAT_COUNT] = {
                     "PNG",
                     "image/png",
                     {"png"},
-                    FULL_ALPHA | FORMAT_HAS_16_BITS | FORMAT_HAS_LOSSLESS | FORMAT_IS_ANIMATED,
+                    FULL_ALPHA | FORMAT_HAS_16_BITS | FORMAT_HAS_LOSSLESS | FORMAT_HAS_PALETTE |
+                        FORMAT_IS_ANIMATED,
                     .longest_side = 1 << 22, /* Keeps a strip's counts within 32 bits. */
                     &reader_for_png,
                     &writer_for_png},
@@ -34,7 +35,14 @@ static const struct format_traits formats[FORMAT_COUNT] = {
                      .longest_side = 16383,
                      &reader_for_webp,
                      &writer_for_webp},
-    [FORMAT_GIF] = {"gif", "GIF", "image/gif", {"gif"}, FORMAT_IS_ANIMATED, .reader = &reader_for_gif},
+    [FORMAT_GIF] = {"gif",
+                    "GIF",
+                    "image/gif",
+                    {"gif"},
+                    FORMAT_HAS_ALPHA | FORMAT_HAS_PALETTE | FORMAT_IS_ANIMATED,
+                    .longest_side = 65535,
+                    &reader_for_gif,
+                    &writer_for_gif},
 };
 
 const struct format_traits *format_traits(enum image_format format)

@@ -63,6 +63,12 @@ struct format_list {
 /* The formats that have every one of `traits`, for a message or a header. */
 struct format_list format_list(unsigned traits, enum format_list_style style);
 
+/* Distinct formats, the best first. The unused places are 0. */
+struct format_order {
+    int count;
+    enum image_format formats[FORMAT_COUNT];
+};
+
 enum effort { EFFORT_FAST, EFFORT_SMALL };
 
 struct file_options {
@@ -72,4 +78,7 @@ struct file_options {
     enum effort effort;
     int depth;          /* 8, or 16 for PNG. */
     bool premultiplied; /* There may be light where alpha is zero. The renderer sets it from output.alpha. */
+    int colours;        /* The most in a palette, 2 to 256; or 0 for none, unless the format needs one. */
+    double dither;      /* 0 to 1, with a palette. */
+    struct format_order preferred; /* What the automatic format tries before JPEG and PNG. */
 };

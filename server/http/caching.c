@@ -36,9 +36,10 @@ struct validity caching_validity(const struct request *request)
     if (request->loading)
         loading_digest(request->loading, files);
     /* All that the request's headers decide about the picture. */
-    const int negotiated[] = {output->file.format, output->automatic_format, output->accepts_webp};
+    const int negotiated[] = {output->file.format, output->automatic_format};
     caching_digest_target(request, validity.key);
     digest_extend(validity.key, negotiated, sizeof negotiated);
+    digest_extend(validity.key, &output->file.preferred, sizeof output->file.preferred);
     digest_extend(validity.key, request->template_digest, DIGEST_NBYTES);
     digest_extend(validity.key, files, DIGEST_NBYTES);
     digest_extend(validity.key, &validity.fonts, sizeof validity.fonts);

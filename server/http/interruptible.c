@@ -35,8 +35,8 @@ bool scene_is_interruptible(const struct scene *scene)
 {
     const struct output *output = &scene->output;
     int headers_read = 0;
-    return (output->automatic_format
-                ? !output->accepts_webp
-                : output->file.format == FORMAT_PNG || output->file.format == FORMAT_JPEG) &&
+    return (output->automatic_format ? output->file.preferred.count == 0
+                                     : (output->file.format == FORMAT_PNG && output->file.colours == 0) ||
+                                           output->file.format == FORMAT_JPEG) &&
            are_interruptible(scene->stack, &headers_read);
 }

@@ -9,16 +9,14 @@ void negotiate_format(struct request *request)
         return;
     request->varies_by_accept = true;
     const char *header = request_header(request, "Accept");
-    struct acceptance webp = accept_weigh(header, format_media_type(FORMAT_WEBP)),
-                      jpeg = accept_weigh(header, format_media_type(FORMAT_JPEG)),
+    struct acceptance jpeg = accept_weigh(header, format_media_type(FORMAT_JPEG)),
                       png = accept_weigh(header, format_media_type(FORMAT_PNG));
-
-    /* Clients that cannot show WebP send wildcards too, so it has to be named. */
-    output->accepts_webp = webp.named && webp.weight > 0 && webp.weight >= MAX(jpeg.weight, png.weight);
+    output->file.preferred =
+        weigh_formats(&request->service->settings->auto_formats, header, MAX(jpeg.weight, png.weight));
 
     /* Old browsers name PNG and leave JPEG to a lighter wildcard, yet would not want photographs as PNG. */
     bool prefers_png = png.weight > jpeg.weight && (jpeg.named || jpeg.weight == 0);
-    if (prefers_png && !output->accepts_webp) {
+    if (prefers_png && output->file.preferred.count == 0) {
         output->automatic_format = false;
         output->file.format = FORMAT_PNG;
     }

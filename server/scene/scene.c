@@ -81,6 +81,9 @@ static const struct key output_keys[] = {
     {"effort", &name_type, OUTPUT(file.effort), .names = effort_names,
      .help = "small spends more time for fewer bytes."},
     {"depth", &depth_type, OUTPUT(file.depth), .help = "Bits a channel; 16 is for PNG."},
+    {"colors", &integer_type, OUTPUT(file.colours), .min = 2, .max = 256,
+     .help = "The most colours in a palette."},
+    {"dither", &number_type, OUTPUT(file.dither), .max = 1, .help = "How much a palette's steps are hidden."},
     {"alpha", &name_type, OUTPUT(alpha), .names = output_alpha_names,
      .help = "How the file stores transparency."},
     {"matte", &colour_type, OUTPUT(matte),
@@ -113,8 +116,11 @@ static bool check_trait(struct reader *reader, json_t *value, const char *key, e
 static bool check_file_options(struct reader *reader, json_t *value, const struct file_options *file)
 {
     if ((file->depth == 16 && !check_trait(reader, value, "depth", file->format, FORMAT_HAS_16_BITS)) ||
-        (file->lossless && !check_trait(reader, value, "lossless", file->format, FORMAT_HAS_LOSSLESS)))
+        (file->lossless && !check_trait(reader, value, "lossless", file->format, FORMAT_HAS_LOSSLESS)) ||
+        (file->colours > 0 && !check_trait(reader, value, "colors", file->format, FORMAT_HAS_PALETTE)))
         return false;
+    if (file->colours > 0 && (file->depth == 16 || file->lossless) && enter_member(reader, value, "colors"))
+        return refuse(reader, "A palette of \"colors\" cannot go with \"lossless\" or a \"depth\" of 16.");
     /* A stated PNG is lossless and so meets any quality; but one that is not stated was hardly meant. */
     if (file->quality != default_scene.output.file.quality && !has_member(value, "format") &&
         !format_has(file->format, FORMAT_HAS_QUALITY) && enter_member(reader, value, "quality")) {

@@ -61,6 +61,8 @@ const struct setting setting_table[] = {
     {"drain", SETTING_TIME, AT(drain), "8s", "Then, for requests in flight to finish", RANGE(0, DAY)},
     {"max-age", SETTING_TIME, AT(max_age), "3600s", "How long a GET's image may be cached",
      RANGE(0, 3650.0 * DAY)},
+    {"auto-formats", SETTING_FORMATS, AT(auto_formats), "webp",
+     .help = "What auto may choose besides JPEG and PNG, or none"},
 
     {"assets", SETTING_FOLDER, AT(assets), .help = "Images that scenes may name"},
     {"mounts", SETTING_TEXT, AT(mounts), .help = "Buckets and HTTP bases as folders of the assets"},
@@ -154,10 +156,11 @@ void settings_print(const struct settings *settings, FILE *stream)
 void settings_print_help(FILE *stream)
 {
     static const char *const operands[] = {
-        [SETTING_COUNT] = "N",         [SETTING_LARGE_COUNT] = "N", [SETTING_NUMBER] = "N",
-        [SETTING_SIZE] = "SIZE",       [SETTING_TIME] = "TIME",     [SETTING_SWITCH] = "",
-        [SETTING_ADDRESS] = "ADDRESS", [SETTING_FOLDER] = "FOLDER", [SETTING_TEXT] = "LIST",
-        [SETTING_ORIGINS] = "LIST",    [SETTING_KEYS] = "LIST",     [SETTING_KEY_FILE] = "FILE",
+        [SETTING_COUNT] = "N",       [SETTING_LARGE_COUNT] = "N",   [SETTING_NUMBER] = "N",
+        [SETTING_SIZE] = "SIZE",     [SETTING_TIME] = "TIME",       [SETTING_SWITCH] = "",
+        [SETTING_FORMATS] = "LIST",  [SETTING_ADDRESS] = "ADDRESS", [SETTING_FOLDER] = "FOLDER",
+        [SETTING_TEXT] = "LIST",     [SETTING_ORIGINS] = "LIST",    [SETTING_KEYS] = "LIST",
+        [SETTING_KEY_FILE] = "FILE",
     };
     for (const struct setting *setting = setting_table; setting < setting_table + setting_count; setting++) {
         g_autofree char *choices = setting->choices ? g_strjoinv("|", (char **)setting->choices) : NULL;

@@ -23,6 +23,7 @@ struct settings {
     int max_connections, max_queue;
     size_t memory, cache;
     double shutdown_delay, drain, max_age;
+    struct format_order auto_formats;
 
     char *assets, *templates, *fonts; /* Folders that exist, or NULL. */
     char *allow_origins;              /* Separated by commas or spaces; or NULL. */

@@ -12,6 +12,7 @@ enum setting_kind {
     SETTING_TIME,        /* double */
     SETTING_CHOICE,      /* int */
     SETTING_SWITCH,      /* bool */
+    SETTING_FORMATS,     /* struct format_order */
     SETTING_ADDRESS,     /* char * */
     SETTING_FOLDER,      /* char * */
     SETTING_TEXT,        /* char *; this and the kinds below are lists, which grow when given again. */

@@ -132,6 +132,38 @@ static bool add_origins(const char *text, char ***list, struct error *error)
     return true;
 }
 
+static bool add_format(const char *name, struct format_order *order, struct error *error)
+{
+    enum image_format format;
+    if (!format_named(name, &format) || !format_has(format, FORMAT_IS_WRITTEN | FORMAT_IS_NEGOTIATED)) {
+        struct format_list known = format_list(FORMAT_IS_WRITTEN | FORMAT_IS_NEGOTIATED, FORMAT_NAMES);
+        return REFUSE(error, "must be \"none\" or a list of %s, not \"%.60s\".", known.text, name);
+    }
+    for (int i = 0; i < order->count; i++)
+        if (order->formats[i] == format)
+            return true;
+    order->formats[order->count++] = format;
+    return true;
+}
+
+static bool set_formats(const char *text, struct format_order *order, struct error *error)
+{
+    *order = (struct format_order){0};
+    g_auto(GStrv) names = g_strsplit_set(text, ", \t\r\n", 0);
+    for (char **name = names; *name; name++)
+        if (**name && g_ascii_strcasecmp(*name, "none") != 0 && !add_format(*name, order, error))
+            return false;
+    return true;
+}
+
+static char *formats_text(const struct format_order *order)
+{
+    const char *names[FORMAT_COUNT + 1] = {"none"};
+    for (int i = 0; i < order->count; i++)
+        names[i] = format_name(order->formats[i]);
+    return g_strjoinv(", ", (char **)names);
+}
+
 /* Spaces do not separate keys, or each word of a passphrase would be one. */
 static bool add_keys(const char *text, char ***list, struct error *error)
 {
@@ -189,6 +221,8 @@ bool setting_set(const struct setting *setting, const char *text, struct setting
     case SETTING_SWITCH:
         return setting_parse_switch(text, member) ||
                REFUSE(error, "must be true or false, not \"%.60s\".", text);
+    case SETTING_FORMATS:
+        return set_formats(text, member, error);
     case SETTING_ADDRESS:
         return set_address(text, member, error);
     case SETTING_FOLDER:
@@ -215,6 +249,8 @@ char *setting_text(const struct setting *setting, const struct settings *setting
         return g_strdup(setting->choices[*(int *)member]);
     case SETTING_SWITCH:
         return g_strdup(*(bool *)member ? "true" : "false");
+    case SETTING_FORMATS:
+        return formats_text(member);
     case SETTING_ADDRESS:
     case SETTING_FOLDER:
     case SETTING_TEXT:

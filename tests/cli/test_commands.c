@@ -57,8 +57,9 @@ START_TEST(the_extension_gives_the_format_unless_the_scene_does)
     shell_expect("blendd render exact.json -o out.webp; head -c16 out.webp | tail -c8", "WEBPVP8L");
     shell_expect("blendd render png.json -o out.jpeg; head -c4 out.jpeg", "PNG");
     shell_expect("blendd render art/scene.json -o out; head -c4 out", "PNG");
-    shell_expect("blendd render art/scene.json -o out.gif || test ! -e out.gif",
-                 ".gif file cannot be written");
+    shell_expect("blendd render art/scene.json -o out.gif; head -c6 out.gif", "GIF89a");
+    shell_expect("blendd render art/scene.json -o out.pcx || test ! -e out.pcx",
+                 ".pcx file cannot be written");
 }
 END_TEST
 

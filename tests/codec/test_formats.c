@@ -76,7 +76,7 @@ START_TEST(cancelled_work_stops)
     struct picture picture = image_shaded(64, 16, 9);
     struct deadline cancelled = {.cancelled = true};
     struct error error = {0};
-    struct encoding encoding = {options_for(_i), 64, 16, true};
+    struct encoding encoding = {options_for(_i), 64, 16, .opaque = true};
     struct encoder *encoder = encoder_open(&encoding, &cancelled, &error);
     ck_assert(!encoder_write(encoder, &picture, 0, 16, &error));
     ck_assert_int_eq(error.status, STATUS_CANCELLED);
@@ -100,8 +100,9 @@ START_TEST(a_side_that_the_format_cannot_hold_is_refused_in_the_plan)
     int longest = _i == FORMAT_JPEG ? 65500 : 16383;
     struct encode_plan plan;
     struct error error;
-    ck_assert(encode_plan(&(struct encoding){options_for(_i), longest, 1, true}, &plan, &error));
-    ck_assert(!encode_plan(&(struct encoding){options_for(_i), 1, longest + 1, true}, &plan, &error));
+    ck_assert(encode_plan(&(struct encoding){options_for(_i), longest, 1, .opaque = true}, &plan, &error));
+    ck_assert(
+        !encode_plan(&(struct encoding){options_for(_i), 1, longest + 1, .opaque = true}, &plan, &error));
     ck_assert_int_eq(error.status, STATUS_BAD_SCENE);
 }
 END_TEST

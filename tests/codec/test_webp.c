@@ -202,8 +202,10 @@ static double thread_seconds(void)
 
 static bool encode_within(const struct picture *picture, bool lossless, double seconds, struct error *error)
 {
-    struct encoding encoding = {
-        {FORMAT_WEBP, 80, lossless, EFFORT_SMALL, .depth = 8}, picture->width, picture->height, false};
+    struct encoding encoding = {{FORMAT_WEBP, 80, lossless, EFFORT_SMALL, .depth = 8},
+                                picture->width,
+                                picture->height,
+                                .opaque = false};
     struct deadline deadline = {0};
     struct encoder *encoder = encoder_open(&encoding, &deadline, error);
     for (int top = 0; top < picture->height; top += 32)

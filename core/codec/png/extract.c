@@ -87,12 +87,6 @@ static bool inflate_block(struct source *source, uint8_t *to, size_t nbytes, str
     return false;
 }
 
-static uint8_t *put_chunk(uint8_t *to, const char name[4], const void *data, size_t nbytes)
-{
-    memcpy(to + CHUNK_HEAD_NBYTES, data, nbytes);
-    return seal_chunk(to, name, nbytes);
-}
-
 /* With its CRC, right or wrong, so that libpng judges it as it would in the file. */
 static uint8_t *copy_chunk(uint8_t *to, struct chunk chunk)
 {
@@ -103,12 +97,10 @@ static uint8_t *copy_chunk(uint8_t *to, struct chunk chunk)
 
 static uint8_t *put_opening(uint8_t *to, const struct contents *image)
 {
-    uint8_t fields[IHDR_NBYTES] = {[8] = image->depth, image->type, [12] = image->interlaced};
-    store_big_endian(fields, image->width);
-    store_big_endian(fields + 4, image->height);
-    to = put_chunk(mempcpy(to, SIGNATURE, SIGNATURE_NBYTES), "IHDR", fields, sizeof fields);
+    to =
+        put_signature_and_ihdr(to, image->width, image->height, image->depth, image->type, image->interlaced);
     to = copy_chunk(copy_chunk(to, image->palette), image->transparency);
-    return put_chunk(to, "IDAT", "\x78\x01", ZLIB_HEAD_NBYTES);
+    return put_chunk(to, "IDAT", ZLIB_HEAD, ZLIB_HEAD_NBYTES);
 }
 
 static bool write_file(struct source *source, const struct contents *image, struct extracted_png *extracted,
@@ -124,9 +116,7 @@ static bool write_file(struct source *source, const struct contents *image, stru
         block_store(block, nbytes, nbytes == left, to + CHUNK_HEAD_NBYTES);
         to = seal_chunk(to, "IDAT", block_stored_nbytes(nbytes));
     }
-    store_big_endian(block, adler);
-    to = seal_chunk(put_chunk(to, "IDAT", block, ZLIB_TAIL_NBYTES), "IEND", 0);
-    extracted->nbytes = (size_t)(to - extracted->bytes);
+    extracted->nbytes = (size_t)(put_closing(to, adler) - extracted->bytes);
     return true;
 }
 

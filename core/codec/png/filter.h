@@ -9,7 +9,7 @@
 struct scanlines {
     uint8_t *bytes;
     size_t nbytes, row_nbytes;
-    int pixel_nbytes; /* 3, 4, 6 or 8. */
+    int pixel_nbytes; /* 3, 4, 6 or 8; or 1 for indices. */
 };
 
 /* This many bytes after any scanlines may be read and written. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <endian.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 #include <libdeflate.h>
 
 #define SIGNATURE "\x89PNG\r\n\x1a\n"
+#define ZLIB_HEAD "\x78\x01"
 
 enum {
     SIGNATURE_NBYTES = 8,
@@ -55,4 +57,26 @@ static inline uint8_t *seal_chunk(uint8_t *chunk, const char name[4], size_t nby
     memcpy(chunk + 4, name, 4);
     store_big_endian(data + nbytes, chunk_crc(data, nbytes));
     return chunk + CHUNK_FRAME_NBYTES + nbytes;
+}
+
+static inline uint8_t *put_chunk(uint8_t *to, const char name[4], const void *data, size_t nbytes)
+{
+    memcpy(to + CHUNK_HEAD_NBYTES, data, nbytes);
+    return seal_chunk(to, name, nbytes);
+}
+
+static inline uint8_t *put_signature_and_ihdr(uint8_t *to, int width, int height, int depth,
+                                              enum colour_type type, bool interlaced)
+{
+    uint8_t fields[IHDR_NBYTES] = {[8] = depth, type, [12] = interlaced};
+    store_big_endian(fields, width);
+    store_big_endian(fields + 4, height);
+    return put_chunk(mempcpy(to, SIGNATURE, SIGNATURE_NBYTES), "IHDR", fields, sizeof fields);
+}
+
+/* The zlib stream's checksum in a chunk of its own, and IEND. */
+static inline uint8_t *put_closing(uint8_t *to, uint32_t adler)
+{
+    store_big_endian(to + CHUNK_HEAD_NBYTES, adler);
+    return seal_chunk(seal_chunk(to, "IDAT", ZLIB_TAIL_NBYTES), "IEND", 0);
 }

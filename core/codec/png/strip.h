@@ -1,7 +1,7 @@
 /* Filtering and compressing one strip of rows, by itself. */
 #pragma once
 
-#include "core/codec/png/filter.h"
+#include "core/codec/png/block.h"
 
 struct strip {
     const struct picture *picture;
@@ -26,3 +26,18 @@ struct strip_coder {
 };
 
 extern const struct strip_coder fast_strip_coder, small_strip_coder;
+
+/* What libdeflate and zlib hold meanwhile, up to level 9. */
+enum { LIBRARY_DEFLATE_NBYTES = 1 << 20 };
+
+/* Compresses lines that are ready, with libdeflate. False for lack of memory. */
+bool strip_deflate_by_library(struct strip *strip, int level);
+
+/* Noise is stored as it is, which bounds the size of a file. */
+static inline void strip_store_if_shorter(struct strip *strip)
+{
+    const struct scanlines *lines = &strip->lines;
+    if (strip->deflated_nbytes > block_stored_nbytes(lines->nbytes))
+        strip->deflated_nbytes =
+            block_store(lines->bytes, lines->nbytes, strip->last, strip->deflated) - strip->deflated;
+}

@@ -5,6 +5,7 @@
 
 #include "core/codec/codec.h"
 #include "core/codec/png/block.h"
+#include "core/codec/png/palette_writer.h"
 #include "core/codec/png/strip.h"
 #include "core/runtime/buffer.h"
 
@@ -94,16 +95,6 @@ static struct iovec take_room(struct strip_encoder *encoder, size_t nbytes)
     return (struct iovec){encoder->buffer + atomic_fetch_add(&encoder->used_nbytes, nbytes), nbytes};
 }
 
-static void write_opening(const struct encoding *encoding, uint8_t *to)
-{
-    uint8_t *chunk = mempcpy(to, SIGNATURE, SIGNATURE_NBYTES), *data = chunk + CHUNK_HEAD_NBYTES;
-    const uint8_t fields[5] = {encoding->options.depth, encoding->opaque ? TYPE_RGB : TYPE_RGBA};
-    store_big_endian(data, encoding->width);
-    store_big_endian(data + 4, encoding->height);
-    memcpy(data + 8, fields, sizeof fields);
-    seal_chunk(chunk, "IHDR", IHDR_NBYTES);
-}
-
 static struct encoder *open_encoder(const struct encoding *encoding, const struct deadline *deadline,
                                     struct error *error)
 {
@@ -122,22 +113,19 @@ static struct encoder *open_encoder(const struct encoding *encoding, const struc
                                       .buffer = buffer,
                                       .used_nbytes = pieces_nbytes(strip_count)};
     encoder->opening = take_room(encoder, OPENING_NBYTES);
-    write_opening(encoding, encoder->opening.iov_base);
+    put_signature_and_ihdr(encoder->opening.iov_base, encoding->width, encoding->height,
+                           encoding->options.depth, encoding->opaque ? TYPE_RGB : TYPE_RGBA, false);
     return &encoder->base;
 }
 
 static void keep_strip(struct strip_encoder *encoder, struct strip *strip)
 {
     const struct scanlines *lines = &strip->lines;
-    if (strip->deflated_nbytes > block_stored_nbytes(lines->nbytes))
-        strip->deflated_nbytes =
-            block_store(lines->bytes, lines->nbytes, strip->last, strip->deflated) - strip->deflated;
-
-    static const uint8_t zlib_head[ZLIB_HEAD_NBYTES] = {0x78, 0x01};
+    strip_store_if_shorter(strip);
     size_t head_nbytes = strip->top == 0 ? ZLIB_HEAD_NBYTES : 0,
            nbytes = head_nbytes + strip->deflated_nbytes;
     struct iovec chunk = take_room(encoder, CHUNK_FRAME_NBYTES + nbytes);
-    memcpy(mempcpy((uint8_t *)chunk.iov_base + CHUNK_HEAD_NBYTES, zlib_head, head_nbytes), strip->deflated,
+    memcpy(mempcpy((uint8_t *)chunk.iov_base + CHUNK_HEAD_NBYTES, ZLIB_HEAD, head_nbytes), strip->deflated,
            strip->deflated_nbytes);
     seal_chunk(chunk.iov_base, "IDAT", nbytes);
     encoder->strips[strip->top / encoder->strip_rows] =
@@ -192,8 +180,7 @@ static bool finish_file(struct encoder *base, struct encoded *file, struct error
     }
 
     struct iovec closing = take_room(encoder, CLOSING_NBYTES);
-    store_big_endian((uint8_t *)closing.iov_base + CHUNK_HEAD_NBYTES, adler);
-    seal_chunk(seal_chunk(closing.iov_base, "IDAT", ZLIB_TAIL_NBYTES), "IEND", 0);
+    put_closing(closing.iov_base, adler);
     append_piece(file, closing);
     encoder->buffer = NULL;
     return true;
@@ -205,10 +192,17 @@ static void close_encoder(struct encoder *base)
     free(base);
 }
 
-const struct format_writer writer_for_png = {
+static const struct format_writer true_colour_writer = {
     .plan = plan_encoding,
     .open = open_encoder,
     .write = write_strip,
     .finish = finish_file,
     .close = close_encoder,
 };
+
+static const struct format_writer *writer_for(const struct encoding *encoding)
+{
+    return encoding->options.colours > 0 ? &png_palette_writer : &true_colour_writer;
+}
+
+const struct format_writer writer_for_png = {.choose = writer_for};

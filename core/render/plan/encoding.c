@@ -30,24 +30,14 @@ static bool write_strip(struct node *node, struct block *block, struct error *er
                          block->bottom, error);
 }
 
-static bool plan_as(struct candidate *candidate, enum image_format format, struct error *error)
-{
-    candidate->encoding.options.format = format;
-    return encode_plan(&candidate->encoding, &candidate->plan, error);
-}
-
 static bool choose_format(const struct output *output, struct rect area, bool opaque,
                           struct candidate *candidate, struct error *error)
 {
-    candidate->encoding = (struct encoding){output->file, rect_width(area), rect_height(area), opaque};
+    candidate->encoding =
+        (struct encoding){output->file, rect_width(area), rect_height(area), .opaque = opaque};
     candidate->encoding.options.premultiplied = output->alpha == OUTPUT_PREMULTIPLIED;
-    if (!output->automatic_format)
-        return plan_as(candidate, output->file.format, error);
-    struct error too_large;
-    bool shallow = output->file.depth == 8;
-    return (shallow && output->accepts_webp && plan_as(candidate, FORMAT_WEBP, &too_large)) ||
-           (shallow && opaque && !output->file.lossless && plan_as(candidate, FORMAT_JPEG, &too_large)) ||
-           plan_as(candidate, FORMAT_PNG, error);
+    return output->automatic_format ? encode_plan_automatic(&candidate->encoding, &candidate->plan, error)
+                                    : encode_plan(&candidate->encoding, &candidate->plan, error);
 }
 
 static size_t most_nbytes(const struct planner *planner, const struct candidate *candidate)
@@ -79,6 +69,7 @@ struct node *encoder_node(struct planner *planner, struct op op, struct encoder 
     if (!file)
         return NULL;
     file->encoder = encoder;
+    if_opaque.encoding.pool = if_translucent.encoding.pool = planner->renderer->pool;
     file->if_opaque = if_opaque;
     file->if_translucent = if_translucent;
     file->node.awaits_opacity = !surely_opaque;

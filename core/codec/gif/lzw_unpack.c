@@ -4,7 +4,7 @@
 
 #include "core/runtime/numbers.h"
 
-enum { MAX_CODE_BITS = 12, MAX_CODES = 1 << MAX_CODE_BITS, COPY_NBYTES = 16, CODES_BETWEEN_CHECKS = 1 << 14 };
+enum { COPY_NBYTES = 16, CODES_BETWEEN_CHECKS = 1 << 14 };
 
 struct code_reader {
     const uint8_t *at, *block_end, *end;
