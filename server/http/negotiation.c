@@ -2,6 +2,30 @@
 
 #include "server/wire/accept.h"
 
+/*
+ * Heaviest first, and otherwise in the setting's order. Clients that cannot show a format send wildcards too,
+ * so it has to be named.
+ */
+static struct format_order weigh_formats(const struct format_order *offered, const char *header,
+                                         double least_weight)
+{
+    struct format_order order = {0};
+    double weights[FORMAT_COUNT];
+    for (int i = 0; i < offered->count; i++) {
+        struct acceptance acceptance = accept_weigh(header, format_media_type(offered->formats[i]));
+        if (!acceptance.named || acceptance.weight == 0 || acceptance.weight < least_weight)
+            continue;
+        int place = order.count++;
+        for (; place > 0 && weights[place - 1] < acceptance.weight; place--) {
+            weights[place] = weights[place - 1];
+            order.formats[place] = order.formats[place - 1];
+        }
+        weights[place] = acceptance.weight;
+        order.formats[place] = offered->formats[i];
+    }
+    return order;
+}
+
 void negotiate_format(struct request *request)
 {
     struct output *output = &request->parsed.scene.output;

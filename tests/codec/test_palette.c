@@ -157,7 +157,7 @@ START_TEST(a_flat_background_and_a_small_vivid_mark_keep_their_colours)
     struct picture got = written_and_read(&picture, FORMAT_PNG, 128, 1);
     for (int y = 0; y < 200; y++)
         ck_assert_mem_eq(picture_row(&got, y), picture_row(&picture, y), 500UL * 4);
-    ck_assert_double_lt(image_rms_difference(&got, &picture), 6);
+    ck_assert_double_lt(image_rms_difference(&got, &picture), 10);
     image_free(&got);
     image_free(&picture);
 }

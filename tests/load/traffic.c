@@ -42,7 +42,7 @@ static GString *make_file(const struct recipe *recipe, uint64_t seed)
 {
     struct picture picture = draw_quarters(recipe->width, recipe->height, seed);
     struct encoding encoding = {
-        {recipe->format, .quality = 90, .depth = 8}, recipe->width, recipe->height, true};
+        {recipe->format, .quality = 90, .depth = 8}, recipe->width, recipe->height, .opaque = true};
     struct encode_plan plan;
     struct encoded file;
     struct error error;
