@@ -97,7 +97,7 @@ bool writer_write(const char *line, size_t nbytes)
     }
     pthread_mutex_lock(&writer.lock);
     /* Room is asked for the longest line, so that short lines do not get through while long ones are lost. */
-    bool fits = writer.waiting_nbytes + PIPE_BUF <= BUFFER_NBYTES;
+    bool fits = writer.waiting_nbytes <= BUFFER_NBYTES - PIPE_BUF;
     if (fits) {
         memcpy(writer.buffers[writer.filling] + writer.waiting_nbytes, line, nbytes);
         writer.waiting_nbytes += nbytes;

@@ -59,7 +59,6 @@ START_TEST(what_libraries_print_is_logged_and_cannot_block_either)
 {
     int ends[2];
     ck_assert_int_eq(pipe2(ends, O_CLOEXEC), 0);
-    int real = dup(STDERR_FILENO);
     dup2(ends[1], STDERR_FILENO);
     log_start(LOG_AS_JSON, LEVEL_INFO);
     ck_assert(log_detach());
@@ -69,7 +68,6 @@ START_TEST(what_libraries_print_is_logged_and_cannot_block_either)
     while (log_dropped_lines() == 0)
         fprintf(stderr, "%0300d\n", 0);
     log_finish();
-    dup2(real, STDERR_FILENO);
     ck_assert_ptr_nonnull(strstr(line, "\"text\":\"Fontconfig warning: \\\"odd\\\"\"}\n"));
 }
 END_TEST
