@@ -38,7 +38,8 @@ class DaemonTest(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def serve(self, *flags, **environment):
-        """The daemon sees only the variables given here."""
+        """The daemon sees no AWS or certificate variables but those given here."""
+        environment |= {name: value for name, value in os.environ.items() if not name.startswith(("AWS_", "SSL_"))}
         self.daemon = subprocess.Popen([BLENDD, "--listen", "127.0.0.1:0", "--log-format", "json", *flags],
                                        stderr=subprocess.PIPE, text=True, env=environment)
         self.addCleanup(self.stop, self.daemon)
