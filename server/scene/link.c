@@ -38,16 +38,20 @@ static const struct key *find_key(const struct object *object, const char *name)
     return NULL;
 }
 
+static void consider_keys(struct guess *guess, const struct object *object)
+{
+    for (int i = 0; i < object->count; i++)
+        if (is_parameter(object, i))
+            guess_consider(guess, object->keys[i].name);
+}
+
 static bool refuse_unknown(struct reader *reader, const char *name)
 {
     pointer_enter(reader, "output");
     pointer_enter(reader, name);
     struct guess guess = {.text = scratch_print(reader, "%.60s", name)};
-    const struct object *objects[] = {&output_object, &layer_object};
-    for (int i = 0; i < COUNT_OF(objects); i++)
-        for (int j = 0; j < objects[i]->count; j++)
-            if (is_parameter(objects[i], j))
-                guess_consider(&guess, objects[i]->keys[j].name);
+    consider_keys(&guess, &output_object);
+    consider_keys(&guess, &layer_object);
     if (guess.nearest)
         return refuse(reader, "\"%s\" is not a key of an image or its output; did you mean \"%s\"?",
                       guess.text, guess.nearest);

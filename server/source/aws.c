@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+#include "core/runtime/numbers.h"
 #include "server/source/xml.h"
 
 /* Keys are renewed halfway through their life, and are not used in its last moments. */
@@ -126,12 +127,11 @@ static void read_grant(void *context, const char *parent, const char *name, cons
     if (strcmp(parent, "Credentials") != 0)
         return;
     g_autofree char *value = g_strstrip(g_strdup(text));
-    char **key = strcmp(name, "AccessKeyId") == 0       ? &grant->keys.id
-                 : strcmp(name, "SecretAccessKey") == 0 ? &grant->keys.secret
-                 : strcmp(name, "SessionToken") == 0    ? &grant->keys.session_token
-                                                        : NULL;
-    if (key && !*key && !strpbrk(value, "\r\n"))
-        *key = g_steal_pointer(&value);
+    const char *const names[] = {"AccessKeyId", "SecretAccessKey", "SessionToken"};
+    char **keys[] = {&grant->keys.id, &grant->keys.secret, &grant->keys.session_token};
+    for (int i = 0; i < COUNT_OF(names); i++)
+        if (strcmp(name, names[i]) == 0 && !*keys[i] && !strpbrk(value, "\r\n"))
+            *keys[i] = g_strdup(value);
     g_autoptr(GDateTime) end =
         strcmp(name, "Expiration") == 0 ? g_date_time_new_from_iso8601(value, NULL) : NULL;
     if (end)

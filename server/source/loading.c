@@ -173,7 +173,7 @@ static bool start_asset(struct loading *loading, struct slot *slot, struct error
 static bool is_usable(const struct slot *slot, struct error *error)
 {
     struct image_header header;
-    return !slot->is_remote || slot->is_fetching || !slot->trying->fallback ||
+    return !slot->is_remote || !slot->blob || !slot->trying->fallback ||
            image_read_header(slot->blob->bytes, slot->blob->nbytes, &header, error) ||
            fail(error, STATUS_FETCH_FAILED, "The URL does not give an image.");
 }

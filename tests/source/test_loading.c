@@ -445,6 +445,7 @@ END_TEST
 static sem_t look_up_may_end;
 
 /* Stands in for the C library's, for libcurl: a name server that does not answer. */
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): its own names are reserved
 int getaddrinfo(const char *name, const char *service, const struct addrinfo *hints, struct addrinfo **found)
 {
     (void)name, (void)service, (void)hints, (void)found;
