@@ -11,10 +11,12 @@ MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || una
 
 BUILD_PACKAGES := gcc libc6-dev pkgconf libmicrohttpd-dev libpng-dev libjansson-dev zlib1g-dev \
 	libdeflate-dev libisal-dev libjpeg-dev libwebp-dev libgif-dev liblcms2-dev libpango1.0-dev \
+	libharfbuzz-dev libfreetype-dev libfontconfig-dev libfribidi-dev libcairo2-dev \
 	libcurl4-gnutls-dev libgnutls28-dev nettle-dev libxxhash-dev libinih-dev libqrencode-dev
-FONT_PACKAGES := fonts-noto-core fonts-noto-color-emoji
+FONT_PACKAGES := fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji
 LIBRARIES := libmicrohttpd libpng jansson zlib libdeflate libisal libjpeg libwebp lcms2 \
-	pangocairo pangoft2 libcurl gnutls nettle libxxhash inih libqrencode
+	pango gobject-2.0 harfbuzz freetype2 fontconfig fribidi cairo libcurl gnutls nettle libxxhash inih \
+	libqrencode
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla \
 	-Wwrite-strings $(if $(STRICT),-Werror)

@@ -5,7 +5,8 @@
 const struct layer default_layer = {
     .visible = true,
     .isolate = true,
-    .text = {.size = 32, .weight = 400, .colour = {0, 0, 0, 1}, .stroke_colour = {0, 0, 0, 1}},
+    .text = {.style = {.size = 32, .weight = 400, .fill.colour = {0, 0, 0, 1}},
+             .stroke_colour = {0, 0, 0, 1}},
     .qr = {.level = QR_LEVEL_M, .colour = {0, 0, 0, 1}},
     .flow = {.align = ALIGNMENT_STRETCH, .columns = 1},
     .sizing = {.position = ANCHOR_CENTER},

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/paint/fonts.h"
 #include "core/simd/isa.h"
 #include "server/cli/commands.h"
 
@@ -53,7 +54,7 @@ static bool run(const struct command *command, const struct settings *settings,
     signal(SIGPIPE, SIG_IGN);
     isa_choose(settings->isa);
     if (settings->fonts)
-        text_set_font_folder(settings->fonts);
+        fonts_set_folder(settings->fonts);
     log_start(settings->log_format, settings->log_level);
     scene_parser_start();
     return command->run(settings, arguments, error);

@@ -11,6 +11,7 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "core/paint/fonts.h"
 #include "core/runtime/buffer.h"
 #include "core/simd/isa.h"
 #include "server/http/listener.h"
@@ -189,6 +190,7 @@ bool daemon_serve(const struct settings *settings, const struct route *routes, s
     struct daemon daemon = {0};
     if (!catch_signals(&daemon, error) || !listener_open(&daemon.listener, settings, error))
         return false;
+    fonts_start_watching();
     bool started = (log_detach() || fail(error, STATUS_NO_MEMORY, "The log's thread cannot be started.")) &&
                    service_start(&daemon.service, settings, routes, error) &&
                    start_loops(&daemon, MIN(settings->threads, MAX_LOOPS), error);
@@ -196,6 +198,7 @@ bool daemon_serve(const struct settings *settings, const struct route *routes, s
         serve_until_stopped(&daemon);
     close(daemon.listener.socket);
     stop(&daemon, settings->drain);
+    fonts_stop_watching();
     close(daemon.signals);
     log_finish();
     return started;

@@ -1,4 +1,5 @@
 /* GET /v1/capabilities. */
+#include "core/paint/fonts.h"
 #include "core/simd/isa.h"
 #include "server/routes/handlers.h"
 
@@ -45,7 +46,7 @@ bool prepare_capabilities(struct request *request, struct error *error)
 {
     const struct settings *settings = request->service->settings;
     json_t *fonts = json_array(), *limits = json_object();
-    text_list_fonts(add_name, &fonts);
+    fonts_list(add_name, &fonts);
     settings_list_limits(settings, add_limit, &limits);
     json_t *sources = json_pack("{sb sb sb}", "assets", settings->assets != NULL, "templates",
                                 settings->templates != NULL, "urls", settings->allow_origins != NULL);

@@ -6,6 +6,7 @@
 #include "server/scene/images.h"
 #include "server/scene/layer.h"
 #include "server/scene/scene.h"
+#include "server/scene/topic.h"
 
 static json_t *quoted_json(struct reader *reader, const char *text)
 {
@@ -43,7 +44,7 @@ static json_t *default_of(const struct key *key, const void *field)
             if (name->value == value)
                 return json_string(name->text);
     }
-    if (key->type == &sigma_type)
+    if (key->type == &sigma_type || key->type == &font_size_type)
         return json_number(*(const double *)field);
     if (key->type != &integer_type && key->type != &number_type)
         return NULL;
@@ -151,4 +152,5 @@ void add_scene_schemas(struct reader *reader, json_t *schemas)
     add_object(reader, schemas, &layer_object);
     add_object(reader, schemas, &source_object);
     add_object(reader, schemas, &stop_object);
+    add_object(reader, schemas, &run_object);
 }

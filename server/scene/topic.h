@@ -36,6 +36,10 @@ struct topic {
 extern const struct topic image_topic, fill_topic, text_topic, qr_topic, box_topic, flow_topic, looks_topic,
     blend_topic;
 
+/* For the schema. */
+extern const struct object run_object;
+extern const struct type font_size_type; /* The double `size` of a struct text_style */
+
 /* What several tables use. */
 extern const struct name anchor_names[], fit_names[], filter_names[], alpha_names[];
 

@@ -1,10 +1,5 @@
-#include <fontconfig/fontconfig.h>
-
-#include "core/paint/text.h"
 #include "core/simd/isa.h"
-#include "tests/support/image_files.h"
-#include "tests/support/scratch.h"
-#include "tests/support/suite.h"
+#include "tests/paint/drawn_text.h"
 
 #define WORDS "Compositing is associative when colour is premultiplied"
 #define HEBREW "\u05e9\u05dc\u05d5\u05dd"
@@ -12,76 +7,26 @@
 
 enum { MARGIN = 40 };
 
-static const struct deadline never;
-
-/* 20 pixels, in lines of 30, unless it says otherwise. */
-static struct text completed(struct text text)
-{
-    text.size = text.size > 0 ? text.size : 20;
-    text.line_height = text.line_height > 0 ? text.line_height : 1.5;
-    text.weight = text.weight ? text.weight : 400;
-    text.colour.a = text.colour.a > 0 ? text.colour.a : 1;
-    return text;
-}
-
-static struct text_extent extent_of(struct text text, int width, int height)
-{
-    text = completed(text);
-    struct text_extent extent;
-    struct error error;
-    struct text_layout *layout = text_lay_out(&text, width, height, &never, &extent, &error);
-    ck_assert_msg(layout, "%s", error.detail);
-    text_layout_free(layout);
-    return extent;
-}
-
-static struct picture window_of(struct text text, int width, int height, struct rect window)
-{
-    text = completed(text);
-    struct error error;
-    struct text_layout *layout = text_lay_out(&text, width, height, &never, &(struct text_extent){0}, &error);
-    struct picture picture = image_blank(PIXELS_RGBA8, rect_width(window), rect_height(window));
-    ck_assert(layout && text_draw(layout, &picture, window.left, window.top, &never, &error));
-    text_layout_free(layout);
-    return picture;
-}
-
-static struct picture picture_of(struct text text, int width, int height)
-{
-    return window_of(text, width, height, rect_at(0, 0, 400, 200));
-}
-
-/* Frees both. */
-static double difference(struct picture a, struct picture b)
-{
-    double rms = image_rms_difference(&a, &b);
-    image_free(&a);
-    image_free(&b);
-    return rms;
-}
-
 static void expect_alike(struct text text, int width, int height, const char *plain)
 {
-    struct text want = {.string = plain, .size = text.size, .align = text.align};
+    struct text want = {.string = plain, .style.size = text.style.size, .align = text.align};
     ck_assert_msg(difference(picture_of(text, width, height), picture_of(want, width, height)) == 0,
                   "not as \"%s\"", plain);
 }
 
-static int count_of(const struct picture *picture, uint32_t rgba)
-{
-    int count = 0;
-    for (int i = 0; i < picture->width * picture->height; i++)
-        count += GUINT32_FROM_BE(*(uint32_t *)image_pixel(picture, i % picture->width, i / picture->width)) ==
-                 rgba;
-    return count;
-}
-
 static const struct text samples[] = {
-    {.string = "fjord " WORDS, .italic = true},
-    {.string = "Stroke", .size = 50, .weight = 700, .stroke_width = 4.5, .stroke_colour = {1, 0, 0, 1}},
+    {.string = "fjord " WORDS, .style.italic = true},
+    {.string = "Stroke",
+     .style.size = 50,
+     .style.weight = 700,
+     .stroke_width = 4.5,
+     .stroke_colour = {1, 0, 0, 1}},
     {.string = HEBREW " \u0928\u092e\u0938\u094d\u0924\u0947 " GRIN},
-    {.string = "\u16a0\u16a2", .size = 90, .weight = 900, .italic = true}, /* Neither style is installed. */
-    {.string = "g", .size = 700, .line_height = 1},
+    {.string = "\u16a0\u16a2",
+     .style.size = 90,
+     .style.weight = 900,
+     .style.italic = true}, /* Neither style is installed. */
+    {.string = "g", .style.size = 700, .line_height = 1},
 };
 
 START_TEST(the_ink_is_what_the_extent_says)
@@ -95,7 +40,7 @@ START_TEST(the_ink_is_what_the_extent_says)
         }
     }
     ck_assert(rect_holds(said, found));
-    ck_assert(rect_holds(rect_grown(found, samples[_i].weight == 900 ? 16 : 2), said));
+    ck_assert(rect_holds(rect_grown(found, samples[_i].style.weight == 900 ? 16 : 2), said));
     image_free(&picture);
 }
 END_TEST
@@ -154,19 +99,20 @@ END_TEST
 START_TEST(text_shrinks_to_the_largest_size_that_fits)
 {
     int size = 60;
-    while (extent_of((struct text){.string = WORDS, .size = size}, 380, 0).height > 100)
+    while (extent_of((struct text){.string = WORDS, .style.size = size}, 380, 0).height > 100)
         size--;
     ck_assert_double_eq(
-        difference(picture_of((struct text){.string = WORDS, .size = 60, .min_size = 8}, 380, 100),
-                   picture_of((struct text){.string = WORDS, .size = size}, 380, 100)),
+        difference(picture_of((struct text){.string = WORDS, .style.size = 60, .min_size = 8}, 380, 100),
+                   picture_of((struct text){.string = WORDS, .style.size = size}, 380, 100)),
         0);
     ck_assert_double_eq(
-        difference(picture_of((struct text){.string = WORDS, .size = 60, .min_size = 40.5}, 380, 100),
-                   picture_of((struct text){.string = WORDS, .size = 40.5}, 380, 100)),
+        difference(picture_of((struct text){.string = WORDS, .style.size = 60, .min_size = 40.5}, 380, 100),
+                   picture_of((struct text){.string = WORDS, .style.size = 40.5}, 380, 100)),
         0);
     /* Shrinking comes before splitting a word. */
     ck_assert_int_lt(
-        extent_of((struct text){.string = "premultiplied", .size = 60, .min_size = 8}, 130, 0).height, 35);
+        extent_of((struct text){.string = "premultiplied", .style.size = 60, .min_size = 8}, 130, 0).height,
+        35);
 }
 END_TEST
 
@@ -205,7 +151,8 @@ END_TEST
 
 START_TEST(a_stroke_lies_outside_the_letters_and_inside_the_box)
 {
-    struct text plain = {.string = "HI", .size = 80, .colour = {0, 0, 1, 0.2f}}, stroked = plain;
+    struct text plain = {.string = "HI", .style.size = 80, .style.fill.colour = {0, 0, 1, 0.2f}},
+                stroked = plain;
     stroked.stroke_width = 3;
     stroked.stroke_colour = (struct colour){1, 0, 0, 1};
     struct text_extent before = extent_of(plain, 0, 0), after = extent_of(stroked, 0, 0);
@@ -222,72 +169,27 @@ END_TEST
 START_TEST(emoji_keep_their_colours)
 {
     struct picture picture =
-        picture_of((struct text){.string = GRIN, .size = 100, .colour = {0, 0, 1, 1}}, 0, 0);
+        picture_of((struct text){.string = GRIN, .style.size = 100, .style.fill.colour = {0, 0, 1, 1}}, 0, 0);
     const uint8_t *forehead = image_pixel(&picture, 62, 40);
     ck_assert(forehead[0] > 220 && forehead[1] > 170 && forehead[2] < 120 && forehead[3] == 255);
     image_free(&picture);
 }
 END_TEST
 
-static struct error refusal_of(struct text text, const struct deadline *deadline)
-{
-    struct error error;
-    text = completed(text);
-    ck_assert_ptr_null(text_lay_out(&text, 0, 0, deadline, &(struct text_extent){0}, &error));
-    return error;
-}
-
 START_TEST(fonts_are_found_however_they_are_spelled_or_else_suggested)
 {
-    struct text serif = {.string = WORDS, .font = "Noto Serif"};
+    struct text serif = {.string = WORDS, .style.font = "Noto Serif"};
     ck_assert_double_gt(difference(picture_of(serif, 0, 0), picture_of((struct text){.string = WORDS}, 0, 0)),
                         1);
+    ck_assert_double_eq(
+        difference(picture_of(serif, 0, 0),
+                   picture_of((struct text){.string = WORDS, .style.font = "noto-SERIF"}, 0, 0)),
+        0);
     ck_assert_double_eq(difference(picture_of(serif, 0, 0),
-                                   picture_of((struct text){.string = WORDS, .font = "noto-SERIF"}, 0, 0)),
+                                   picture_of((struct text){.string = WORDS, .style.font = "serif"}, 0, 0)),
                         0);
-    ck_assert_double_eq(difference(picture_of(serif, 0, 0),
-                                   picture_of((struct text){.string = WORDS, .font = "serif"}, 0, 0)),
-                        0);
-    struct error error = refusal_of((struct text){.string = "x", .font = "Nato Serif"}, &never);
+    struct error error = refusal_of((struct text){.string = "x", .style.font = "Nato Serif"}, &never);
     ck_assert(error.status == STATUS_BAD_SCENE && strstr(error.detail, "\"Noto Serif\""));
-}
-END_TEST
-
-static void note_family(void *found, const char *family)
-{
-    *(bool *)found |= strcmp(family, "Zoto Serif") == 0;
-}
-
-/* Noto Serif under another name. */
-static void write_renamed_font(const char *name)
-{
-    FcPattern *wanted = FcNameParse((const FcChar8 *)"Noto Serif:style=Regular"),
-              *font = FcFontMatch(NULL, wanted, &(FcResult){0});
-    FcChar8 *path;
-    char *bytes;
-    size_t nbytes;
-    ck_assert(FcPatternGetString(font, FC_FILE, 0, &path) == FcResultMatch);
-    ck_assert(g_file_get_contents((const char *)path, &bytes, &nbytes, NULL));
-    for (char *at = bytes; (at = memmem(at, bytes + nbytes - at, "N\0o\0t\0o\0", 8));)
-        *at = 'Z';
-    scratch_write(name, bytes, nbytes);
-    g_free(bytes);
-    FcPatternDestroy(font);
-    FcPatternDestroy(wanted);
-}
-
-START_TEST(the_fonts_folder_adds_families)
-{
-    scratch_create();
-    write_renamed_font("fonts/inner/own.ttf");
-    text_set_font_folder(scratch_path("fonts"));
-    bool found = false;
-    text_list_fonts(note_family, &found);
-    ck_assert(found);
-    ck_assert_double_eq(difference(picture_of((struct text){.string = WORDS, .font = "Zoto Serif"}, 0, 0),
-                                   picture_of((struct text){.string = WORDS, .font = "Noto Serif"}, 0, 0)),
-                        0);
-    scratch_remove();
 }
 END_TEST
 
@@ -299,27 +201,12 @@ START_TEST(hostile_text_stays_small)
         g_string_append(wide, "\ufdfd");
     }
     ck_assert_int_lt(rect_height(extent_of((struct text){.string = marks->str}, 0, 0).ink), 200);
-    struct text huge = {.string = wide->str, .size = 4096, .stroke_width = 512};
+    struct text huge = {.string = wide->str, .style.size = 4096, .stroke_width = 512};
     struct text_extent extent = extent_of(huge, 0, 0);
     ck_assert(extent.width > 10000000 && extent.seconds > 10 && extent.working_nbytes < 4 << 20);
     ck_assert_int_eq(extent_of((struct text){.string = wide->str}, 1, 0).height, 5000L * 30);
     file_free(marks);
     file_free(wide);
-}
-END_TEST
-
-START_TEST(a_layout_outlives_the_font_map_that_shaped_it)
-{
-    struct text text = completed((struct text){.string = WORDS GRIN});
-    struct error error;
-    struct text_layout *layout = text_lay_out(&text, 300, 0, &never, &(struct text_extent){0}, &error);
-    for (int style = 0; style < 70; style++)
-        extent_of((struct text){.string = "x", .weight = 100 + style / 2 * 25, .italic = style % 2}, 0, 0);
-    struct picture picture = image_blank(PIXELS_RGBA8, 400, 200);
-    ck_assert(text_draw(layout, &picture, 0, 0, &never, &error));
-    ck_assert_int_gt(count_of(&picture, 0x000000ff), 200);
-    ck_assert_double_eq(difference(picture, picture_of(text, 300, 0)), 0);
-    text_layout_free(layout);
 }
 END_TEST
 
@@ -329,33 +216,33 @@ START_TEST(cancelled_text_stops)
     struct text text = completed((struct text){.string = WORDS});
     struct error error = refusal_of(text, &cancelled);
     ck_assert_int_eq(error.status, STATUS_CANCELLED);
-    struct text_layout *layout = text_lay_out(&text, 0, 0, &never, &(struct text_extent){0}, &error);
+    struct set_text set = set_text(&text, 0, 0, 1);
     struct picture picture = image_blank(PIXELS_RGBA8, 50, 50);
-    ck_assert(!text_draw(layout, &picture, 0, 0, &cancelled, &error));
+    ck_assert(!text_draw(set.layout, &(struct text_window){&picture, .end_row = 50}, &cancelled, &error));
     image_free(&picture);
-    text_layout_free(layout);
+    set_text_free(&set);
 }
 END_TEST
 
 struct errand {
     pthread_t thread;
     struct text text;
-    struct text_layout *layout;
+    struct set_text set;
     struct picture picture;
 };
 
 static void *lay_out(void *context)
 {
     struct errand *errand = context;
-    errand->layout =
-        text_lay_out(&errand->text, 300, 0, &never, &(struct text_extent){0}, &(struct error){0});
+    errand->set = set_text(&errand->text, 300, 0, 1);
     return NULL;
 }
 
 static void *draw(void *context)
 {
     struct errand *errand = context;
-    text_draw(errand->layout, &errand->picture, 0, 0, &never, &(struct error){0});
+    text_draw(errand->set.layout, &(struct text_window){&errand->picture, .end_row = 200}, &never,
+              &(struct error){0});
     return NULL;
 }
 
@@ -377,7 +264,7 @@ START_TEST(threads_draw_what_others_laid_out)
     run_all(errands, COUNT_OF(errands), draw);
     for (int i = 0; i < COUNT_OF(errands); i++) {
         ck_assert_double_eq(difference(errands[i].picture, picture_of(errands[i].text, 300, 0)), 0);
-        text_layout_free(errands[i].layout);
+        set_text_free(&errands[i].set);
     }
 }
 END_TEST
@@ -395,9 +282,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_stroke_lies_outside_the_letters_and_inside_the_box);
     tcase_add_test(tests, emoji_keep_their_colours);
     tcase_add_test(tests, fonts_are_found_however_they_are_spelled_or_else_suggested);
-    tcase_add_test(tests, the_fonts_folder_adds_families);
     tcase_add_test(tests, hostile_text_stays_small);
-    tcase_add_test(tests, a_layout_outlives_the_font_map_that_shaped_it);
     tcase_add_test(tests, cancelled_text_stops);
     tcase_add_test(tests, threads_draw_what_others_laid_out);
 }

@@ -48,12 +48,13 @@ START_TEST(text_and_group_keys_reach_their_fields)
     const struct layer *layer = group->group.layers;
     const struct text *text = &layer->text;
     ck_assert_str_eq(layer->pointer, "/layers/0/layers/0");
-    ck_assert(layer->kind == LAYER_TEXT && strcmp(text->string, "Hi") == 0 && strcmp(text->font, "F") == 0);
-    ck_assert(text->size == 40 && text->min_size == 9 && text->weight == 600 && text->italic &&
-              text->max_lines == 2);
+    ck_assert(layer->kind == LAYER_TEXT && strcmp(text->string, "Hi") == 0 &&
+              strcmp(text->style.font, "F") == 0);
+    ck_assert(text->style.size == 40 && text->min_size == 9 && text->style.weight == 600 &&
+              text->style.italic && text->max_lines == 2);
     ck_assert(text->align == ALIGN_RIGHT && text->valign == VALIGN_MIDDLE && text->line_height == 1.5 &&
               text->stroke_width == 3);
-    expect_colour(text->colour, 0, 0, 1, 1);
+    expect_colour(text->style.fill.colour, 0, 0, 1, 1);
     expect_colour(text->stroke_colour, 0, 1, 0, 1);
     ck_assert(layer->corners.present && layer->corners.points[1][0].value == 2 &&
               layer->corners.points[3][1].unit == UNIT_PERCENT);
@@ -93,7 +94,7 @@ START_TEST(spelling_is_forgiven)
         "'blend': 'COLOUR_DODGE', 'anchor': 'bottomLeft', 'opacity': '50%', 'image': null, 'crop': null");
     ck_assert(strcmp(layer->text.string, "7") == 0 && layer->text.line_height == 2 &&
               layer->text.max_lines == 3 && layer->text.min_size == 8);
-    ck_assert(layer->text.italic && layer->blend.mode == BLEND_COLOR_DODGE &&
+    ck_assert(layer->text.style.italic && layer->blend.mode == BLEND_COLOR_DODGE &&
               layer->anchor == ANCHOR_BOTTOM_LEFT && layer->opacity == 0.5);
 }
 END_TEST

@@ -37,6 +37,7 @@ static const struct home {
       IN_LAYER("'text': '', 'size': 4096, @"), IN_LAYER("'layers': [], 'layout': 'grid', @"),
       IN_LAYER("'qr': '', @")}},
     {"Border", {IN_LAYER("'text': '', 'border': {@}")}},
+    {"Run", {IN_LAYER("'text': [{'text': '', @}]")}},
     {"Crop", {IN_LAYER("'image': 'QUJD', 'crop': {@}")}},
     {"Mask", {IN_LAYER("'text': '', 'mask': {'image': 'QUJD', @}")}},
     {"Shadow", {IN_LAYER("'text': '', 'shadow': {@}")}},
@@ -172,7 +173,7 @@ END_TEST
 /* The pages that together specify a scene. */
 static char *read_page(void)
 {
-    static const char *const paths[] = {"docs/scenes.md", "docs/layout.md"};
+    static const char *const paths[] = {"docs/scenes.md", "docs/layout.md", "docs/text.md"};
     GString *pages = g_string_new("");
     for (int i = 0; i < COUNT_OF(paths); i++) {
         g_autofree char *page = NULL;

@@ -38,7 +38,7 @@ START_TEST(values_come_from_a_query_json_or_a_form_and_else_from_defaults)
 {
     EXPECT_PARSED(fill(TITLE, "a=x", ""));
     ck_assert_str_eq(layer_at(0)->text.string, "x and 7{{}} {x}");
-    ck_assert_double_eq(layer_at(0)->text.size, 7);
+    ck_assert_double_eq(layer_at(0)->text.style.size, 7);
     EXPECT_PARSED(fill(TITLE, "", "{'a': '" LONG_BASE64 "', 'b': 1.5, 'other': null}"));
     ck_assert_str_eq(layer_at(0)->text.string, LONG_BASE64 " and 1.5{{}} {x}");
     EXPECT_PARSED(fill(TITLE, "b=9", FIELD("a", "é") END));

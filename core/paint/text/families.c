@@ -1,169 +1,149 @@
 #include "core/paint/text/families.h"
 
-#include <fontconfig/fontconfig.h>
-#include <glib.h>
-#include <pthread.h>
+#include "core/runtime/names.h"
+#include "core/runtime/numbers.h"
 
-#include "core/paint/text.h"
-
-/* A name without its case, spaces, hyphens and underscores; a long one is cut. */
+/* A name without its case, spaces, hyphens, underscores and quotes; a long one is cut. */
 struct folded {
     char letters[96];
+    int length;
 };
 
-struct family {
-    const char *name;
-    struct folded folded;
-};
-
-static char *folder;
-static GArray *installed; /* In order of name. */
-
-/* CSS's generic names, each with the families that may stand for it, best first. */
+/* CSS's generic names, folded, each with the families that may stand for it, best first. */
 static const struct {
     const char *name, *family;
 } generics[] = {
-    {"sans-serif", DEFAULT_FAMILY},  {"system-ui", DEFAULT_FAMILY},     {"serif", "Noto Serif"},
-    {"monospace", "Noto Sans Mono"}, {"monospace", "DejaVu Sans Mono"},
+    {"sansserif", DEFAULT_FAMILY},   {"systemui", DEFAULT_FAMILY},      {"serif", "Noto Serif"},
+    {"monospace", "Noto Sans Mono"}, {"monospace", "DejaVu Sans Mono"}, {"emoji", "Noto Color Emoji"},
 };
 
-void text_set_font_folder(const char *path)
-{
-    folder = g_strdup(path);
-}
+/* For symbols and punctuation, which belong to no script. */
+static const char *const first_fallbacks[] = {DEFAULT_FAMILY,       "DejaVu Sans",    "Noto Sans Symbols",
+                                              "Noto Sans Symbols2", "Noto Sans Math", "Noto Sans CJK SC"};
 
-static struct folded fold(const char *name)
+static void fold(struct folded *folded, const char *name, const char *end)
 {
-    struct folded folded = {""};
-    for (int length = 0; *name && length + 1 < COUNT_OF(folded.letters); name++) {
-        if (!strchr(" -_", *name))
-            folded.letters[length++] = g_ascii_tolower(*name);
+    for (; name < end && folded->length + 1 < COUNT_OF(folded->letters); name++) {
+        if (!strchr(" -_\"'\t\n", *name))
+            folded->letters[folded->length++] = g_ascii_tolower(*name);
     }
-    return folded;
 }
 
-/* fontconfig also lists bitmap, Type 1 and WOFF files, none of which HarfBuzz can read. */
-static bool is_readable(const FcPattern *font)
+const struct family *family_named(const struct families *families, const char *name, const char *suffix)
 {
-    FcChar8 *format, *file;
-    if (FcPatternGetString(font, FC_FONTFORMAT, 0, &format) != FcResultMatch ||
-        FcPatternGetString(font, FC_FILE, 0, &file) != FcResultMatch)
-        return false;
-    const char *extension = strrchr((const char *)file, '.');
-    bool packed = extension && g_ascii_strncasecmp(extension, ".woff", 5) == 0;
-    return !packed && (g_str_equal(format, "TrueType") || g_str_equal(format, "CFF"));
+    struct folded folded = {0};
+    fold(&folded, name, name + strlen(name));
+    fold(&folded, suffix, suffix + strlen(suffix));
+    return g_hash_table_lookup(families->by_name, folded.letters);
 }
 
-/* Also takes unreadable fonts out of the set, so that none is chosen over a readable one. */
-static void gather_names(FcFontSet *fonts, GHashTable *seen)
+static void add_font(struct families *families, const char *name, struct font *font)
 {
-    int kept = 0;
-    for (int i = 0; fonts && i < fonts->nfont; i++) {
-        FcPattern *font = fonts->fonts[i];
-        if (!is_readable(font)) {
-            FcPatternDestroy(font);
-            continue;
-        }
-        fonts->fonts[kept++] = font;
-        FcChar8 *name;
-        for (int n = 0; FcPatternGetString(font, FC_FAMILY, n, &name) == FcResultMatch; n++) {
-            struct family family = {(const char *)name, fold((const char *)name)};
-            if (g_hash_table_add(seen, name))
-                g_array_append_val(installed, family);
-        }
+    struct folded folded = {0};
+    fold(&folded, name, name + strlen(name));
+    struct family *family = g_hash_table_lookup(families->by_name, folded.letters);
+    if (!family) {
+        family = g_new(struct family, 1);
+        *family = (struct family){name, g_ptr_array_new(), strstr(folded.letters, "emoji") != NULL};
+        g_hash_table_insert(families->by_name, g_strdup(folded.letters), family);
+        g_ptr_array_add(families->sorted, family);
     }
-    if (fonts)
-        fonts->nfont = kept;
+    g_ptr_array_add(family->fonts, font);
+}
+
+static void free_family(void *item)
+{
+    struct family *family = item;
+    g_ptr_array_unref(family->fonts);
+    g_free(family);
 }
 
 static int compare_names(const void *a, const void *b)
 {
-    return g_ascii_strcasecmp(((const struct family *)a)->name, ((const struct family *)b)->name);
+    return g_ascii_strcasecmp((*(struct family *const *)a)->name, (*(struct family *const *)b)->name);
 }
 
-static void load(void)
+static int fallback_rank(const struct family *family)
 {
-    installed = g_array_new(FALSE, FALSE, sizeof(struct family));
-    if (!FcInit())
-        return;
-    if (folder)
-        FcConfigAppFontAddDir(NULL, (const FcChar8 *)folder);
-    GHashTable *seen = g_hash_table_new(g_str_hash, g_str_equal);
-    gather_names(FcConfigGetFonts(NULL, FcSetSystem), seen);
-    gather_names(FcConfigGetFonts(NULL, FcSetApplication), seen);
-    g_hash_table_destroy(seen);
-    g_array_sort(installed, compare_names);
+    for (int i = 0; i < COUNT_OF(first_fallbacks); i++) {
+        if (strcmp(family->name, first_fallbacks[i]) == 0)
+            return i;
+    }
+    return COUNT_OF(first_fallbacks) + !g_str_has_prefix(family->name, DEFAULT_FAMILY);
 }
 
-static int family_count(void)
+static int compare_fallbacks(const void *a, const void *b)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    return (int)installed->len;
+    int order = fallback_rank(*(struct family *const *)a) - fallback_rank(*(struct family *const *)b);
+    return order ? order : compare_names(a, b);
 }
 
-static const struct family *family_at(int index)
+struct families families_in(const GPtrArray *files)
 {
-    return &g_array_index(installed, struct family, index);
-}
-
-void text_list_fonts(void (*visit)(void *context, const char *family), void *context)
-{
-    for (int i = 0; i < family_count(); i++)
-        visit(context, family_at(i)->name);
-}
-
-/* The share of neighbouring letters that two names have in common, which forgives a missing word too. */
-static double likeness(const char *a, const char *b)
-{
-    int shared = 0;
-    for (const char *at = a; at[0] && at[1]; at++)
-        shared += strstr(b, (char[]){at[0], at[1], '\0'}) != NULL;
-    return shared / (double)(strlen(a) + strlen(b) + 1);
-}
-
-static const char *nearest_name(const struct folded *wanted)
-{
-    const char *nearest = DEFAULT_FAMILY;
-    double best = 0.2;
-    for (int i = 0; i < family_count(); i++) {
-        double alike = likeness(wanted->letters, family_at(i)->folded.letters);
-        if (alike > best) {
-            best = alike;
-            nearest = family_at(i)->name;
+    struct families families = {.by_name =
+                                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_family),
+                                .sorted = g_ptr_array_new()};
+    for (unsigned i = 0; i < files->len; i++) {
+        const struct font_file *file = files->pdata[i];
+        for (unsigned j = 0; j < file->fonts->len; j++) {
+            struct font *font = &g_array_index(file->fonts, struct font, j);
+            for (char **name = font->families; *name; name++)
+                add_font(&families, *name, font);
         }
     }
-    return nearest;
+    g_ptr_array_sort(families.sorted, compare_names);
+    families.fallbacks = g_ptr_array_copy(families.sorted, NULL, NULL);
+    g_ptr_array_sort(families.fallbacks, compare_fallbacks);
+    return families;
 }
 
-static const char *installed_name(struct folded wanted)
+void families_free(struct families *families)
 {
-    for (int i = 0; i < family_count(); i++) {
-        if (strcmp(wanted.letters, family_at(i)->folded.letters) == 0)
-            return family_at(i)->name;
-    }
-    return NULL;
+    g_ptr_array_unref(families->fallbacks);
+    g_ptr_array_unref(families->sorted);
+    g_hash_table_destroy(families->by_name);
 }
 
-const char *family_find(const char *wanted, struct error *error)
+static void list_family(const struct families *families, const char *name, const char *end,
+                        struct family_list *list)
 {
-    if (family_count() == 0) {
-        fail(error, STATUS_BAD_SCENE, "No font is installed; add one to the fonts folder.");
-        return NULL;
+    struct folded folded = {0};
+    fold(&folded, name, end);
+    const struct family *family = g_hash_table_lookup(families->by_name, folded.letters);
+    for (int i = 0; i < COUNT_OF(generics) && !family; i++) {
+        if (strcmp(folded.letters, generics[i].name) == 0)
+            family = family_named(families, generics[i].family, "");
     }
-    if (!wanted)
-        return DEFAULT_FAMILY;
-    struct folded folded = fold(wanted);
-    const char *name = installed_name(folded);
-    for (int i = 0; i < COUNT_OF(generics) && !name; i++) {
-        if (strcmp(folded.letters, fold(generics[i].name).letters) == 0)
-            name = installed_name(fold(generics[i].family));
+    if (family && list->count < MAX_LISTED_FAMILIES)
+        list->items[list->count++] = family;
+}
+
+static bool refuse_names(const struct families *families, const char *names, struct error *error)
+{
+    struct guess guess = {.text = names};
+    for (unsigned i = 0; i < families->sorted->len; i++)
+        guess_consider(&guess, ((const struct family *)families->sorted->pdata[i])->name);
+    const struct family *usual = families->fallbacks->pdata[0];
+    return fail(error, STATUS_BAD_SCENE,
+                "The font \"%.100s\" is not installed; use another, such as \"%s\", or add its file to the "
+                "fonts folder.",
+                names, guess.nearest ? guess.nearest : usual->name);
+}
+
+bool families_listed(const struct families *families, const char *names, struct family_list *list,
+                     struct error *error)
+{
+    if (families->sorted->len == 0)
+        return fail(error, STATUS_BAD_SCENE, "No font is installed; add one to the fonts folder.");
+    *list = (struct family_list){.items = {families->fallbacks->pdata[0]}, .count = !names};
+    if (!names)
+        return true;
+    /* A family's own name may have a comma in it. */
+    list_family(families, names, names + strlen(names), list);
+    for (const char *name = list->count ? "" : names; *name;) {
+        const char *end = strchrnul(name, ',');
+        list_family(families, name, end, list);
+        name = *end ? end + 1 : end;
     }
-    if (!name)
-        fail(error, STATUS_BAD_SCENE,
-             "The font \"%.100s\" is not installed; use another, such as \"%s\", or add its TrueType or "
-             "OpenType "
-             "file to the fonts folder.",
-             wanted, nearest_name(&folded));
-    return name;
+    return list->count > 0 || refuse_names(families, names, error);
 }

@@ -2,20 +2,19 @@
 
 #include <math.h>
 
+#include "core/paint/text/characters.h"
 #include "core/paint/text/wrap.h"
 
 /* Far past any limit on sizes, yet safe to add. */
 static const double FARTHEST = 1 << 28;
 
-/* A box of the size that the text asked for must hold it, though boxes are whole pixels. */
-static const double TOLERANCE = 0.01;
-
+/* Lengths are in pixels of the output. */
 struct placing {
-    const struct shaped *shaped;
+    const struct shaped_text *shaped;
     struct text_layout *layout;
-    struct text_extent *extent;
-    double margin; /* The stroke lies inside the box. */
-    double top;
+    double left, top, width; /* Of the box, inside the stroke's margin; `top` is that of the first line. */
+    int *order;              /* Room for every cluster. */
+    struct rect line_ink;
 };
 
 static int whole(double pixels)
@@ -23,76 +22,65 @@ static int whole(double pixels)
     return (int)CLAMP(pixels, -FARTHEST, FARTHEST);
 }
 
-static double ems_within(int side, double margin, double size)
+static void add_placed(struct placing *placing, const struct placed_glyph *glyph)
 {
-    return side > 0 ? (side - 2 * margin + TOLERANCE) / size : INFINITY;
+    g_array_append_vals(placing->layout->glyphs, glyph, 1);
+    placing->layout->has_coloured_glyphs |= glyph->coloured;
+    placing->line_ink = rect_around(placing->line_ink, rect_moved(glyph->ink, glyph->x, glyph->y));
 }
 
-static struct wrapping wrap_at(const struct placing *placing, double size, GArray *lines)
+static void place_glyph(struct placing *placing, const struct cluster *cluster,
+                        const struct shaped_glyph *glyph, double x, double baseline)
 {
-    const struct text *text = placing->layout->text;
-    struct room room = {.width = ems_within(placing->extent->width, placing->margin, size),
-                        .height = ems_within(placing->extent->height, placing->margin, size),
-                        .max_lines = text->max_lines > 0 ? text->max_lines : INT_MAX,
-                        .line_height = text->line_height};
-    placing->layout->size = size;
-    return wrap_lines(placing->shaped, &room, lines);
-}
-
-/* Only whole sizes are tried on the way down, so that titles of different lengths share their glyphs. */
-static struct wrapping wrap_to_fit(const struct placing *placing, GArray *lines)
-{
-    const struct text *text = placing->layout->text;
-    struct wrapping wrapping = wrap_at(placing, text->size, lines);
-    if (wrapping.fits || text->min_size == 0 || text->min_size >= text->size)
-        return wrapping;
-    double small = floor(text->min_size), too_large = ceil(text->size);
-    while (too_large - small > 1) {
-        double middle = floor((small + too_large) / 2);
-        *(wrap_at(placing, middle, lines).fits ? &small : &too_large) = middle;
-    }
-    return wrap_at(placing, MAX(small, text->min_size), lines);
-}
-
-static void count_ink(struct text_extent *extent, const struct placed_glyph *glyph, bool stroked)
-{
-    /* A small glyph is nearly always cached. */
-    double area = rect_pixels(glyph->ink);
-    extent->seconds += 0.2e-6 + area * (glyph->coloured ? 5e-9 : stroked ? 4e-9 : 1e-9);
-    extent->ink = rect_around(extent->ink, rect_moved(glyph->ink, glyph->x, glyph->y));
-}
-
-static void place_glyph(const struct placing *placing, const struct shaped_glyph *glyph, double x,
-                        double baseline)
-{
-    struct glyph_shape shape = face_measure(glyph->face, glyph->id);
+    struct glyph_shape shape = face_measure(cluster->face, glyph->id);
     if (shape.right <= shape.left)
         return;
-    double size = placing->layout->size, stroke_width = placing->layout->text->stroke_width;
-    double spread = shape.coloured ? 0 : stroke_width + glyph->face->thickening * size;
-    double steps = round((x + glyph->x * size) * PHASES), left = floor(steps / PHASES);
+    double em = placing->layout->size, size = em * placing->shaped->runs[cluster->run].size;
+    double spread = shape.coloured ? 0 : placing->layout->stroke_width + cluster->face->thickening * size;
+    double steps = round((x + glyph->x * em) * PHASES), left = floor(steps / PHASES);
     double shift = steps / PHASES - left;
     struct placed_glyph placed = {
-        .face = glyph->face,
-        .id = glyph->id,
+        .face = cluster->face,
         .x = whole(left),
-        .y = whole(baseline + round(glyph->y * size)),
-        .phase = (int)(shift * PHASES),
+        .y = whole(baseline + round(glyph->y * em)),
         .ink = {whole(floor(shape.left * size + shift - spread)), whole(floor(shape.top * size - spread)),
                 whole(ceil(shape.right * size + shift + spread)), whole(ceil(shape.bottom * size + spread))},
+        .id = (uint16_t)glyph->id,
+        .run = cluster->run,
+        .phase = (uint8_t)(shift * PHASES),
         .coloured = shape.coloured,
     };
-    g_array_append_val(placing->layout->glyphs, placed);
-    count_ink(placing->extent, &placed, stroke_width > 0);
+    add_placed(placing, &placed);
+}
+
+/* Its edges are whole pixels, so that it is sharp and meets the next cluster's without a seam. */
+static void place_rule(struct placing *placing, uint16_t run, struct rule rule, double left, double right,
+                       double baseline)
+{
+    double size = placing->layout->size * placing->shaped->runs[run].size;
+    double thickness = MAX(round(rule.thickness * size), 1);
+    double top = baseline + round((rule.top + rule.thickness / 2) * size - thickness / 2);
+    struct rect bar = {whole(round(left)), whole(top), whole(round(right)), whole(top + thickness)};
+    if (!rect_is_empty(bar))
+        add_placed(placing,
+                   &(struct placed_glyph){.ink = rect_grown(bar, (int)lround(placing->layout->stroke_width)),
+                                          .run = run});
 }
 
 /* Returns the cluster's right end. */
-static double place_cluster(const struct placing *placing, const struct cluster *cluster, double x,
-                            double baseline)
+static double place_cluster(struct placing *placing, const struct cluster *cluster, double x, double baseline,
+                            double stretch)
 {
     for (int i = cluster->first_glyph; i < cluster->first_glyph + cluster->glyph_count; i++)
-        place_glyph(placing, &g_array_index(placing->shaped->glyphs, struct shaped_glyph, i), x, baseline);
-    return x + cluster->advance * placing->layout->size;
+        place_glyph(placing, cluster, &g_array_index(placing->shaped->glyphs, struct shaped_glyph, i), x,
+                    baseline);
+    const struct shaped_run *run = &placing->shaped->runs[cluster->run];
+    double right = x + cluster->advance * placing->layout->size + stretch;
+    if (run->style->decoration & DECORATION_UNDERLINE)
+        place_rule(placing, cluster->run, run->main_face->underline, x, right, baseline);
+    if (run->style->decoration & DECORATION_LINE_THROUGH)
+        place_rule(placing, cluster->run, run->main_face->line_through, x, right, baseline);
+    return right;
 }
 
 /* How much of a line's spare width lies to its left. */
@@ -112,91 +100,132 @@ static double share_on_left(enum text_align align, bool right_to_left)
     }
 }
 
-static int stretched_spaces(const struct placing *placing, const struct line *line)
+static int stretched_spaces(const struct shaped_text *shaped, const struct line *line)
 {
     int spaces = 0;
-    if (placing->layout->text->align == ALIGN_JUSTIFY && !line->ends_paragraph) {
+    if (shaped->text->align == ALIGN_JUSTIFY && !line->ends_paragraph) {
         for (int i = line->first; i < line->end; i++)
-            spaces += cluster_at(placing->shaped, i)->is_space;
+            spaces += cluster_at(shaped, i)->is_space;
     }
     return spaces;
 }
 
-/* `order` has room for every cluster. */
-static void place_line(const struct placing *placing, const struct line *line, int *order)
+static void place_line(struct placing *placing, const struct line *line)
 {
+    const struct shaped_text *shaped = placing->shaped;
     double size = placing->layout->size, baseline = round(placing->top + line->baseline * size);
-    double spare = placing->extent->width - 2 * placing->margin - line->width * size;
-    bool right_to_left = cluster_at(placing->shaped, line->first)->paragraph_level;
-    int spaces = stretched_spaces(placing, line);
-    double x =
-        placing->margin + (spaces ? 0 : spare * share_on_left(placing->layout->text->align, right_to_left));
+    double spare = placing->width - line->width * size;
+    bool right_to_left = cluster_at(shaped, line->first)->paragraph_level;
+    int spaces = stretched_spaces(shaped, line);
+    double x = placing->left + (spaces ? 0 : spare * share_on_left(shaped->text->align, right_to_left));
 
     if (line->ending && right_to_left)
-        x = place_cluster(placing, line->ending, x, baseline);
-    line_visual_order(placing->shaped, line, order);
+        x = place_cluster(placing, line->ending, x, baseline, 0);
+    line_visual_order(shaped, line, placing->order);
     for (int i = 0; i < line->end - line->first; i++) {
-        const struct cluster *cluster = cluster_at(placing->shaped, order[i]);
-        x = place_cluster(placing, cluster, x, baseline) + (spaces && cluster->is_space ? spare / spaces : 0);
+        const struct cluster *cluster = cluster_at(shaped, placing->order[i]);
+        x = place_cluster(placing, cluster, x, baseline, spaces && cluster->is_space ? spare / spaces : 0);
     }
     if (line->ending && !right_to_left)
-        place_cluster(placing, line->ending, x, baseline);
+        place_cluster(placing, line->ending, x, baseline, 0);
 }
 
-static int side_holding(int given, double needed)
+/* Returns the ink of them all. */
+static struct rect place_lines(struct placing *placing, const GArray *lines)
 {
-    return given > 0 ? given : MAX(whole(ceil(needed - TOLERANCE / 2)), 1);
+    struct text_layout *layout = placing->layout;
+    struct rect ink = {0};
+    placing->order = g_new(int, placing->shaped->clusters->len);
+    for (unsigned i = 0; i < lines->len; i++) {
+        int first = (int)layout->glyphs->len;
+        placing->line_ink = (struct rect){0};
+        place_line(placing, &g_array_index(lines, struct line, i));
+        ink = rect_around(ink, placing->line_ink);
+        struct placed_line placed = {first, (int)layout->glyphs->len, placing->line_ink.top, ink.bottom};
+        if (placed.end_glyph > first)
+            g_array_append_val(layout->lines, placed);
+    }
+    g_free(placing->order);
+    for (int i = (int)layout->lines->len - 1; i > 0; i--)
+        line_at(layout, i - 1)->top = MIN(line_at(layout, i - 1)->top, line_at(layout, i)->top);
+    return ink;
 }
 
-static void place_text(struct placing *placing)
+/* Rounds up, but not for the last bits of a sum. */
+static int side_holding(double length)
+{
+    return MAX(whole(ceil(length - 0.005)), 1);
+}
+
+static void place_text(struct text_layout *layout, double width, double height, double scale,
+                       struct text_extent *extent)
 {
     static const double share_above[] = {[VALIGN_TOP] = 0, [VALIGN_MIDDLE] = 0.5, [VALIGN_BOTTOM] = 1};
-    struct text_layout *layout = placing->layout;
-    struct text_extent *extent = placing->extent;
+    const struct text *text = layout->shaped->text;
     GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct line));
-    struct wrapping wrapping = wrap_to_fit(placing, lines);
-    double height = wrapping.height * layout->size + 2 * placing->margin;
-    extent->width = side_holding(extent->width, wrapping.width * layout->size + 2 * placing->margin);
-    extent->height = side_holding(extent->height, height);
-    placing->top = placing->margin + (extent->height - height) * share_above[layout->text->valign];
-
-    int *order = g_new(int, placing->shaped->clusters->len);
-    for (unsigned i = 0; i < lines->len; i++)
-        place_line(placing, &g_array_index(lines, struct line, i), order);
-    g_free(order);
+    struct wrapping wrapping = wrap_in_box(layout->shaped, width, height, lines);
+    double margin = stroke_margin(text), needed_height = wrapping.height * wrapping.size + 2 * margin;
+    width = isinf(width) ? side_holding(wrapping.width * wrapping.size + 2 * margin) : width;
+    height = isinf(height) ? side_holding(needed_height) : height;
+    layout->size = wrapping.size * scale;
+    layout->stroke_width = text->stroke_width * scale;
+    struct placing placing = {.shaped = layout->shaped,
+                              .layout = layout,
+                              .left = margin * scale,
+                              .top = (margin + (height - needed_height) * share_above[text->valign]) * scale,
+                              .width = (width - 2 * margin) * scale};
+    *extent = (struct text_extent){.width = side_holding(width * scale),
+                                   .height = side_holding(height * scale),
+                                   .ink = place_lines(&placing, lines)};
     g_array_unref(lines);
 }
 
-static void count_costs(const struct text_layout *layout, struct text_extent *extent)
+static bool mix_paints(struct text_layout *layout, struct rect box, double scale)
 {
-    double width = rect_width(extent->ink), height = rect_height(extent->ink);
-    extent->seconds += MIN(width, UINT16_MAX) * MIN(height, UINT16_MAX) * 0.5e-9;
-    /* The array's spare room, a tile, and what Cairo holds while drawing one. */
-    extent->working_nbytes = 2 * sizeof(struct placed_glyph) * layout->glyphs->len +
-                             (size_t)(4 * MIN(width, TILE_SIDE) * MIN(height, TILE_SIDE)) + (32 << 10);
+    const struct text *text = layout->shaped->text;
+    const struct paint *inherited = NULL;
+    layout->paints = ARENA_NEW(&layout->arena, const struct paint *, run_count_of(text));
+    for (int i = 0; layout->paints && i < run_count_of(text); i++) {
+        struct fill fill = style_of_run(text, i)->fill;
+        fill.square = MAX(whole(round(fill.square * scale)), 1);
+        /* The text's own gradient is mixed once, however many runs have it. */
+        bool inherits = fill.kind != FILL_COLOUR && fill.stops == text->style.fill.stops;
+        layout->paints[i] =
+            inherits && inherited ? inherited : paint_of_fill(&layout->arena, &fill, box, false);
+        if (!layout->paints[i])
+            return false;
+        inherited = inherits ? layout->paints[i] : inherited;
+    }
+    return layout->paints != NULL;
 }
 
-struct text_layout *text_lay_out(const struct text *text, int width, int height,
+struct text_layout *text_lay_out(const struct shaped_text *shaped, double width, double height, double scale,
                                  const struct deadline *deadline, struct text_extent *extent,
                                  struct error *error)
 {
-    struct shaped shaped;
-    struct text_layout *layout = NULL;
-    if (shape_text(text, deadline, &shaped, error)) {
-        layout = g_new(struct text_layout, 1);
-        *layout = (struct text_layout){.text = text,
-                                       .glyphs = g_array_new(FALSE, FALSE, sizeof(struct placed_glyph))};
-        *extent = (struct text_extent){.width = width, .height = height};
-        place_text(&(struct placing){&shaped, layout, extent, .margin = ceil(text->stroke_width)});
-        count_costs(layout, extent);
+    if (!deadline_check(deadline, error))
+        return NULL;
+    struct text_layout *layout = g_new(struct text_layout, 1);
+    *layout = (struct text_layout){
+        .shaped = shaped,
+        .glyphs = g_array_sized_new(FALSE, FALSE, sizeof(struct placed_glyph), MIN(shaped->glyphs->len, 256)),
+        .lines = g_array_new(FALSE, FALSE, sizeof(struct placed_line))};
+    place_text(layout, width, height, scale, extent);
+    if (!mix_paints(layout, rect_at(0, 0, extent->width, extent->height), scale)) {
+        text_layout_free(layout);
+        fail_memory(error);
+        return NULL;
     }
-    shaped_free(&shaped);
+    estimate_drawing(layout, extent);
     return layout;
 }
 
 void text_layout_free(struct text_layout *layout)
 {
-    if (layout)
-        g_array_unref(layout->glyphs);
+    if (!layout)
+        return;
+    g_array_unref(layout->glyphs);
+    g_array_unref(layout->lines);
+    arena_free(&layout->arena);
     g_free(layout);
 }

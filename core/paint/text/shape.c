@@ -1,203 +1,302 @@
 #include "core/paint/text/shape.h"
 
-#include <string.h>
+#include <math.h>
 
-#include "core/paint/text/families.h"
-#include "core/paint/text/shaper.h"
+#include "core/paint/text/characters.h"
+#include "core/paint/text/fallback.h"
+#include "core/paint/text/language.h"
 
 enum {
-    /* Unicode's bound for stream-safe text. Placing marks takes time quadratic in their number. */
-    MAX_MARKS = 30,
     SOFT_HYPHEN = 0xad,
-    EM_SPACE = 0x2003,
-    LEFT_TO_RIGHT_MARK = 0x200e,
-    RIGHT_TO_LEFT_MARK = 0x200f,
+    HYPHEN = 0x2010,
+    ELLIPSIS = 0x2026,
+    /* HarfBuzz cannot be interrupted, so an item ends at the next word after this, or anywhere after twice
+       it. */
+    LONG_ITEM = 512,
+    MAX_ATTEMPTS = 3,
+};
+
+/* Characters that are shaped together. Runs that differ only in paint share one, and so keep their kerning.
+ */
+struct item {
+    int first, end;
+    const struct face *face;
 };
 
 struct shaping {
-    struct shaped *shaped;
-    PangoContext *context;
-    PangoGlyphString *glyphs;
-    const char *paragraph;
-    int paragraph_nbytes;
-    bool right_to_left;
+    struct shaped_text *shaped;
+    const struct characters *characters;
+    double parent_width;
+    struct font_request *requests; /* For each run. */
+    enum han_forms han_forms;      /* For runs whose language does not say; found when first needed. */
+    hb_buffer_t *buffer;
+    const struct deadline *deadline;
+    struct error *error;
 };
 
-static bool breaks_line(gunichar character)
+static double size_of(const struct text_style *style, double parent_width)
 {
-    return (character >= '\n' && character <= '\r') || character == 0x85 || character == 0x2028 ||
-           character == 0x2029;
+    return style->size_is_relative ? fmin(fmax(style->size * parent_width, 1), MAX_FONT_SIZE) : style->size;
 }
 
-/* Leaves one kind of line break and no other control character, nor blanks at the end. */
-static char *tidied(const char *string)
+static bool request_fonts(const struct shaping *shaping, const struct text_style *style,
+                          struct font_request *request)
 {
-    GString *tidy = g_string_sized_new(strlen(string));
-    int marks = 0;
-    for (const char *at = string; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        marks = g_unichar_ismark(character) || g_unichar_iszerowidth(character) ? marks + 1 : 0;
-        if (marks > MAX_MARKS || (at[0] == '\r' && at[1] == '\n'))
-            continue;
-        if (breaks_line(character))
-            g_string_append_c(tidy, '\n');
-        else if (character == '\t')
-            g_string_append_unichar(tidy, EM_SPACE);
-        else if (!g_unichar_iscntrl(character))
-            g_string_append_unichar(tidy, character);
-    }
-    return g_strchomp(g_string_free(tidy, FALSE));
+    struct catalog *catalog = shaping->shaped->catalog;
+    request->catalog = catalog;
+    request->style =
+        (struct face_style){.language = language_of_tag(style->lang),
+                            .weight = style->weight,
+                            .optical_size = (int16_t)lround(size_of(style, shaping->parent_width)),
+                            .italic = style->italic};
+    return deadline_check(shaping->deadline, shaping->error) &&
+           families_listed(&catalog->families, style->font, &request->families, shaping->error) &&
+           choose_main_face(request, shaping->error);
 }
 
-static void add_glyph(struct shaped *shaped, struct cluster *cluster, PangoGlyphInfo info)
+static void add_glyph(struct shaped_text *shaped, struct cluster *cluster, unsigned id,
+                      const hb_glyph_position_t *position)
 {
-    if (info.glyph != PANGO_GLYPH_EMPTY) {
-        /* What no font has is drawn as this font's empty box. */
-        if (info.glyph & PANGO_GLYPH_UNKNOWN_FLAG)
-            info = (PangoGlyphInfo){.geometry.width = hb_font_get_glyph_h_advance(cluster->face->font, 0)};
-        struct shaped_glyph glyph = {cluster->face, info.glyph,
-                                     cluster->advance + (float)info.geometry.x_offset / UNITS_PER_EM,
-                                     (float)info.geometry.y_offset / UNITS_PER_EM};
-        g_array_append_val(shaped->glyphs, glyph);
-        cluster->glyph_count++;
-    }
-    cluster->advance += (float)info.geometry.width / UNITS_PER_EM;
+    float unit = (float)shaped->runs[cluster->run].size / UNITS_PER_EM;
+    struct shaped_glyph glyph = {id, cluster->advance + position->x_offset * unit,
+                                 -position->y_offset * unit};
+    g_array_append_val(shaped->glyphs, glyph);
+    cluster->glyph_count++;
+    cluster->advance += position->x_advance * unit;
 }
 
-/* `breaks` has an entry for each of the item's characters. */
-static void shape_item(const struct shaping *shaping, PangoItem *item, const PangoLogAttr *breaks)
+/* `plain` stands in, `repeats` times, if the run's own font has that but no `character`. */
+static struct cluster line_ending(const struct shaping *shaping, int run, gunichar character, gunichar plain,
+                                  int repeats)
 {
-    struct shaped *shaped = shaping->shaped;
-    const struct face *face = item->analysis.font ? face_of(item->analysis.font) : shaped->main_face;
-    pango_shape_with_flags(shaping->paragraph + item->offset, item->length, shaping->paragraph,
-                           shaping->paragraph_nbytes, &item->analysis, shaping->glyphs, PANGO_SHAPE_NONE);
-    PangoGlyphItem run = {.item = item, .glyphs = shaping->glyphs};
-    PangoGlyphItemIter at;
-    for (bool more = pango_glyph_item_iter_init_start(&at, &run, shaping->paragraph); more;
-         more = pango_glyph_item_iter_next_cluster(&at)) {
-        struct cluster cluster = {
-            .first_glyph = (int)shaped->glyphs->len,
-            .face = face,
-            .level = item->analysis.level,
-            .paragraph_level = shaping->right_to_left,
-            .starts_character = breaks[at.start_char].is_cursor_position,
-            .starts_word = breaks[at.start_char].is_line_break,
-            .is_space = breaks[at.start_char].is_white && at.end_char == at.start_char + 1,
-            .is_soft_hyphen =
-                g_utf8_get_char(g_utf8_prev_char(shaping->paragraph + at.end_index)) == SOFT_HYPHEN,
-        };
-        /* Glyphs are stored from left to right, so a right-to-left run is walked from its end. */
-        int leftmost = at.start_glyph < at.end_glyph ? at.start_glyph : at.end_glyph + 1;
-        for (int i = 0; i < ABS(at.end_glyph - at.start_glyph); i++)
-            add_glyph(shaped, &cluster, shaping->glyphs->glyphs[leftmost + i]);
-        g_array_append_val(shaped->clusters, cluster);
-    }
-}
-
-/* As its first letter or direction mark does; with neither, as the last paragraph did. */
-static bool runs_right_to_left(const char *paragraph, int nbytes, bool last_did)
-{
-    for (const char *at = paragraph; at < paragraph + nbytes; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (character == LEFT_TO_RIGHT_MARK || character == RIGHT_TO_LEFT_MARK)
-            return character == RIGHT_TO_LEFT_MARK;
-        if (g_unichar_isalpha(character)) {
-            hb_script_t script = hb_unicode_script(hb_unicode_funcs_get_default(), character);
-            return hb_script_get_horizontal_direction(script) == HB_DIRECTION_RTL;
-        }
-    }
-    return last_did;
-}
-
-static bool shape_paragraph(struct shaping *shaping, const char *paragraph, int nbytes,
-                            const struct deadline *deadline, struct error *error)
-{
-    shaping->paragraph = paragraph;
-    shaping->paragraph_nbytes = nbytes;
-    shaping->right_to_left = runs_right_to_left(paragraph, nbytes, shaping->right_to_left);
-    PangoDirection direction = shaping->right_to_left ? PANGO_DIRECTION_RTL : PANGO_DIRECTION_LTR;
-
-    int positions = (int)g_utf8_strlen(paragraph, nbytes) + 1;
-    PangoLogAttr *breaks = g_new0(PangoLogAttr, positions);
-    pango_get_log_attrs(paragraph, nbytes, -1, pango_context_get_language(shaping->context), breaks,
-                        positions);
-    GList *items = pango_itemize_with_base_dir(shaping->context, direction, paragraph, 0, nbytes, NULL, NULL);
-    bool ok = true;
-    const PangoLogAttr *item_breaks = breaks;
-    for (GList *link = items; link && (ok = deadline_check(deadline, error)); link = link->next) {
-        PangoItem *item = link->data;
-        shape_item(shaping, item, item_breaks);
-        item_breaks += item->num_chars;
-    }
-    g_list_free_full(items, (GDestroyNotify)pango_item_free);
-    g_free(breaks);
-    return ok;
-}
-
-static bool shape_paragraphs(struct shaping *shaping, const char *string, const struct deadline *deadline,
-                             struct error *error)
-{
-    for (const char *start = string;;) {
-        const char *end = strchrnul(start, '\n');
-        if (!shape_paragraph(shaping, start, (int)(end - start), deadline, error))
-            return false;
-        struct cluster ending = {.paragraph_level = shaping->right_to_left, .ends_paragraph = true};
-        g_array_append_val(shaping->shaped->clusters, ending);
-        if (*end == '\0')
-            return true;
-        start = end + 1;
-    }
-}
-
-/* `lacking` stands in, `repeats` times, if the main font has no `character`. */
-static struct cluster line_ending(struct shaped *shaped, gunichar character, gunichar lacking, int repeats)
-{
-    struct cluster cluster = {.first_glyph = (int)shaped->glyphs->len, .face = shaped->main_face};
-    hb_font_t *font = cluster.face->font;
+    const struct font_request *request = &shaping->requests[run];
+    bool imitated = !face_draws(request->main_face, character) && face_draws(request->main_face, plain);
+    character = imitated ? plain : character;
+    struct cluster cluster = {.face = choose_face(request, &(struct grapheme){&character, 1, NULL}),
+                              .first_glyph = (int)shaping->shaped->glyphs->len,
+                              .run = (uint16_t)run};
     hb_codepoint_t glyph;
-    if (hb_font_get_nominal_glyph(font, character, &glyph))
-        repeats = 1;
-    else
-        hb_font_get_nominal_glyph(font, lacking, &glyph);
-    for (int i = 0; i < repeats; i++)
-        add_glyph(shaped, &cluster,
-                  (PangoGlyphInfo){glyph, {.width = hb_font_get_glyph_h_advance(font, glyph)}, {0}});
+    hb_font_get_nominal_glyph(cluster.face->font, character, &glyph);
+    hb_glyph_position_t position = {.x_advance = hb_font_get_glyph_h_advance(cluster.face->font, glyph)};
+    for (int i = 0; i < (imitated ? repeats : 1); i++)
+        add_glyph(shaping->shaped, &cluster, glyph, &position);
     return cluster;
 }
 
-static bool shape_string(struct shaped *shaped, PangoContext *context, const char *string,
-                         const struct deadline *deadline, struct error *error)
+static bool prepare_runs(const struct shaping *shaping)
 {
-    shaped->ellipsis = line_ending(shaped, 0x2026, '.', 3);
-    shaped->hyphen = line_ending(shaped, 0x2010, '-', 1);
-    struct shaping shaping = {.shaped = shaped, .context = context, .glyphs = pango_glyph_string_new()};
-    char *tidy = tidied(string);
-    bool ok = shape_paragraphs(&shaping, tidy, deadline, error);
-    g_free(tidy);
-    pango_glyph_string_free(shaping.glyphs);
-    return ok;
-}
-
-bool shape_text(const struct text *text, const struct deadline *deadline, struct shaped *shaped,
-                struct error *error)
-{
-    *shaped = (struct shaped){.glyphs = g_array_new(FALSE, FALSE, sizeof(struct shaped_glyph)),
-                              .clusters = g_array_new(FALSE, FALSE, sizeof(struct cluster))};
-    if (!g_utf8_validate(text->string, -1, NULL))
-        return fail(error, STATUS_BAD_SCENE, "The text is not valid UTF-8.");
-    const char *family = family_find(text->font, error);
-    if (!family || !deadline_check(deadline, error))
+    struct shaped_text *shaped = shaping->shaped;
+    struct font_request own;
+    if (!request_fonts(shaping, &shaped->text->style, &own))
         return false;
+    shaped->main_face = own.main_face;
+    for (int i = 0; i < run_count_of(shaped->text); i++) {
+        const struct text_style *style = style_of_run(shaped->text, i);
+        shaping->requests[i] = own;
+        if (style != &shaped->text->style && !request_fonts(shaping, style, &shaping->requests[i]))
+            return false;
+        shaped->runs[i] = (struct shaped_run){.style = style,
+                                              .main_face = shaping->requests[i].main_face,
+                                              .size = size_of(style, shaping->parent_width) / shaped->size};
+        shaped->runs[i].ellipsis = line_ending(shaping, i, ELLIPSIS, '.', 3);
+        shaped->runs[i].hyphen = line_ending(shaping, i, HYPHEN, '-', 1);
+    }
+    return true;
+}
 
-    struct shaper *shaper = shaper_borrow();
-    shaped->main_face = shaper_choose_font(shaper, text, family, error);
-    bool ok = shaped->main_face && shape_string(shaped, shaper->context, text->string, deadline, error);
-    shaper_return(shaper);
+/* As in CSS, letters that join are never spaced apart. */
+static double letter_spacing_at(const struct shaping *shaping, int index)
+{
+    const struct character *facts = &shaping->characters->facts[index];
+    double spacing = shaping->shaped->runs[facts->run].style->letter_spacing;
+    bool joins = facts->script == G_UNICODE_SCRIPT_ARABIC || facts->script == G_UNICODE_SCRIPT_SYRIAC ||
+                 facts->script == G_UNICODE_SCRIPT_NKO || facts->script == G_UNICODE_SCRIPT_MONGOLIAN;
+    return joins && !facts->is_space ? 0 : spacing / shaping->shaped->size;
+}
+
+/* The buffer's glyphs from `first` up to `end` are those of the characters up to `next`. */
+static void add_cluster(const struct shaping *shaping, const struct face *face, int first, int end, int next)
+{
+    const hb_glyph_info_t *glyphs = hb_buffer_get_glyph_infos(shaping->buffer, NULL);
+    const hb_glyph_position_t *positions = hb_buffer_get_glyph_positions(shaping->buffer, NULL);
+    int index = (int)glyphs[first].cluster;
+    const struct character *facts = &shaping->characters->facts[index];
+    struct cluster cluster = {.face = face,
+                              .first_glyph = (int)shaping->shaped->glyphs->len,
+                              .run = facts->run,
+                              .level = facts->level,
+                              .paragraph_level = facts->paragraph_level,
+                              .starts_grapheme = facts->starts_grapheme,
+                              .starts_word = facts->starts_word,
+                              .is_space = facts->is_space && next == index + 1,
+                              .is_soft_hyphen = shaping->characters->codes[next - 1] == SOFT_HYPHEN};
+    for (int i = first; i < end; i++)
+        add_glyph(shaping->shaped, &cluster, glyphs[i].codepoint, &positions[i]);
+    if (cluster.advance > 0 && shaping->characters->facts[next].starts_grapheme)
+        cluster.advance = MAX(cluster.advance + (float)letter_spacing_at(shaping, index), 0);
+    g_array_append_val(shaping->shaped->clusters, cluster);
+}
+
+static bool shape_item(const struct shaping *shaping, const struct item *item)
+{
+    /* Ligatures would hold spaced letters together. */
+    static const hb_feature_t unligated[] = {{HB_TAG('l', 'i', 'g', 'a'), 0, 0, HB_FEATURE_GLOBAL_END},
+                                             {HB_TAG('c', 'l', 'i', 'g'), 0, 0, HB_FEATURE_GLOBAL_END}};
+    const struct character *facts = &shaping->characters->facts[item->first];
+    hb_buffer_t *buffer = shaping->buffer;
+    hb_buffer_clear_contents(buffer);
+    hb_buffer_add_codepoints(buffer, shaping->characters->codes, shaping->characters->count,
+                             (unsigned)item->first, item->end - item->first);
+    hb_buffer_set_direction(buffer, facts->level % 2 ? HB_DIRECTION_RTL : HB_DIRECTION_LTR);
+    hb_buffer_set_script(buffer, hb_script_from_iso15924_tag(g_unicode_script_to_iso15924(facts->script)));
+    hb_buffer_set_language(buffer, item->face->language);
+    hb_shape(item->face->font, buffer, unligated,
+             letter_spacing_at(shaping, item->first) != 0 ? COUNT_OF(unligated) : 0);
+    if (!hb_buffer_allocation_successful(buffer))
+        return fail_memory(shaping->error);
+    /* This gives reading order, with each cluster's own glyphs still from left to right. */
+    if (facts->level % 2)
+        hb_buffer_reverse_clusters(buffer);
+
+    const hb_glyph_info_t *glyphs = hb_buffer_get_glyph_infos(buffer, NULL);
+    for (int first = 0, end = 0, count = (int)hb_buffer_get_length(buffer); first < count; first = end) {
+        while (end < count && glyphs[end].cluster == glyphs[first].cluster)
+            end++;
+        add_cluster(shaping, item->face, first, end, end < count ? (int)glyphs[end].cluster : item->end);
+    }
+    return true;
+}
+
+static const char *script_suffix_at(struct shaping *shaping, int index)
+{
+    const struct characters *characters = shaping->characters;
+    if (characters->codes[index] < 0x80)
+        return NULL;
+    if (shaping->han_forms == HAN_UNKNOWN)
+        shaping->han_forms = han_forms_of_text(characters->codes, characters->count);
+    enum han_forms forms = han_forms_of_tag(shaping->shaped->runs[characters->facts[index].run].style->lang);
+    return script_suffix(characters->facts[index].script, forms != HAN_UNKNOWN ? forms : shaping->han_forms);
+}
+
+/* The grapheme that starts at `first`, which is no line break. */
+static struct item grapheme_at(struct shaping *shaping, int first)
+{
+    const struct characters *characters = shaping->characters;
+    int end = first + 1;
+    while (!characters->facts[end].starts_grapheme && characters->codes[end] != '\n' &&
+           end - first < LONG_ITEM)
+        end++;
+    struct grapheme grapheme = {characters->codes + first, end - first, script_suffix_at(shaping, first)};
+    return (struct item){first, end,
+                         choose_face(&shaping->requests[characters->facts[first].run], &grapheme)};
+}
+
+static bool continues(const struct shaping *shaping, const struct item *item, const struct item *next)
+{
+    const struct character *a = &shaping->characters->facts[item->first],
+                           *b = &shaping->characters->facts[next->first];
+    const struct shaped_run *runs = shaping->shaped->runs;
+    return item->face == next->face && a->level == b->level && a->script == b->script &&
+           runs[a->run].size == runs[b->run].size &&
+           runs[a->run].style->letter_spacing == runs[b->run].style->letter_spacing &&
+           item->end - item->first < (b->starts_word ? LONG_ITEM : 2 * LONG_ITEM);
+}
+
+/* Returns where the next paragraph starts, or 0 on failure. */
+static int shape_paragraph(struct shaping *shaping, int first)
+{
+    struct item item = {first, first, NULL};
+    while (shaping->characters->codes[item.end] != '\n') {
+        struct item next = grapheme_at(shaping, item.end);
+        if (item.face && continues(shaping, &item, &next)) {
+            item.end = next.end;
+            continue;
+        }
+        if (!deadline_check(shaping->deadline, shaping->error) || (item.face && !shape_item(shaping, &item)))
+            return 0;
+        item = next;
+    }
+    if (item.face && !shape_item(shaping, &item))
+        return 0;
+    const struct character *facts = &shaping->characters->facts[item.end];
+    struct cluster ending = {
+        .run = facts->run, .paragraph_level = facts->paragraph_level, .ends_paragraph = true};
+    g_array_append_val(shaping->shaped->clusters, ending);
+    return item.end + 1;
+}
+
+static bool shape_paragraphs(struct shaping *shaping)
+{
+    shaping->requests = g_new(struct font_request, run_count_of(shaping->shaped->text));
+    shaping->buffer = hb_buffer_create();
+    bool ok = prepare_runs(shaping);
+    for (int first = 0; ok && first < shaping->characters->count;)
+        ok = (first = shape_paragraph(shaping, first)) > 0;
+    hb_buffer_destroy(shaping->buffer);
+    g_free(shaping->requests);
     return ok;
 }
 
-void shaped_free(struct shaped *shaped)
+static struct shaped_text *new_shaped_text(const struct text *text, double size, bool in_flow,
+                                           unsigned length)
 {
+    struct shaped_text *shaped = g_new(struct shaped_text, 1);
+    *shaped = (struct shaped_text){
+        .text = text,
+        .catalog = catalog_hold_current(),
+        .size = size,
+        .in_flow = in_flow,
+        .runs = g_new(struct shaped_run, run_count_of(text)),
+        .glyphs = g_array_sized_new(FALSE, FALSE, sizeof(struct shaped_glyph), length + 2),
+        .clusters = g_array_sized_new(FALSE, FALSE, sizeof(struct cluster), length),
+    };
+    return shaped;
+}
+
+/* A font that is missing may have just been added, and one that would not load may have just been replaced.
+ */
+static struct shaped_text *shape_with_latest_fonts(const struct text *text, bool in_flow,
+                                                   struct shaping *shaping)
+{
+    for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+        if (attempt > 0 && !catalog_refresh(shaping->deadline, shaping->error))
+            return NULL;
+        shaping->shaped = new_shaped_text(text, size_of(&text->style, shaping->parent_width), in_flow,
+                                          (unsigned)shaping->characters->count);
+        bool ok = shape_paragraphs(shaping), outdated = shaping->shaped->catalog->outdated;
+        if (ok && !outdated)
+            return shaping->shaped;
+        shaped_text_free(shaping->shaped);
+        if (!outdated && (attempt > 0 || shaping->error->status != STATUS_BAD_SCENE))
+            return NULL;
+    }
+    fail(shaping->error, STATUS_OVERLOADED,
+         "A font cannot be read just now, or is being replaced; try again.");
+    return NULL;
+}
+
+struct shaped_text *text_shape(const struct text *text, double parent_width, bool in_flow,
+                               const struct deadline *deadline, struct error *error)
+{
+    struct characters characters;
+    struct error failure; /* Apart from the caller's, since a later attempt may succeed. */
+    struct shaping shaping = {
+        .characters = &characters, .parent_width = parent_width, .deadline = deadline, .error = &failure};
+    bool ok = characters_analyse(text, deadline, &characters, &failure);
+    struct shaped_text *shaped = ok ? shape_with_latest_fonts(text, in_flow, &shaping) : NULL;
+    characters_free(&characters);
+    if (!shaped)
+        *error = failure;
+    return shaped;
+}
+
+void shaped_text_free(struct shaped_text *shaped)
+{
+    if (!shaped)
+        return;
     g_array_unref(shaped->glyphs);
     g_array_unref(shaped->clusters);
+    g_free(shaped->runs);
+    catalog_release(shaped->catalog);
+    g_free(shaped);
 }

@@ -1,41 +1,47 @@
 /*
- * A string as glyphs in reading order, not yet broken into lines. It is shaped once, whatever its size
- * and width turn out to be. Lengths are in ems.
+ * A text as glyphs in reading order, not yet broken into lines. It is shaped once, whatever its size
+ * and width turn out to be. Lengths are in ems of the text's own size, of which a run's may be any multiple.
  */
 #pragma once
 
 #include "core/paint/text.h"
-#include "core/paint/text/face.h"
+#include "core/paint/text/catalog.h"
 
 struct shaped_glyph {
-    const struct face *face;
     unsigned id;
     float x, y; /* From the left end of its cluster's baseline. */
 };
 
 /* Glyphs that are never parted. */
 struct cluster {
+    const struct face *face;
     int first_glyph, glyph_count;
     float advance;
-    const struct face *face;
-    uint8_t level, paragraph_level;     /* Of bidirectional embedding: odd runs from right to left. */
-    bool starts_character, starts_word; /* A line may break before it: as a last resort, or freely. */
+    uint16_t run;
+    uint8_t level, paragraph_level;    /* Of bidirectional embedding: odd runs from right to left. */
+    bool starts_grapheme, starts_word; /* A line may break before it: as a last resort, or freely. */
     bool is_space, is_soft_hyphen, ends_paragraph;
 };
 
-struct shaped {
-    GArray *glyphs;
-    GArray *clusters; /* The last ends a paragraph. */
-    struct cluster ellipsis, hyphen;
+struct shaped_run {
+    const struct text_style *style;
     const struct face *main_face;
+    double size;
+    struct cluster ellipsis, hyphen;
 };
 
-/* Free the result whether or not this succeeds. */
-bool shape_text(const struct text *text, const struct deadline *deadline, struct shaped *shaped,
-                struct error *error);
-void shaped_free(struct shaped *shaped);
+struct shaped_text {
+    const struct text *text;
+    struct catalog *catalog; /* Held. */
+    double size;             /* An em in pixels, before shrinking. */
+    bool in_flow;
+    const struct face *main_face;
+    struct shaped_run *runs;
+    GArray *glyphs;
+    GArray *clusters; /* The last ends a paragraph. */
+};
 
-static inline const struct cluster *cluster_at(const struct shaped *shaped, int index)
+static inline const struct cluster *cluster_at(const struct shaped_text *shaped, int index)
 {
     return &g_array_index(shaped->clusters, struct cluster, index);
 }

@@ -1,16 +1,10 @@
 /*
  * Shaped text to lines, in time proportional to its length. (PangoLayout shapes the rest of a paragraph
- * again for each line, and cannot be stopped.) Lengths are in ems.
+ * again for each line, and cannot be stopped.) Lengths are in ems unless they say otherwise.
  */
 #pragma once
 
 #include "core/paint/text/shape.h"
-
-struct room {
-    double width, height; /* Either may be infinite. */
-    int max_lines;
-    double line_height; /* 0: that of the fonts on each line. */
-};
 
 struct line {
     int first, end;               /* Clusters, without the spaces that end it. */
@@ -21,12 +15,20 @@ struct line {
 };
 
 struct wrapping {
-    double width, height;
-    bool fits; /* Nothing is cut off or sticks out, and no word is split. */
+    double size; /* An em in pixels, after shrinking. */
+    double width, height, first_baseline;
+    int line_count; /* At least 1. */
+    bool fits;      /* Nothing is cut off or sticks out, and no word is split. */
 };
 
-/* Replaces the contents of `lines`, leaving at least one. */
-struct wrapping wrap_lines(const struct shaped *shaped, const struct room *room, GArray *lines);
+/* A stroke lies inside the box, this many pixels from each side. */
+double stroke_margin(const struct text *text);
+
+/*
+ * Wraps, shrinks and balances the text in a box. Its sides are in pixels, and either may be infinite.
+ * The lines are added to `lines`, unless that is NULL.
+ */
+struct wrapping wrap_in_box(const struct shaped_text *shaped, double width, double height, GArray *lines);
 
 /* Writes the indices of a line's clusters, from left to right. */
-void line_visual_order(const struct shaped *shaped, const struct line *line, int *order);
+void line_visual_order(const struct shaped_text *shaped, const struct line *line, int *order);
