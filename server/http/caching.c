@@ -6,7 +6,7 @@
 
 #include <nettle/base64.h>
 
-#define fonts_fingerprint() UINT64_C(0)
+#include "core/paint/fonts.h"
 
 static void extend_with_text(uint8_t digest[DIGEST_NBYTES], const char *text)
 {

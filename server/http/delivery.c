@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-#define fonts_fingerprint() UINT64_C(0)
+#include "core/paint/fonts.h"
 #include "core/runtime/buffer.h"
 #include "server/http/caching.h"
 #include "server/http/route.h"

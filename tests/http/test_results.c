@@ -5,6 +5,7 @@
 
 #include "tests/support/daemon.h"
 #include "tests/support/scratch.h"
+#include "tests/support/shell.h"
 #include "tests/support/site.h"
 #include "tests/support/suite.h"
 
@@ -84,6 +85,25 @@ START_TEST(a_kept_result_never_outlives_its_template_or_the_absence_of_a_file)
     expect_kept("/v1/templates/card", SOLID_RED);
     scratch_write_text("templates/card.json", PICTURE_OVER("white"));
     expect_kept("/v1/templates/card", 0xffffffff);
+}
+END_TEST
+
+START_TEST(a_kept_result_and_its_tag_follow_the_fonts)
+{
+    scratch_write_text("fonts/notes.txt", "");
+    scratch_write_text("templates/word.json", "{\"layers\": [{\"text\": \"Word\"}]}");
+    SERVE("--fonts", scratch_path("fonts"));
+    scratch_await_settled("templates/word.json");
+    struct response response = daemon_get(&server, "/v1/templates/word", NULL);
+    g_autofree char *held = g_strdup_printf("If-None-Match: %s\r\n", response_header(&response, "ETag"));
+    expect_status(response, 200);
+    expect_status(daemon_get(&server, "/v1/templates/word", held), 304);
+
+    g_free(shell_run("cp \"$(fc-match -f '%{file}' 'Noto Serif')\" fonts/added.ttf"));
+    for (; (response = daemon_get(&server, "/v1/templates/word", held)).status == 304; usleep(20000))
+        response_free(&response);
+    ck_assert(g_str_has_prefix(response_header(&response, "Cache-Status"), "blendd; fwd=miss"));
+    expect_status(response, 200);
 }
 END_TEST
 
@@ -213,6 +233,7 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_kept_result_never_outlives_its_asset);
     tcase_add_test(tests, a_kept_result_never_outlives_its_template_or_the_absence_of_a_file);
+    tcase_add_test(tests, a_kept_result_and_its_tag_follow_the_fonts);
     tcase_add_test(tests, a_kept_result_is_checked_with_its_origin_unless_that_is_fresh);
     tcase_add_test(tests, a_kept_result_follows_accept_and_needs_the_credential);
     tcase_add_loop_test(tests, a_reply_is_no_more_public_or_longer_lived_than_its_origin_allows, 0,

@@ -1,7 +1,7 @@
 # make test-minio        the tests of buckets against a real S3 server, which micromamba installs
 #   MINIO=program            use this one instead
 
-TEST_PACKAGES += python3 openssl
+TEST_PACKAGES += python3 openssl fontconfig
 SCRIPT_TESTS += test-origins
 MINIO ?= build/minio/bin/minio
 
