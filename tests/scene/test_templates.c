@@ -146,6 +146,8 @@ static const struct {
     {WITH("{'unless': 'a', 'text': ''}, {'layers': [{'fill': 'rod'}]}"), "a=x", "", "/layers/1/layers/0/fill",
      "red"},
     {WITH("{'fill': '{{a}}'}"), "a=", "", "/layers/0/fill", "empty value"},
+    {WITH("{'text': ['x', {'each': 'a', 'text': 'x', 'color': '{{item}}'}]}"), "", "{'a': ['red', 'rod']}",
+     "/layers/0/text/1/color", "\"a[1]\""},
     {"{'max_age': 'soon', 'layers': []}", "", "", "/max_age", "seconds"},
     {TITLE, "", "[]", "", "JSON object"},
     {TITLE, "a=x&b=big", "", "/layers/0/size", "not \"big\""},
@@ -211,6 +213,9 @@ static const struct {
      "", "{'tags': [{'id': 'p', 'cells': ['a', '', 'b']}, {'id': 'q'}, {'id': 'r', 'cells': ['c']}]}",
      "p0a|p2b|r0c|"},
     {DATA("{'text': '{{on}}', 'size': '{{on}}', 'shadow': {'if': 'on', 'x': 'wrong'}}"), "", "", "|"},
+    {DATA("{'text': ['{{on}}', {'each': 'tags', 'text': '#{{item}} ', 'weight': 700}, {'if': 'on', 'text': "
+          "'!'}]}"),
+     "tags=a&tags=b", "", "#a #b |"},
     {SWITCHED, "", "", "no|"},
     {SWITCHED, "on=0", "", "no|"},
     {SWITCHED, "on=false", "", "no|"},

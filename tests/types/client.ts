@@ -15,6 +15,7 @@ const scenes: Scene[] = [
       { fill: { linear: 90, stops: ["red", { color: [0, 0, 1], at: 0.5 }] }, shadow: { blur: 2 } },
       { layers: [{ image: { asset: "logo.png" }, width: "50%", fit: "contain", blend: { src: "One" } }] },
       { layout: "row", align: "baseline", layers: [{ qr: "hi", color: "navy", width: 40, height: 40 }] },
+      { text: ["a", { text: "b", weight: 700 }], font: ["Noto Serif", "Noto Sans"] },
       { text: "hi", size: 12, weight: "bold", align: "center", color: "white" },
     ],
     output: { format: "webp", bloom: true },
