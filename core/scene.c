@@ -19,6 +19,7 @@ const struct layer default_layer = {
 };
 
 const struct scene default_scene = {
+    .animation = {.loop = LOOP_AUTOMATIC},
     .output = {.file = {.format = FORMAT_PNG, .quality = 80, .depth = 8, .dither = 1},
                .scale = 1,
                .sizing = {.position = ANCHOR_CENTER}},

@@ -16,6 +16,7 @@
 #include "core/paint/fill.h"
 #include "core/paint/qr.h"
 #include "core/paint/text.h"
+#include "core/timing.h"
 
 /* No length, offset or corner is further from 0 than this, in pixels or percent. */
 enum { MAX_COORDINATE = 1000000 };
@@ -64,6 +65,9 @@ struct source {
     const char *pointer; /* Goes into errors about this image. */
     /* The SHA-256 of a file that is likely to come again, such as an asset; else NULL. */
     const uint8_t *digest;
+    /* For a sheet whose pictures are shown in turn, the seconds that each lasts, above 0; else none. */
+    const double *cel_seconds;
+    int cel_count;
 };
 
 /* In the upright source's pixels, from 0. A width or height of 0 reaches to the edge. */
@@ -193,6 +197,11 @@ struct layer {
     float opacity, occlusion; /* 0 to 1. */
     float intensity;          /* 0 to 65504. */
     struct colour tint;
+
+    struct flipbook flipbook;   /* Of the image. */
+    const struct track *tracks; /* One for each enum property; NULL without keyframes. */
+    double delay;               /* Of its clock, and so of its layers' too; 0 to MAX_SECONDS. */
+    struct instant now;
 };
 
 struct canvas {
@@ -218,12 +227,16 @@ struct output {
     double exposure;      /* Stops, -32 to 32. */
     enum tonemap tonemap;
     struct bloom bloom;
+    bool animate; /* Every frame, if the scene moves and the format can. Never with `has_time`. */
+    bool has_time;
+    double time; /* Of the still; 0 to MAX_SECONDS. */
 };
 
 /* Start from default_scene. Errors about the canvas and output have the pointers "/canvas" and "/output". */
 struct scene {
     struct canvas canvas;
     struct layer_list stack;
+    struct animation animation;
     struct output output;
 };
 

@@ -13,11 +13,14 @@ struct box_list {
 
 struct box {
     const struct layer *layer;
+    int index;           /* Among all boxes of the layout; the same at every time. */
     double scale;        /* The layer's own pixel values are still to be multiplied by this. */
     struct rect outer;   /* With padding and border. It may be empty. */
     struct rect inner;   /* Inside the border. */
     struct rect content; /* Inside the padding. */
     struct point pivot;  /* Where the centre of `outer` lies once the box is turned. */
+    /* Keyframes move the pivot, and lengthen the sides, by these fractions of a pixel. */
+    struct point glide, stretch;
 
     union {
         struct {

@@ -3,6 +3,7 @@
 
 #include "core/layout/anchored.h"
 #include "core/layout/canvas.h"
+#include "core/layout/motion.h"
 #include "core/layout/text.h"
 #include "core/layout/tree.h"
 
@@ -70,12 +71,14 @@ static void place(struct item *item, struct point corner, struct box *box)
                                             round(item->space.size[ACROSS] * scale),
                                             round(item->space.size[DOWN] * scale), context->error)))
         return;
+    corner = travelled_corner(item, corner, box);
     struct point content_corner = {corner.x + item->bounds[ACROSS].inset[0],
                                    corner.y + item->bounds[DOWN].inset[0]};
     box->outer = snapped_rect(corner, item->space, scale);
     box->inner = rect_grown(box->outer, -(int)lround(item->border * scale));
     box->content = snapped_rect(content_corner, content_space(item), scale);
     box->pivot = pivot_of(item, corner, box->outer);
+    smooth_resizing(item, corner, box);
     if (item->sizer->finish)
         item->sizer->finish(item, box);
     if (item->layer->kind == LAYER_GROUP)
@@ -94,7 +97,8 @@ static void place_canvas_sizer(struct item *item, struct rect canvas, struct box
 {
     double scale = item->context->scale;
     place(item, anchored_corner(item, item->space.size[ACROSS], item->space.size[DOWN], canvas), box);
-    if (item->layer->rotate == 0)
+    /* A layer that keyframes turn or move stays about its own centre. */
+    if (item->layer->rotate == 0 || item->layer->tracks)
         return;
     struct point size = turned_size(item),
                  corner = anchored_corner(item, size.x / scale, size.y / scale, canvas);
@@ -115,6 +119,7 @@ static struct box *boxes_for(struct layout_context *context, const struct item *
         count ? context_allocate(context, &context->layout->arena, count * sizeof *boxes) : NULL;
     for (int i = 0; boxes && i < count; i++) {
         boxes[i].layer = items[i].layer;
+        boxes[i].index = context->layout->box_count++;
         boxes[i].scale = context->scale;
     }
     return boxes;

@@ -10,6 +10,7 @@
 struct layout {
     struct rect canvas; /* From (0, 0). */
     struct box_list stack;
+    int box_count; /* Through all groups. */
 
     struct arena arena;
     struct held_text *texts;

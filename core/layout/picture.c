@@ -1,5 +1,7 @@
 #include "core/layout/picture.h"
 
+#include "core/layout/motion.h"
+
 /* Of a QR code that is given no size. */
 enum { MODULE_PIXELS = 4 };
 
@@ -38,6 +40,7 @@ static void prepare_image(struct item *item)
     if (rect_is_empty(area) || !rect_holds(rect_at(0, 0, facts->width, facts->height), area))
         item_refuse(item, "crop", "The crop must lie within the image, which is %d by %d pixels.",
                     facts->width, facts->height);
+    area = flipbook_cell(item, area);
     item->picture.facts = facts;
     item->picture.crop = area;
     item->picture.size[ACROSS] = rect_width(area);

@@ -26,7 +26,8 @@ bool resize_lone_image(const struct scene *scene, struct lone_image *result)
     if (!sizing_resizes(sizing) || sizing->width.unit == UNIT_PERCENT ||
         sizing->height.unit == UNIT_PERCENT || output_changes_light(&scene->output) || scene->canvas.width ||
         scene->canvas.height || scene->canvas.background.a > 0 || scene->stack.count != 1 ||
-        layer->kind != LAYER_IMAGE || !layer->visible || !has_own_box(layer) || !is_drawn_plainly(layer))
+        layer->kind != LAYER_IMAGE || !layer->visible || layer->tracks || !has_own_box(layer) ||
+        !is_drawn_plainly(layer))
         return false;
     *result = (struct lone_image){*scene, *layer};
     result->layer.sizing = *sizing;

@@ -19,6 +19,7 @@ static struct op op_of_fitted_image(struct planner *planner, const struct box *b
     struct image_use use = {.crop = box->image.crop,
                             .over = box->image.over,
                             .visible = rect_overlap(fitted_area(box->image.over, box->content), visible),
+                            .frame = layer->now.frame,
                             .filter = layer->sizing.filter,
                             .alpha = raw                    ? IMAGE_UNRELATED
                                      : layer->premultiplied ? IMAGE_PREMULTIPLIED

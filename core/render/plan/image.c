@@ -6,8 +6,9 @@
 
 /* All that a picture made from an image depends on, besides the image's bytes. It has no padding. */
 struct recipe {
-    char kind[7];
+    char kind[3];
     bool converted;
+    int frame;
     double scale;
     struct resampling resampling; /* All zero for the decoded picture itself. */
     uint8_t digest[DIGEST_NBYTES];
@@ -15,14 +16,13 @@ struct recipe {
 
 struct version {
     struct recipe recipe;
-    struct node *node;
+    struct node *node, *opacity_scan;
     struct version *next;
 };
 
 /* What has been planned of one file so far. */
 struct image {
     struct version *versions;
-    struct node *opacity_scan;
 };
 
 static struct image *image_of(struct planner *planner, const struct image_facts *facts)
@@ -58,7 +58,7 @@ static struct node *add_version(struct planner *planner, const struct image_fact
     if (!version)
         return NULL;
     struct image *image = &planner->images[facts->index];
-    *version = (struct version){recipe, node, image->versions};
+    *version = (struct version){recipe, node, .next = image->versions};
     image->versions = version;
     offer_to_cache(planner, facts, version);
     return node;
@@ -75,7 +75,7 @@ struct node *image_decoded(struct planner *planner, const struct image_facts *fa
     bool converted = header->model == MODEL_CMYK || (header->has_profile && !choice.as_stored);
     for (const struct version *version = image->versions; version; version = version->next) {
         if (!is_resampled(version) && version->recipe.converted == converted &&
-            version->recipe.scale >= plan.scale) {
+            version->recipe.frame == choice.frame && version->recipe.scale >= plan.scale) {
             *scale = version->recipe.scale;
             return version->node;
         }
@@ -86,34 +86,41 @@ struct node *image_decoded(struct planner *planner, const struct image_facts *fa
         return NULL;
     node->pointer = facts->source->pointer;
     node->layer_name = facts->layer_name;
-    struct recipe recipe = {"pixels", converted, *scale = plan.scale, .digest = {0}};
+    struct recipe recipe = {"px", converted, choice.frame, *scale = plan.scale, .digest = {0}};
     if (facts->source->digest)
         memcpy(recipe.digest, facts->source->digest, DIGEST_NBYTES);
     return add_version(planner, facts, recipe, converted ? converter_node(planner, facts, node) : node);
+}
+
+static struct version *version_with(const struct image *image, const struct node *node)
+{
+    struct version *version = image->versions;
+    while (version->node != node)
+        version = version->next;
+    return version;
 }
 
 struct node *image_resampled(struct planner *planner, const struct image_facts *facts, struct node *decoded,
                              struct resampling how)
 {
     const struct image *image = &planner->images[facts->index];
-    const struct version *version = image->versions;
-    while (version->node != decoded)
-        version = version->next;
-    struct recipe recipe = version->recipe;
+    struct recipe recipe = version_with(image, decoded)->recipe;
     recipe.resampling = how;
 
-    for (version = image->versions; version; version = version->next)
+    for (const struct version *version = image->versions; version; version = version->next)
         if (memcmp((const char *)&version->recipe, (const char *)&recipe, sizeof recipe) == 0)
             return version->node;
     return add_version(planner, facts, recipe, resample_node(planner, decoded, how));
 }
 
-struct node *image_opacity_scan(struct planner *planner, const struct image_facts *facts)
+struct node *image_opacity_scan(struct planner *planner, const struct image_facts *facts, int frame)
 {
     double scale;
-    struct image *image = image_of(planner, facts);
-    if (image && !image->opacity_scan)
-        image->opacity_scan = opacity_scan_node(
-            planner, image_decoded(planner, facts, (struct version_choice){1, true}, &scale));
-    return image ? image->opacity_scan : NULL;
+    struct node *decoded = image_decoded(planner, facts, (struct version_choice){1, true, frame}, &scale);
+    if (!decoded)
+        return NULL;
+    struct version *version = version_with(&planner->images[facts->index], decoded);
+    if (!version->opacity_scan)
+        version->opacity_scan = opacity_scan_node(planner, decoded);
+    return version->opacity_scan;
 }

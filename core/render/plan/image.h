@@ -7,6 +7,7 @@
 struct version_choice {
     double scale;   /* What it is about to be resized by. */
     bool as_stored; /* Without conversion to sRGB, where there is a choice. */
+    int frame;      /* Of an animated file. */
 };
 
 /* The decoded picture, still as the file is oriented. *scale is its pixels for each stored one. */
@@ -18,4 +19,4 @@ struct node *image_resampled(struct planner *planner, const struct image_facts *
                              struct resampling how);
 
 /* See opacity_scan_node. */
-struct node *image_opacity_scan(struct planner *planner, const struct image_facts *facts);
+struct node *image_opacity_scan(struct planner *planner, const struct image_facts *facts, int frame);

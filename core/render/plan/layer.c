@@ -141,7 +141,7 @@ static void add_layer(struct planner *planner, const struct box *box, struct vie
 {
     const struct layer *layer = box->layer;
     struct pose pose;
-    if (!planner_check(planner, deadline_check(planner->deadline, planner->error)) ||
+    if (layer->now.waiting || !planner_check(planner, deadline_check(planner->deadline, planner->error)) ||
         !pose_of(planner, box, viewport, &pose))
         return;
     if (layer->kind == LAYER_GROUP && !layer->isolate)

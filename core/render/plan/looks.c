@@ -71,6 +71,7 @@ static struct op op_of_mask(struct planner *planner, const struct box *box, stru
         .crop = rect_at(0, 0, image->width, image->height),
         .over = {box->outer.left, box->outer.top, rect_width(box->outer), rect_height(box->outer)},
         .visible = visible,
+        .frame = layer->now.mask_frame,
         .filter = layer->sizing.filter == FILTER_NEAREST ? FILTER_NEAREST : FILTER_LINEAR,
         .as_stored = true};
     struct op mask = op_of_image(planner, image, use);
@@ -78,7 +79,7 @@ static struct op op_of_mask(struct planner *planner, const struct box *box, stru
         return mask;
     struct op luminance = op_of_adjustment((struct adjustment){.kind = ADJUST_LUMINANCE_TO_ALPHA}, mask.area);
     if (layer->mask.channel == MASK_AUTOMATIC && !image->header.opaque)
-        luminance.adjust.unless_translucent = image_opacity_scan(planner, image);
+        luminance.adjust.unless_translucent = image_opacity_scan(planner, image, use.frame);
     return op_of_pair(planner, mask, luminance);
 }
 

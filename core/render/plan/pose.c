@@ -2,16 +2,21 @@
 
 #include "core/render/plan/transform.h"
 
-static const struct rect EVERYWHERE = {-FAR_AWAY, -FAR_AWAY, FAR_AWAY, FAR_AWAY};
-
-/* Turns the box about its centre, and puts that on its pivot. */
-static struct homography turn_of(const struct box *box)
+struct homography turn_of(const struct box *box)
 {
     struct rect outer = box->outer;
     struct homography to_origin =
         homography_move(-(outer.left + outer.right) / 2.0, -(outer.top + outer.bottom) / 2.0);
-    return homography_then(homography_then(to_origin, homography_rotation(box->layer->rotate)),
-                           homography_move(box->pivot.x, box->pivot.y));
+    struct homography stretch = homography_affine(1 + box->stretch.x / MAX(rect_width(outer), 1), 0, 0, 0,
+                                                  1 + box->stretch.y / MAX(rect_height(outer), 1), 0);
+    return homography_then(
+        homography_then(homography_then(to_origin, stretch), homography_rotation(box->layer->rotate)),
+        homography_move(box->pivot.x + box->glide.x, box->pivot.y + box->glide.y));
+}
+
+static bool is_between_pixels(const struct box *box)
+{
+    return box->glide.x != 0 || box->glide.y != 0 || box->stretch.x != 0 || box->stretch.y != 0;
 }
 
 /* Either way round: the other one shows the picture mirrored. */
@@ -65,7 +70,7 @@ bool pose_of(struct planner *planner, const struct box *box, struct viewport par
 {
     const struct layer *layer = box->layer;
     *pose = (struct pose){.box = box, .needed = parent.visible, .clip = parent.visible, .parent = parent.box};
-    if (!is_posed(layer))
+    if (!is_posed(layer) && !is_between_pixels(box))
         return true;
     if (layer->corners.present)
         return set_corners(planner, parent.box, pose);
@@ -76,7 +81,8 @@ bool pose_of(struct planner *planner, const struct box *box, struct viewport par
         struct homography back = homography_inverse(pose->turn);
         pose->kind = POSE_TURNED;
         pose->needed = rect_grown(homography_bounds(&back, parent.visible), SAMPLING_MARGIN);
-        pose->parent = homography_is_exact(&back) ? homography_bounds(&back, parent.box) : EVERYWHERE;
+        if (is_posed(layer))
+            pose->parent = homography_is_exact(&back) ? homography_bounds(&back, parent.box) : EVERYWHERE;
     }
     return true;
 }

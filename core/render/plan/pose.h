@@ -24,7 +24,12 @@ struct pose {
     int period_x, period_y;
 };
 
+static const struct rect EVERYWHERE = {-FAR_AWAY, -FAR_AWAY, FAR_AWAY, FAR_AWAY};
+
 bool is_posed(const struct layer *layer);
+
+/* Turns the box about its centre, and puts that on its pivot. */
+struct homography turn_of(const struct box *box);
 
 bool pose_of(struct planner *planner, const struct box *box, struct viewport parent, struct pose *pose);
 

@@ -14,6 +14,7 @@ struct image_use {
     struct rect crop;    /* In the upright image. */
     struct region over;  /* What the crop is stretched over; on whole pixels, though it may be vast. */
     struct rect visible; /* The part of that to make. */
+    int frame;           /* Of an animated file. */
     enum filter filter;
     enum image_alpha alpha;
     bool as_stored, linear;
