@@ -142,6 +142,10 @@ static const struct key run_keys[] = {
     {"text", &counted_string_type, FIELD(struct run_draft, string),
      .help = "Drawn as it is, never as markup."},
     STYLE_KEYS(struct run_draft, style, 0),
+    {"each", &directive_type, .help = "Only in a template: repeats the run for each item of this list."},
+    {"as", &directive_type, .help = "Only in a template: the name of that item, in place of `item`."},
+    {"if", &directive_type, .help = "Only in a template: keeps the run if this variable is true."},
+    {"unless", &directive_type, .help = "Only in a template: drops the run if this variable is true."},
 };
 const struct object run_object = {"Run", "a run of text", KEYS(run_keys), .choice_count = 1};
 

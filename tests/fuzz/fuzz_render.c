@@ -17,6 +17,7 @@
 #include "server/scene/layer.h"
 #include "server/scene/lengths.h"
 #include "server/scene/scene.h"
+#include "server/scene/topic.h"
 #include "tests/fuzz/require.h"
 
 static const struct scene_limits scene_limits = {
@@ -117,9 +118,14 @@ static json_t *make_special(const char *key)
 {
     static const char *const texts[] = {
         "Ag", "", " ", "Words that wrap onto\nseveral lines", "שלום abc", "😀!", "a\u0301\u0301\u0301\t\n\n"};
+    static const char *const languages[] = {"ja", "zh-Hant", "sr"};
+    if (strcmp(key, "size") == 0)
+        return choose(4) ? json_real(make_number(1, MAX_FONT_SIZE)) : json_string("9%");
+    if (strcmp(key, "lang") == 0)
+        return json_string(ONE_OF(languages));
     return strcmp(key, "text") == 0 || strcmp(key, "qr") == 0 ? json_string(ONE_OF(texts))
            : strcmp(key, "clip") == 0                         ? json_boolean(choose(2))
-           : strcmp(key, "font") == 0                         ? json_string("Noto Serif")
+           : strcmp(key, "font") == 0                         ? json_string("Nothing, Noto Serif")
            : strcmp(key, "corners") == 0                      ? make_corners()
            : strcmp(key, "stops") == 0                        ? make_list(&stop_object, 2, 0)
            : strcmp(key, "depth") == 0                        ? json_integer(16)
@@ -132,6 +138,8 @@ static json_t *make_value(const struct key *key, int depth)
     const struct type *type = key->type;
     if (type == &layers_type)
         return make_list(&layer_object, depth == 0, depth + 1);
+    if (key->only == TEXTS && key->makes && choose(2) == 1)
+        return make_list(&run_object, 0, 0);
     if (type == &image_type)
         return json_string(payloads->pdata[choose((int)payloads->len)]);
     if (type == &colour_type || (type == &fill_type && choose(2) == 0))

@@ -35,12 +35,14 @@ static void ask_for_text(struct question *question, uint64_t *seed, const struct
         const char *first = ONE_OF(seed, phrases), *second = ONE_OF(seed, phrases);
         int size = random_between(seed, 9, 40), weight = 100 * random_between(seed, 1, 9),
             style = random_between(seed, 0, 3);
-        g_string_append_printf(question->body,
-                               "%s{'text': '%s %s', 'font': '%s', 'size': %d, 'weight': %d, 'italic': %s, "
-                               "'y': %d, 'width': 300%s}",
-                               i ? "," : "", first, second, family, size, weight,
-                               style == 0 ? "true" : "false", 40 * i,
-                               style == 1 ? ", 'stroke': {'width': 2, 'color': 'red'}" : "");
+        g_string_append_printf(
+            question->body,
+            "%s{'text': ['%s ', {'text': '%s', 'size': '7%%', 'letter_spacing': 1, "
+            "'decoration': 'underline', 'color': {'linear': 90, 'stops': ['red', 'blue']}}], "
+            "'font': ['%s', 'serif'], 'balance': true, 'size': %d, 'weight': %d, 'italic': %s, "
+            "'y': %d, 'width': 300%s}",
+            i ? "," : "", first, second, family, size, weight, style == 0 ? "true" : "false", 40 * i,
+            style == 1 ? ", 'stroke': {'width': 2, 'color': 'red'}" : "");
     }
     g_string_append(question->body, "]}");
 }

@@ -25,7 +25,7 @@ void families_free(struct families *families);
 /* The family called `name` followed by `suffix`, in any case and spacing; or NULL. */
 const struct family *family_named(const struct families *families, const char *name, const char *suffix);
 
-enum { MAX_LISTED_FAMILIES = 16 };
+enum { MAX_LISTED_FAMILIES = 32 };
 
 struct family_list {
     const struct family *items[MAX_LISTED_FAMILIES];

@@ -89,10 +89,10 @@ double sprite_seconds(const struct face *face, const struct sprite_key *key)
     double width = rect_width(key->window), height = rect_height(key->window);
     double tiles = ceil(width / TILE_SIDE) * ceil(height / TILE_SIDE), rows = MIN(height, TILE_SIDE);
     if (key->coloured)
-        return tiles * 500e-6 + width * height * 10e-9;
+        return tiles * 200e-6 + width * height * 2e-9;
     double strokes = (face->thickening > 0) + (key->stroke_width > 0);
     /* A wide pen overlaps more of its own path in each row. */
-    double overlap = 1 + 8 * key->stroke_width / (key->size + key->stroke_width);
-    return tiles * (15e-6 + rows * 0.5e-6 + strokes * overlap * (60e-6 + rows * 2e-6)) +
+    double overlap = 1 + key->stroke_width / (key->size + key->stroke_width);
+    return tiles * (15e-6 + rows * 0.5e-6 + strokes * overlap * (60e-6 + rows * 1e-6)) +
            width * height * (1 + strokes) * 1e-9;
 }
