@@ -190,7 +190,7 @@ END_TEST
 
 static double ink_of(struct picture picture)
 {
-    double sum = 0;
+    int sum = 0;
     for (int i = 0; i < picture.width * picture.height; i++)
         sum += image_pixel(&picture, i % picture.width, i / picture.width)[3];
     image_free(&picture);

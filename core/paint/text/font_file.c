@@ -239,25 +239,33 @@ static struct font_file *new_file(const char *path, const struct contents *conte
     return file;
 }
 
+/* Only the start is read of a file that is no font. */
+static bool read_font(const char *path, size_t most_nbytes, struct contents *contents)
+{
+    if (!read_contents(path, START_NBYTES, contents))
+        return false;
+    bool wanted = is_font(contents);
+    if (wanted && most_nbytes == START_NBYTES)
+        return true;
+    g_free(contents->bytes);
+    errno = ENOEXEC;
+    return wanted && read_contents(path, most_nbytes, contents);
+}
+
 struct font_file *font_file_indexed(const char *path)
 {
     struct contents start;
-    if (!read_contents(path, START_NBYTES, &start))
+    if (!read_font(path, START_NBYTES, &start))
         return NULL;
-    struct font_file *file = is_font(&start) ? new_file(path, &start, false) : NULL;
+    struct font_file *file = new_file(path, &start, false);
     g_free(start.bytes);
-    errno = ENOEXEC;
     return file;
 }
 
 struct font_file *font_file_read(const char *path)
 {
-    struct font_file *glanced = font_file_indexed(path);
     struct contents contents;
-    if (!glanced)
-        return NULL;
-    font_file_release(glanced);
-    if (!read_contents(path, MAX_FONT_NBYTES, &contents))
+    if (!read_font(path, MAX_FONT_NBYTES, &contents))
         return NULL;
     struct font_file *file = new_file(path, &contents, true);
     hb_blob_t *blob = blob_of(contents);
