@@ -55,8 +55,8 @@ class ScaleOut(unittest.TestCase):
         self.addCleanup(process.kill)
         return process
 
-    def wait_until(self, condition):
-        end = time.monotonic() + HANG_SECONDS
+    def wait_until(self, condition, seconds=HANG_SECONDS):
+        end = time.monotonic() + seconds
         while not condition():
             self.assertLess(time.monotonic(), end)
             time.sleep(0.05)
@@ -68,9 +68,9 @@ class ScaleOut(unittest.TestCase):
         holder.bind(("", 0))
         return holder.getsockname()[1]
 
-    def start_daemon(self, address):
+    def start_daemon(self, address, *flags):
         daemon = self.start([BLENDD, "--listen", f"{address}:{self.port}", "--threads", "1", "--log-level", "error",
-                             "--api-key", HEADERS["Authorization"].split()[1], "--shutdown-delay", SHUTDOWN_DELAY])
+                             "--api-key", HEADERS["Authorization"].split()[1], "--shutdown-delay", SHUTDOWN_DELAY, *flags])
         self.wait_until(lambda: ask(address, self.port, "GET", "/readyz")[0] == 200)
         return daemon
 
@@ -96,6 +96,22 @@ class ScaleOut(unittest.TestCase):
             status, body = ask(*self.front, "POST", "/v1/composite", scene)
             if (status, body) != (200, picture):
                 self.lost.append((len(scene), status, body[:200]))
+
+    def test_a_client_that_leaves_stops_its_work(self):
+        self.port = self.hold_port()
+        for address in ADDRESSES:
+            self.start_daemon(address, "--max-work", "24h", "--timeout", "1h")
+        self.start_proxy()
+
+        def metrics():
+            return b"".join(ask(address, self.port, "GET", "/metrics")[1] for address in ADDRESSES)
+        layers = [{"fill": {"linear": 1 + i % 80, "stops": ["#f008", "#00f8"]}, "blend": "hue"} for i in range(2000)]
+        client = http.client.HTTPConnection(*self.front)
+        client.request("POST", "/v1/composite", json.dumps({"canvas": {"width": 1500, "height": 16000}, "layers": layers}), HEADERS)
+        self.wait_until(lambda: b"\nblendd_requests_running 1" in metrics())
+        client.close()
+        # HAProxy's own timeout would end the request too, after a minute.
+        self.wait_until(lambda: b'status="499"' in metrics(), seconds=30)
 
     def test_restarting_each_replica_under_load_loses_no_request(self):
         self.port, self.lost, self.finished = self.hold_port(), [], threading.Event()
