@@ -7,7 +7,7 @@
 #include "core/runtime/buffer.h"
 
 /* The first frame, and all that is needed to show it. */
-struct frame {
+struct first_frame {
     const uint8_t *at, *end; /* What giflib has yet to read. */
     bool ran_out;
     int canvas_width, canvas_height;
@@ -19,7 +19,7 @@ struct frame {
 
 struct gif_decoder {
     struct decoder base;
-    struct frame frame;
+    struct first_frame frame;
     const struct deadline *deadline;
     uint8_t *indices;
 };
@@ -31,7 +31,7 @@ static bool recognises(const uint8_t *bytes, size_t nbytes)
 
 static int on_read(GifFileType *file, GifByteType *to, int wanted)
 {
-    struct frame *frame = file->UserData;
+    struct first_frame *frame = file->UserData;
     int nbytes = (int)MIN(wanted, frame->end - frame->at);
     frame->ran_out |= nbytes < wanted;
     memcpy(to, frame->at, (size_t)nbytes);
@@ -39,7 +39,7 @@ static int on_read(GifFileType *file, GifByteType *to, int wanted)
     return nbytes;
 }
 
-static bool read_extension(GifFileType *file, struct frame *frame)
+static bool read_extension(GifFileType *file, struct first_frame *frame)
 {
     int kind;
     GifByteType *block;
@@ -55,7 +55,7 @@ static bool read_extension(GifFileType *file, struct frame *frame)
     return true;
 }
 
-static void set_palette(struct frame *frame, const uint8_t *triples, int count)
+static void set_palette(struct first_frame *frame, const uint8_t *triples, int count)
 {
     for (int i = 0; i < COUNT_OF(frame->palette); i++) {
         uint8_t pixel[4] = {[3] = i == frame->clear_index ? 0 : 255};
@@ -65,7 +65,7 @@ static void set_palette(struct frame *frame, const uint8_t *triples, int count)
     }
 }
 
-static const uint8_t *take_bytes(struct frame *frame, int nbytes)
+static const uint8_t *take_bytes(struct first_frame *frame, int nbytes)
 {
     frame->ran_out |= frame->end - frame->at < nbytes;
     if (frame->ran_out)
@@ -75,7 +75,7 @@ static const uint8_t *take_bytes(struct frame *frame, int nbytes)
 }
 
 /* giflib would refuse a code size above 8, which browsers accept. */
-static bool read_descriptor(const GifFileType *file, struct frame *frame)
+static bool read_descriptor(const GifFileType *file, struct first_frame *frame)
 {
     enum { DESCRIPTOR_NBYTES = 9, HAS_PALETTE = 0x80, INTERLACED = 0x40 };
     const uint8_t *fields = take_bytes(frame, DESCRIPTOR_NBYTES);
@@ -98,7 +98,7 @@ static bool read_descriptor(const GifFileType *file, struct frame *frame)
     return frame->width > 0 && frame->height > 0 && *code_size <= LZW_MAX_CODE_SIZE;
 }
 
-static bool find_image(GifFileType *file, struct frame *frame)
+static bool find_image(GifFileType *file, struct first_frame *frame)
 {
     /* Stray bytes between records are passed over, as browsers do. */
     while (!frame->ran_out) {
@@ -114,9 +114,9 @@ static bool find_image(GifFileType *file, struct frame *frame)
 }
 
 /* Leaves `at` just after the code size. */
-static bool read_frame(const struct image_header *header, struct frame *frame, struct error *error)
+static bool read_frame(const struct image_header *header, struct first_frame *frame, struct error *error)
 {
-    *frame = (struct frame){
+    *frame = (struct first_frame){
         .at = header->bytes, .end = header->bytes + header->nbytes, .clear_index = NO_TRANSPARENT_COLOR};
     int code = D_GIF_SUCCEEDED;
     GifFileType *file = DGifOpen(frame, on_read, &code);
@@ -134,7 +134,7 @@ static bool read_frame(const struct image_header *header, struct frame *frame, s
 
 static bool read_header(struct image_header *header, struct error *error)
 {
-    struct frame frame;
+    struct first_frame frame;
     if (!read_frame(header, &frame, error))
         return false;
     header->width = frame.canvas_width;
@@ -185,7 +185,7 @@ static struct decoder *open_decoder(const struct image_header *header, const str
 
 static bool unpack(struct gif_decoder *decoder, struct error *error)
 {
-    const struct frame *frame = &decoder->frame;
+    const struct first_frame *frame = &decoder->frame;
     size_t count = (size_t)frame->width * frame->height;
     decoder->indices = buffer_acquire(count + LZW_SLACK_NBYTES);
     if (!decoder->indices)
@@ -195,7 +195,7 @@ static bool unpack(struct gif_decoder *decoder, struct error *error)
 }
 
 /* An interlaced frame stores every eighth row, then those halfway between, and so on. */
-static int stored_row(const struct frame *frame, int y)
+static int stored_row(const struct first_frame *frame, int y)
 {
     if (!frame->interlaced)
         return y;
@@ -207,7 +207,7 @@ static int stored_row(const struct frame *frame, int y)
 
 static void paint_row(const struct gif_decoder *decoder, int y, uint32_t *row)
 {
-    const struct frame *frame = &decoder->frame;
+    const struct first_frame *frame = &decoder->frame;
     bool in_frame = y >= frame->top && y < frame->top + frame->height;
     if (!in_frame || frame->width < frame->canvas_width)
         memset(row, 0, frame->canvas_width * sizeof *row);

@@ -1,6 +1,6 @@
 #include "core/codec/jpeg/fitting.h"
 
-#include "core/codec/png/huffman.h"
+#include "core/codec/huffman.h"
 #include "core/runtime/numbers.h"
 
 /* JPEG allows one bit more than deflate, which would gain nothing. */

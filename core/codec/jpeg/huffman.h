@@ -7,8 +7,8 @@
 enum {
     LOOKUP_BITS = 10,
     MAX_CODE_BITS = 16,
-    /* The most that reading one unit of blocks can touch, whatever the data. */
-    MAX_UNIT_NBYTES = D_MAX_BLOCKS_IN_MCU * DCTSIZE2 * 4 + 16,
+    /* The most that reading one MCU can touch, whatever the data. */
+    MAX_MCU_NBYTES = D_MAX_BLOCKS_IN_MCU * DCTSIZE2 * 4 + 16,
 };
 
 /*
@@ -40,7 +40,7 @@ static inline int coefficient_value(unsigned bits, int size)
 }
 
 /* The blocks of a minimum coded unit. */
-struct unit_layout {
+struct mcu_layout {
     int block_count;
     struct {
         const struct huffman_table *dc, *ac;
@@ -50,7 +50,7 @@ struct unit_layout {
 
 struct huffman_kernels {
     /* Reads from bit *position of unstuffed bytes into zeroed blocks. False at a code that does not exist. */
-    bool (*read_unit)(const struct unit_layout *layout, const uint8_t *bytes, size_t *position,
-                      JBLOCKROW *blocks);
+    bool (*read_mcu)(const struct mcu_layout *layout, const uint8_t *bytes, size_t *position,
+                     JBLOCKROW *blocks);
 };
 ISA_DECLARE(struct huffman_kernels, huffman_kernels);

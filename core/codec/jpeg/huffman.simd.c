@@ -97,8 +97,8 @@ INLINE bool read_ac(struct bit_reader *reader, const struct huffman_table *table
     return true;
 }
 
-static bool read_unit(const struct unit_layout *layout, const uint8_t *bytes, size_t *position,
-                      JBLOCKROW *blocks)
+static bool read_mcu(const struct mcu_layout *layout, const uint8_t *bytes, size_t *position,
+                     JBLOCKROW *blocks)
 {
     struct bit_reader reader = {bytes + *position / 8, 0, 0};
     refill(&reader);
@@ -113,4 +113,4 @@ static bool read_unit(const struct unit_layout *layout, const uint8_t *bytes, si
     return ok;
 }
 
-const struct huffman_kernels ISA_NAMED(huffman_kernels) = {read_unit};
+const struct huffman_kernels ISA_NAMED(huffman_kernels) = {read_mcu};

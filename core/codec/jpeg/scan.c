@@ -7,22 +7,22 @@
 #include "core/runtime/numbers.h"
 
 enum {
-    WINDOW_NBYTES = 4 * MAX_UNIT_NBYTES,
+    WINDOW_NBYTES = 4 * MAX_MCU_NBYTES,
     WORTHWHILE_NBYTES = 4 << 10, /* A shorter scan is read before its tables would be built. */
 };
 
 struct scan_reader {
     const struct huffman_kernels *kernels;
-    struct unit_layout layout;
+    struct mcu_layout layout;
     int16_t last_dc[MAX_COMPS_IN_SCAN];
     const struct huffman_table *tables[2][NUM_HUFF_TBLS]; /* DC, then AC. */
-    unsigned units_to_restart, restarts;
+    unsigned mcus_to_restart, restarts;
 
     const uint8_t *next, *end; /* Of the file. */
     bool at_marker;            /* Or at the end. */
     size_t position, filled;   /* In the window: bits, and bytes. */
     /* Without the zero that follows each 0xff. What lies past `filled` is stale, but safe to read. */
-    uint8_t window[WINDOW_NBYTES + MAX_UNIT_NBYTES];
+    uint8_t window[WINDOW_NBYTES + MAX_MCU_NBYTES];
 };
 _Static_assert(sizeof(struct scan_reader) + 2 * sizeof(struct huffman_table) * NUM_HUFF_TBLS <
                    SCAN_READER_NBYTES,
@@ -81,17 +81,17 @@ static boolean give_up(j_decompress_ptr decompressor, int message)
     return FALSE;
 }
 
-static boolean on_unit(j_decompress_ptr decompressor, JBLOCKROW *blocks)
+static boolean on_mcu(j_decompress_ptr decompressor, JBLOCKROW *blocks)
 {
     struct scan_reader *reader = decompressor->client_data;
-    if (decompressor->restart_interval > 0 && reader->units_to_restart-- == 0) {
-        reader->units_to_restart = decompressor->restart_interval - 1;
+    if (decompressor->restart_interval > 0 && reader->mcus_to_restart-- == 0) {
+        reader->mcus_to_restart = decompressor->restart_interval - 1;
         if (!restart(reader))
             return give_up(decompressor, JWRN_HIT_MARKER);
     }
-    if (!reader->at_marker && reader->filled < reader->position / 8 + MAX_UNIT_NBYTES)
+    if (!reader->at_marker && reader->filled < reader->position / 8 + MAX_MCU_NBYTES)
         fill_window(reader);
-    bool read = reader->kernels->read_unit(&reader->layout, reader->window, &reader->position, blocks);
+    bool read = reader->kernels->read_mcu(&reader->layout, reader->window, &reader->position, blocks);
     if (reader->position > reader->filled * 8)
         return give_up(decompressor, JWRN_HIT_MARKER);
     return read ? TRUE : give_up(decompressor, JWRN_HUFF_BAD_CODE);
@@ -123,7 +123,7 @@ void scan_take_over(j_decompress_ptr decompressor)
     struct scan_reader *reader = decompressor->client_data = allocate(decompressor, sizeof *reader);
     *reader = (struct scan_reader){.kernels = ISA_CHOSEN(huffman_kernels),
                                    .layout.block_count = decompressor->blocks_in_MCU,
-                                   .units_to_restart = decompressor->restart_interval,
+                                   .mcus_to_restart = decompressor->restart_interval,
                                    .next = input->next_input_byte,
                                    .end = input->next_input_byte + input->bytes_in_buffer};
     for (int i = 0; i < reader->layout.block_count; i++) {
@@ -134,5 +134,5 @@ void scan_take_over(j_decompress_ptr decompressor)
             table_for(decompressor, true, decompressor->cur_comp_info[channel]->ac_tbl_no);
         reader->layout.blocks[i].last_dc = &reader->last_dc[channel];
     }
-    jpeg_hook_decoder(decompressor, on_unit);
+    jpeg_hook_decoder(decompressor, on_mcu);
 }

@@ -85,7 +85,7 @@ static struct encoder *open_encoder(const struct encoding *encoding, const struc
     return &encoder->base;
 }
 
-static boolean on_unit(j_compress_ptr compressor, JBLOCKROW *blocks)
+static boolean on_mcu(j_compress_ptr compressor, JBLOCKROW *blocks)
 {
     struct strip_job *job = compressor->client_data;
     job->encoder->kernels->add_blocks(&job->tokens, blocks, compressor->MCU_membership,
@@ -98,7 +98,7 @@ static void tokenise(j_compress_ptr compressor)
     const struct strip_job *job = compressor->client_data;
     jpeg_configure(compressor, &job->encoder->encoding, job->bottom - job->top);
     jpeg_start_compress(compressor, FALSE);
-    jpeg_hook_encoder(compressor, on_unit);
+    jpeg_hook_encoder(compressor, on_mcu);
     jpeg_put_rows(compressor, job->picture, job->top, job->bottom);
 }
 

@@ -1,7 +1,7 @@
 /* Deflate's stream of bits, and its symbols for a match. */
 #pragma once
 
-#include "core/codec/png/huffman.h"
+#include "core/codec/huffman.h"
 #include "core/codec/png/tokens.h"
 
 enum {

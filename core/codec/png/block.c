@@ -1,7 +1,6 @@
 #include "core/codec/png/block.h"
 
 enum {
-
     SAMPLE_PIECE_NBYTES = 12, /* Whole pixels, with or without alpha. */
     MOST_HEADER_NBYTES = 768, /* With what a bit writer scribbles on. */
     MOST_STORED_NBYTES = 65535,
@@ -29,28 +28,29 @@ static void count_literals(const uint8_t *literals, size_t count, size_t enough,
             (uint32_t)weight / 2;
 }
 
-static void count_ranged(struct census *census, uint32_t *counts, struct ranged_symbol ranged, unsigned times)
+static void count_ranged(struct symbol_histogram *histogram, uint32_t *counts, struct ranged_symbol ranged,
+                         unsigned times)
 {
     counts[ranged.symbol] += times;
-    census->extra_bits += ranged.extra_count * times;
+    histogram->extra_bits += ranged.extra_count * times;
 }
 
-void census_take(const struct tokens *tokens, size_t enough_literals, struct census *census)
+void count_symbols(const struct tokens *tokens, size_t enough_literals, struct symbol_histogram *histogram)
 {
-    *census = (struct census){.symbols[END_OF_BLOCK] = 1};
-    count_literals(tokens->literals, tokens->literal_count, enough_literals, census->symbols);
+    *histogram = (struct symbol_histogram){.symbols[END_OF_BLOCK] = 1};
+    count_literals(tokens->literals, tokens->literal_count, enough_literals, histogram->symbols);
     for (size_t i = 0; i < tokens->match_count; i++) {
         struct match match = tokens->matches[i];
         struct match_parts parts = {.rest = match.length};
         if (match.length >= LONGEST_MATCH) {
             parts = split_match(match.length);
-            census->symbols[LONGEST_MATCH_SYMBOL] += parts.longest_count;
+            histogram->symbols[LONGEST_MATCH_SYMBOL] += parts.longest_count;
         }
         if (parts.rest > 0)
-            count_ranged(census, census->symbols, length_symbol(parts.rest), 1);
+            count_ranged(histogram, histogram->symbols, length_symbol(parts.rest), 1);
         if (parts.last > 0)
-            count_ranged(census, census->symbols, length_symbol(parts.last), 1);
-        count_ranged(census, census->distances, distance_symbol(match.distance),
+            count_ranged(histogram, histogram->symbols, length_symbol(parts.last), 1);
+        count_ranged(histogram, histogram->distances, distance_symbol(match.distance),
                      parts.longest_count + (parts.rest > 0) + (parts.last > 0));
     }
 }
@@ -77,16 +77,16 @@ static float entropy_bits(const uint32_t *counts, int symbol_count)
     return (float)scaled_bits / ONE_BIT;
 }
 
-float census_bits(const struct census *census)
+float estimate_bits(const struct symbol_histogram *histogram)
 {
-    return entropy_bits(census->symbols, MOST_SYMBOLS) + entropy_bits(census->distances, DISTANCE_SYMBOLS) +
-           (float)census->extra_bits;
+    return entropy_bits(histogram->symbols, MOST_SYMBOLS) +
+           entropy_bits(histogram->distances, DISTANCE_SYMBOLS) + (float)histogram->extra_bits;
 }
 
-void block_codes_for(const struct census *census, struct block_codes *codes)
+void block_codes_for(const struct symbol_histogram *histogram, struct block_codes *codes)
 {
-    huffman_build(census->symbols, MOST_SYMBOLS, MOST_WORD_BITS, &codes->symbols);
-    huffman_build(census->distances, DISTANCE_SYMBOLS, MOST_WORD_BITS, &codes->distances);
+    huffman_build(histogram->symbols, MOST_SYMBOLS, MOST_WORD_BITS, &codes->symbols);
+    huffman_build(histogram->distances, DISTANCE_SYMBOLS, MOST_WORD_BITS, &codes->distances);
 }
 
 static int used_count(const uint8_t *lengths, int count)
@@ -172,10 +172,11 @@ static uint8_t *align_for_next(struct bit_writer *writer)
     return writer->pending_count == 0 ? writer->next : put_stored_head(writer, false, 0);
 }
 
-uint8_t *block_write(const struct tokens *tokens, const struct census *census, bool last, uint8_t *to)
+uint8_t *block_write(const struct tokens *tokens, const struct symbol_histogram *histogram, bool last,
+                     uint8_t *to)
 {
     struct block_codes codes;
-    block_codes_for(census, &codes);
+    block_codes_for(histogram, &codes);
 
     struct bit_writer writer = {.next = to};
     put_bits(&writer, last | DYNAMIC_BLOCK << 1, 3);

@@ -7,13 +7,13 @@
 
 enum { SAMPLED_SHARE = 8, FEWEST_SAMPLED_ROWS = 2, FEWEST_SAMPLED_PIXELS = 4096, ENOUGH_LITERALS = 8192 };
 
-/* Some rows, coded in one way as far as their census. */
+/* Some rows, coded in one way as far as counting their symbols. */
 struct attempt {
     const struct picture *picture;
     int top;
     struct scanlines lines;
     struct tokens tokens;
-    struct census census;
+    struct symbol_histogram histogram;
 };
 
 static size_t tokens_room(size_t lines_nbytes)
@@ -56,8 +56,8 @@ static void tokenise(struct attempt *attempt, enum row_filter filter)
 static float bits_with(struct attempt *attempt, enum row_filter filter)
 {
     tokenise(attempt, filter);
-    census_take(&attempt->tokens, ENOUGH_LITERALS, &attempt->census);
-    return census_bits(&attempt->census);
+    count_symbols(&attempt->tokens, ENOUGH_LITERALS, &attempt->histogram);
+    return estimate_bits(&attempt->histogram);
 }
 
 static size_t offset_of_middle_literal(const struct tokens *tokens)
@@ -86,7 +86,7 @@ static struct attempt sample_of(const struct attempt *whole, uint8_t *room)
 /* As in a soft shadow. A literal takes a whole bit however common it is, which matches avoid. */
 static bool is_mostly_zeros(const struct attempt *attempt)
 {
-    return attempt->census.symbols[0] > 0.7 * (double)attempt->tokens.literal_count;
+    return attempt->histogram.symbols[0] > 0.7 * (double)attempt->tokens.literal_count;
 }
 
 static enum row_filter choose_filter(struct attempt *sample)
@@ -110,9 +110,9 @@ static void compress_strip(struct strip *strip)
     enum row_filter filter = choose_filter(&sample);
     if (filter != ROW_PAETH)
         tokenise(&whole, filter);
-    census_take(&whole.tokens, ENOUGH_LITERALS, &whole.census);
+    count_symbols(&whole.tokens, ENOUGH_LITERALS, &whole.histogram);
     strip->deflated_nbytes =
-        block_write(&whole.tokens, &whole.census, strip->last, strip->deflated) - strip->deflated;
+        block_write(&whole.tokens, &whole.histogram, strip->last, strip->deflated) - strip->deflated;
 }
 
 const struct strip_coder fast_strip_coder = {256 << 10, 0.4e-9, scratch_nbytes, compress_strip};

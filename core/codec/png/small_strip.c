@@ -38,27 +38,27 @@ static void filter_rows(const struct picture *picture, int top, enum row_filter 
 }
 
 /* What a block has used is the best guess at what the next will. */
-static void set_prices(struct block_codes *prices, struct census census)
+static void set_prices(struct block_codes *prices, struct symbol_histogram histogram)
 {
     for (int i = 0; i < MOST_SYMBOLS; i++)
-        census.symbols[i]++;
+        histogram.symbols[i]++;
     for (int i = 0; i < DISTANCE_SYMBOLS; i++)
-        census.distances[i]++;
-    block_codes_for(&census, prices);
+        histogram.distances[i]++;
+    block_codes_for(&histogram, prices);
 }
 
 /* Literals as the lines have them, though runs will take most zeros; and matches rather cheap. */
 static void guess_prices(struct block_codes *prices, const struct scanlines *lines)
 {
     enum { ENOUGH_LITERALS = 4096, LITERALS_PER_LENGTH = 100 };
-    struct census census;
-    census_take(&(struct tokens){.literals = lines->bytes, .literal_count = lines->nbytes}, ENOUGH_LITERALS,
-                &census);
-    uint32_t others = lines->nbytes - MIN(census.symbols[0], lines->nbytes);
-    census.symbols[0] = MIN(census.symbols[0], others / 2);
+    struct symbol_histogram histogram;
+    count_symbols(&(struct tokens){.literals = lines->bytes, .literal_count = lines->nbytes}, ENOUGH_LITERALS,
+                  &histogram);
+    uint32_t others = lines->nbytes - MIN(histogram.symbols[0], lines->nbytes);
+    histogram.symbols[0] = MIN(histogram.symbols[0], others / 2);
     for (int i = END_OF_BLOCK + 1; i < MOST_SYMBOLS; i++)
-        census.symbols[i] = others / LITERALS_PER_LENGTH;
-    set_prices(prices, census);
+        histogram.symbols[i] = others / LITERALS_PER_LENGTH;
+    set_prices(prices, histogram);
 }
 
 /* Starts from the workspace's prices, and leaves those of the last block there. */
@@ -72,11 +72,11 @@ static size_t deflate_lines(const struct strip *strip, int depth)
     uint8_t *to = strip->deflated;
     while (search->position < strip->lines.nbytes) {
         struct tokens tokens = {.literals = workspace->literals, .matches = workspace->matches};
-        struct census census;
+        struct symbol_histogram histogram;
         ISA_CHOSEN(search_kernels)->find(search, &strip->lines, &tokens);
-        census_take(&tokens, MOST_BLOCK_TOKENS, &census);
-        to = block_write(&tokens, &census, strip->last && search->position == strip->lines.nbytes, to);
-        set_prices(&search->prices, census);
+        count_symbols(&tokens, MOST_BLOCK_TOKENS, &histogram);
+        to = block_write(&tokens, &histogram, strip->last && search->position == strip->lines.nbytes, to);
+        set_prices(&search->prices, histogram);
     }
     return to - strip->deflated;
 }

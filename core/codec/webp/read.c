@@ -16,7 +16,7 @@ struct span {
 };
 
 /* Points into the file's bytes. */
-struct contents {
+struct webp_contents {
     int width, height;
     struct span profile, exif;
     struct span frame; /* The still image, or an animation's first. */
@@ -26,7 +26,7 @@ struct contents {
 
 struct webp_decoder {
     struct decoder base;
-    struct contents contents;
+    struct webp_contents contents;
     const struct decode_plan *plan;
     const struct deadline *deadline;
 };
@@ -53,7 +53,7 @@ static uint32_t little_endian(const uint8_t *bytes, int nbytes)
     return value;
 }
 
-static void note_chunk(struct contents *contents, const uint8_t *name, struct span body)
+static void note_chunk(struct webp_contents *contents, const uint8_t *name, struct span body)
 {
     if (memcmp(name, "ICCP", 4) == 0 && body.nbytes <= MAX_ICC_NBYTES) {
         contents->profile = body;
@@ -67,7 +67,7 @@ static void note_chunk(struct contents *contents, const uint8_t *name, struct sp
 }
 
 /* libwebpdemux would allocate for every chunk, and refuses a file whose flags or later frames are wrong. */
-static void walk_chunks(const struct image_header *header, struct contents *contents)
+static void walk_chunks(const struct image_header *header, struct webp_contents *contents)
 {
     for (size_t at = RIFF_HEAD_NBYTES; at + CHUNK_HEAD_NBYTES <= header->nbytes;) {
         const uint8_t *chunk = header->bytes + at;
@@ -78,9 +78,9 @@ static void walk_chunks(const struct image_header *header, struct contents *cont
     }
 }
 
-static VP8StatusCode read_contents(const struct image_header *header, struct contents *contents)
+static VP8StatusCode read_contents(const struct image_header *header, struct webp_contents *contents)
 {
-    *contents = (struct contents){0};
+    *contents = (struct webp_contents){0};
     VP8StatusCode status = WebPGetFeatures(header->bytes, header->nbytes, &contents->features);
     if (status != VP8_STATUS_OK)
         return status;
@@ -100,14 +100,14 @@ static VP8StatusCode read_contents(const struct image_header *header, struct con
     return status == VP8_STATUS_OK && !inside ? VP8_STATUS_BITSTREAM_ERROR : status;
 }
 
-static bool frame_fills_canvas(const struct contents *contents)
+static bool frame_fills_canvas(const struct webp_contents *contents)
 {
     return contents->features.width == contents->width && contents->features.height == contents->height;
 }
 
 static bool read_header(struct image_header *header, struct error *error)
 {
-    struct contents contents;
+    struct webp_contents contents;
     VP8StatusCode status = read_contents(header, &contents);
     if (status != VP8_STATUS_OK)
         return fail_with_status(error, status);
@@ -125,7 +125,7 @@ static bool read_header(struct image_header *header, struct error *error)
 static bool read_colours(const struct image_header *header, size_t most_nbytes,
                          struct colour_description *colours, struct error *error)
 {
-    struct contents contents;
+    struct webp_contents contents;
     read_contents(header, &contents);
     if (!colours_allocate_profile(colours, contents.profile.nbytes, most_nbytes, error))
         return false;
@@ -147,7 +147,7 @@ static int shrink_divisor(const struct image_header *header, double wanted_scale
 
 static struct decode_plan plan(const struct image_header *header, double wanted_scale)
 {
-    struct contents contents;
+    struct webp_contents contents;
     read_contents(header, &contents);
     bool plain = header->opaque;
     int divisor = plain ? shrink_divisor(header, wanted_scale) : 1;
@@ -180,7 +180,7 @@ static struct decoder *open_decoder(const struct image_header *header, const str
 
 static bool feed(const struct webp_decoder *decoder, WebPDecoderConfig *config, struct error *error)
 {
-    const struct contents *contents = &decoder->contents;
+    const struct webp_contents *contents = &decoder->contents;
     WebPIDecoder *incremental = WebPIDecode(NULL, 0, config);
     if (!incremental)
         return fail_memory(error);
@@ -201,7 +201,7 @@ static bool read_rows(struct decoder *base, const struct picture *picture, int t
                       struct error *error)
 {
     const struct webp_decoder *decoder = (struct webp_decoder *)base;
-    const struct contents *contents = &decoder->contents;
+    const struct webp_contents *contents = &decoder->contents;
     size_t nbytes = picture->stride * (size_t)(bottom - top);
     if (!frame_fills_canvas(contents))
         memset(picture->pixels, 0, nbytes);

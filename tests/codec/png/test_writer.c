@@ -3,7 +3,7 @@
 #include <png.h>
 #include <zlib.h>
 
-#include "core/codec/png/huffman.h"
+#include "core/codec/huffman.h"
 #include "core/runtime/buffer.h"
 #include "core/simd/isa.h"
 #include "tests/support/made_png.h"

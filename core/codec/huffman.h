@@ -1,4 +1,4 @@
-/* Huffman codes as deflate wants them. */
+/* Length-limited Huffman codes. The words are in deflate's order; JPEG takes only the lengths. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "core/codec/png/huffman.h"
+#include "core/codec/huffman.h"
 
 #include <string.h>
 
