@@ -185,6 +185,25 @@ START_TEST(lists_of_formats_read_as_english)
 }
 END_TEST
 
+START_TEST(a_slanted_gradient_makes_a_small_png_of_the_same_pixels)
+{
+    struct picture picture = image_blank(PIXELS_RGBA8, 1200, 200);
+    for (int i = 0; i < 1200 * 200; i++) {
+        int x = i % 1200, y = i / 1200;
+        memcpy(image_pixel(&picture, x, y),
+               (uint8_t[]){(uint8_t)(20 + x * 0.0953 + y * 0.0551), 43, 107, 255}, 4);
+    }
+    GString *file = image_encode(&picture, options_for(FORMAT_PNG));
+    struct picture got = image_decode(file);
+    ck_assert_double_eq(image_rms_difference(&got, &picture), 0);
+    /* A row has 114 steps, and a run for each would take over 100 bytes. */
+    ck_assert_uint_lt(file->len, 200UL * 60);
+    image_free(&got);
+    image_free(&picture);
+    file_free(file);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, an_unsupported_format_is_named, 0, COUNT_OF(foreigners));
@@ -198,4 +217,5 @@ void add_tests(TCase *tests)
                         FORMAT_WEBP + 1);
     tcase_add_loop_test(tests, every_format_is_found_by_its_name_and_extensions, 0, FORMAT_COUNT);
     tcase_add_test(tests, lists_of_formats_read_as_english);
+    tcase_add_test(tests, a_slanted_gradient_makes_a_small_png_of_the_same_pixels);
 }

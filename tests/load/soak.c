@@ -31,6 +31,8 @@ static const struct {
     {100, {320, 240, FORMAT_WEBP, false, GLOW, ""}},
     {150, {512, 512, FORMAT_PNG, true, TURNED, ""}},
     {80, {640, 479, FORMAT_PNG, false, "", "\"format\": \"webp\", \"width\": 300"}},
+    {40, {800, 700, FORMAT_PNG, false, "", "\"colors\": 64"}},
+    {40, {320, 240, FORMAT_GIF, true, "", "\"format\": \"gif\""}},
     {80, {1200, 630, FORMAT_JPEG, false, GLOW CAPTION, "\"format\": \"jpeg\""}},
     {60, {1023, 777, FORMAT_PNG, false, TURNED GLOW, ""}},
     {50, {1920, 1080, FORMAT_PNG, false, CAPTION, ""}},

@@ -68,3 +68,24 @@ INLINE unsigned hash_to(int bits, uint64_t key)
 {
     return key * 0x9e3779b97f4a7c15 >> (64 - bits);
 }
+
+/* Bit i is set where byte i of the next 64 is zero. */
+INLINE uint64_t zero_bits(const uint8_t *bytes)
+{
+    uint64_t bits = 0;
+    for (int i = 0; i < 64; i += VECTOR_NBYTES)
+        bits |= equal_bits(load_bytes(bytes + i), (ubytes){0}) << i;
+    return bits;
+}
+
+/* Where zeros are common they cost a bit or two each, so a match for a shorter run gains nothing. */
+enum { SHORTEST_RUN = 16 };
+
+/* Bit i is set where `length` zeros, a constant power of two, start within the next 64 bytes. */
+INLINE uint64_t run_starts(const uint8_t *bytes, int length)
+{
+    uint64_t starts = zero_bits(bytes);
+    for (int known = 1; known < length; known *= 2)
+        starts &= starts >> known;
+    return starts;
+}

@@ -1,6 +1,7 @@
 /*
  * Effort "fast". Paeth and runs of zeros, at about a nanosecond a pixel, do best on photographs and
  * renderings. Screenshots and flat art want matches, which take up to ten times as long: so a sample decides.
+ * Slanted gradients have a way of their own, which is as quick as runs.
  */
 #include "core/codec/png/block.h"
 #include "core/codec/png/strip.h"
@@ -101,15 +102,39 @@ static enum row_filter choose_filter(struct attempt *sample)
     return run_bits <= MIN(plain_bits, up_bits) ? ROW_PAETH : plain_bits <= up_bits ? ROW_NONE : ROW_UP;
 }
 
+/* Whether the first lines, filtered by Paeth, have many runs, of which most go in repeats. */
+static bool starts_as_gradient(struct attempt *whole)
+{
+    enum { MOST_NBYTES_A_RUN = 256 };
+    struct scanlines first = whole->lines;
+    first.nbytes = sample_nbytes(&whole->lines);
+    ISA_CHOSEN(token_kernels)->find_runs(&first, &whole->tokens);
+    size_t run_count = whole->tokens.match_count;
+    if (run_count * MOST_NBYTES_A_RUN < first.nbytes)
+        return false;
+    ISA_CHOSEN(gradient_kernels)->find_repeats(&first, &whole->tokens);
+    return whole->tokens.match_count * 2 < run_count;
+}
+
+static void tokenise_strip(struct attempt *whole, uint8_t *sample_room)
+{
+    filter_lines(whole, ROW_PAETH);
+    if (starts_as_gradient(whole)) {
+        ISA_CHOSEN(gradient_kernels)->find_repeats(&whole->lines, &whole->tokens);
+        return;
+    }
+    ISA_CHOSEN(token_kernels)->find_runs(&whole->lines, &whole->tokens);
+    struct attempt sample = sample_of(whole, sample_room);
+    enum row_filter filter = choose_filter(&sample);
+    if (filter != ROW_PAETH)
+        tokenise(whole, filter);
+}
+
 static void compress_strip(struct strip *strip)
 {
     struct attempt whole = {strip->picture, strip->top, strip->lines,
                             .tokens = tokens_in(strip->scratch, strip->lines.nbytes)};
-    tokenise(&whole, ROW_PAETH);
-    struct attempt sample = sample_of(&whole, (uint8_t *)strip->scratch + tokens_room(strip->lines.nbytes));
-    enum row_filter filter = choose_filter(&sample);
-    if (filter != ROW_PAETH)
-        tokenise(&whole, filter);
+    tokenise_strip(&whole, (uint8_t *)strip->scratch + tokens_room(strip->lines.nbytes));
     count_symbols(&whole.tokens, ENOUGH_LITERALS, &whole.histogram);
     strip->deflated_nbytes =
         block_write(&whole.tokens, &whole.histogram, strip->last, strip->deflated) - strip->deflated;

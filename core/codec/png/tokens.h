@@ -31,3 +31,10 @@ struct token_kernels {
 };
 
 ISA_DECLARE(struct token_kernels, token_kernels);
+
+struct gradient_kernels {
+    /* As find_runs, and also finds where the steps between runs repeat, as they do in a slanted gradient. */
+    void (*find_repeats)(const struct scanlines *lines, struct tokens *tokens);
+};
+
+ISA_DECLARE(struct gradient_kernels, gradient_kernels);

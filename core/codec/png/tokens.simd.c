@@ -1,24 +1,11 @@
 #include "core/codec/png/collector.h"
 
-INLINE uint64_t zero_bits(const uint8_t *bytes)
-{
-    uint64_t bits = 0;
-    for (int i = 0; i < 64; i += VECTOR_NBYTES)
-        bits |= equal_bits(load_bytes(bytes + i), (ubytes){0}) << i;
-    return bits;
-}
-
-/* Where zeros are common they cost a bit or two each, so a match for a shorter run gains nothing. */
-enum { SHORTEST_RUN = 16 };
-
 static void find_runs(const struct scanlines *lines, struct tokens *tokens)
 {
     const uint8_t *at = lines->bytes, *end = at + lines->nbytes;
     struct collector collector = {at, tokens->literals, tokens->matches};
     while (end - at >= SHORTEST_RUN) {
-        uint64_t starts = zero_bits(at);
-        for (int known = 1; known < SHORTEST_RUN; known *= 2)
-            starts &= starts >> known;
+        uint64_t starts = run_starts(at, SHORTEST_RUN);
         if (!starts) {
             at += 64 - SHORTEST_RUN;
             continue;
