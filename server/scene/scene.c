@@ -88,6 +88,8 @@ static const struct key output_keys[] = {
      .help = "How the file stores transparency."},
     {"matte", &colour_type, OUTPUT(matte),
      .help = "Put under the finished picture; white by default for JPEG."},
+    {"scale", &number_type, OUTPUT(scale), .min = 0.1, .max = 8, .unit = "x", .alias = "dpr",
+     .help = "Draws the whole scene this many times larger."},
     {"width", &length_type, OUTPUT(sizing.width), SIZE_RANGE, .help = "Resizes the finished picture."},
     {"height", &length_type, OUTPUT(sizing.height), SIZE_RANGE, .help = "Resizes the finished picture."},
     {"fit", &name_type, OUTPUT(sizing.fit), .names = fit_names,

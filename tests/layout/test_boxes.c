@@ -182,10 +182,33 @@ START_TEST(a_plain_group_in_a_row_takes_the_size_of_its_first_layer)
 }
 END_TEST
 
+static const char *card_at(int times, const char *image)
+{
+    return text_of(
+        "'layers':[{'layout':'row','width':%d,'padding':%d,'gap':%d,'radius':%d,'border':{'width':%d},"
+        "'background':{'checker':%d},'layers':[{'image':'%s','width':%d,'shadow':{'x':%d,'blur':%d}},"
+        "{'fill':'red','grow':1,'blur':%d,'rotate':10},{'qr':'scale','width':%d},"
+        "{'fill':'#00f8','absolute':true,'width':%d,'height':%d,'tile':{'gap':%d}}]}]",
+        120 * times, 4 * times, 3 * times, 9 * times, times, 5 * times, image, 20 * times, 2 * times, times,
+        times, 29 * times, 2 * times, 2 * times, 9 * times);
+}
+
+START_TEST(a_scaled_scene_is_the_scene_with_larger_lengths)
+{
+    uint64_t seed = 1;
+    const char *image = png_of(bitmap_noise(50, 50, true, &seed));
+    expect_alike(DRAW("{%s,'output':{'dpr':%d}}", card_at(1, image), _i), DRAW("{%s}", card_at(_i, image)), 0,
+                 "a card");
+    expect_alike(DRAW("{'layers':[{'image':'%s'}],'output':{'width':10,'scale':%d}}", image, _i),
+                 DRAW("{'layers':[{'image':'%s','width':%d}]}", image, 10 * _i), 0, "a thumbnail");
+}
+END_TEST
+
 static const struct {
     const char *layer, *pointer, *detail;
 } mistakes[] = {
     {"'qr':'x','width':20", "/layers/0/qr", "at least 29 pixels"},
+    {"'layout':'row','layers':[{'text':'x','size':'5%'}]", "/layers/0/layers/0/size", "width in pixels"},
     {"'layout':'column','layers':[{'fill':'red','height':900000}]", "/layers/0", "no side may pass"},
 };
 
@@ -212,5 +235,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, layers_blend_with_their_groups_background);
     tcase_add_test(tests, what_is_hidden_or_empty_takes_no_room);
     tcase_add_test(tests, a_plain_group_in_a_row_takes_the_size_of_its_first_layer);
+    tcase_add_loop_test(tests, a_scaled_scene_is_the_scene_with_larger_lengths, 2, 4);
     tcase_add_loop_test(tests, a_mistake_in_layout_names_its_place, 0, COUNT_OF(mistakes));
 }

@@ -127,6 +127,9 @@ class LayoutTest(unittest.TestCase):
     def test_images(self):
         self.expect_chromiums_boxes("image")
 
+    def test_text(self):
+        self.expect_chromiums_boxes("text")
+
     def test_deep_nesting_is_measured_once(self):
         """Measuring each level twice would take 2^60 steps, and so end at the deadline."""
         layer = {"text": "some words that wrap", "size": 10}
