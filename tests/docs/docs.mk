@@ -1,4 +1,4 @@
-# make pictures        render every scene in docs/scenes to the same name in docs/images
+# make pictures        render every scene in docs/scenes to the same name in docs/images, and the cookbook's cards
 
 DOCS_PARTS := $(wildcard docs/scenes/parts/*.json)
 DOCS_FIGURES := $(filter-out $(DOCS_PARTS),$(wildcard docs/scenes/*/*.json))
@@ -16,4 +16,7 @@ pictures: $(BUILD)/blendd
 		grep -q '"jpeg"' docs/scenes/$$scene.json && extension=jpg || extension=png; \
 		mkdir -p docs/images/$${scene%/*}; \
 		$< render docs/scenes/$$scene.json --assets . -o docs/images/$$scene.$$extension; \
+	done
+	@set -e; for card in $(basename $(notdir $(wildcard docs/images/cards/*.jpg))); do \
+		$< render config/templates/$$card.json --assets config/assets -o docs/images/cards/$$card.jpg; \
 	done

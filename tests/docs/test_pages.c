@@ -63,7 +63,8 @@ START_TEST(the_json_in_the_pages_is_that_of_the_scene_files)
         figures++;
         whole_scenes += check_figure(match);
     }
-    ck_assert_int_eq(figures, occurrences(text, "!["));
+    /* test_cards.c has those that show a template. */
+    ck_assert_int_eq(figures + occurrences(text, "](images/cards/"), occurrences(text, "!["));
     ck_assert_int_eq(whole_scenes, occurrences(text, "```json"));
 }
 END_TEST

@@ -70,6 +70,14 @@ static struct line ending_in_ellipsis(const struct shaped_text *shaped, const st
     return line;
 }
 
+/* As Chromium has it: a descent that rounding would cut takes a pixel from the ascent, and an odd pixel goes
+ * below. */
+static double whole_baseline(double ascent, double descent, double line_height)
+{
+    int moved = round(descent) < descent && round(ascent) >= 1;
+    return floor((line_height + round(ascent) - round(descent)) / 2 + 1e-6) - moved;
+}
+
 /* As CSS's inline box: half of what the line height leaves over goes above the font, and half below. */
 static struct line_box inline_box(const struct shaped_text *shaped, const struct room *room,
                                   const struct face *face, double run_size)
@@ -80,8 +88,7 @@ static struct line_box inline_box(const struct shaped_text *shaped, const struct
     else if (height == 0)
         height = (face->ascent + face->descent + face->line_gap) * em;
     double above = (height + (face->ascent - face->descent) * em) / 2;
-    /* Boxes that are aligned by their baselines then lie whole pixels apart, and are rounded alike. */
-    above = shaped->in_flow ? round(above) : above;
+    above = shaped->in_flow ? whole_baseline(face->ascent * em, face->descent * em, height) : above;
     return (struct line_box){above / room->size, (height - above) / room->size};
 }
 
