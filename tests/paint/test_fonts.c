@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "core/paint/fonts.h"
+#include "core/paint/text/catalog.h"
 #include "tests/paint/drawn_text.h"
 #include "tests/paint/font_files.h"
 
@@ -84,6 +85,19 @@ START_TEST(a_file_that_changes_before_its_first_use_is_read_again)
     install("fonts/own.ttf", renamed_font("Noto Sans"));
     ck_assert(look_alike("Quick", "Zoto Serif, Zoto Sans, Noto Serif", "Noto Sans"));
     ck_assert(fonts_fingerprint() != before);
+}
+END_TEST
+
+START_TEST(a_change_to_one_font_leaves_the_others_loaded)
+{
+    extent_of((struct text){.string = HAN}, 0, 0);
+    struct catalog *before = catalog_hold_current();
+    install("fonts/own.ttf", renamed_font("Noto Sans Runic"));
+    fonts_refresh();
+    struct catalog *after = catalog_hold_current();
+    ck_assert(after != before && after->loaded_nbytes > 0 && after->loaded_nbytes == before->loaded_nbytes);
+    catalog_release(before);
+    catalog_release(after);
 }
 END_TEST
 
@@ -256,6 +270,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_font_may_be_added_and_removed);
     tcase_add_loop_test(tests, text_keeps_its_font_when_the_file_is_cut_short, 0, 3);
     tcase_add_test(tests, a_file_that_changes_before_its_first_use_is_read_again);
+    tcase_add_test(tests, a_change_to_one_font_leaves_the_others_loaded);
     tcase_add_test(tests, the_watcher_notices_a_new_font);
     tcase_add_loop_test(tests, web_fonts_are_read, 0, 2);
     tcase_add_test(tests, each_character_comes_from_the_first_family_that_has_it);

@@ -2,8 +2,8 @@
 
 #include <xxhash.h>
 
-/* A guess at what HarfBuzz keeps for a font once it has shaped with it. */
-enum { FACE_NBYTES = 64 << 10 };
+/* There is room for all the fonts that are installed with blendd, each in a few styles. */
+enum { MAX_LOADED_NBYTES = 192 << 20, MAX_FACES = 2048 };
 
 static guint hash_style(const void *style)
 {
@@ -15,7 +15,26 @@ static gboolean same_style(const void *a, const void *b)
     return memcmp(a, b, sizeof(struct face_style)) == 0;
 }
 
-struct catalog *catalog_create(const GPtrArray *files)
+bool catalog_is_full(const struct catalog *catalog)
+{
+    return catalog->loaded_nbytes > MAX_LOADED_NBYTES || catalog->face_count > MAX_FACES;
+}
+
+/* Only the bytes are shared, since HarfBuzz's tables gather plans for as long as they last. */
+static void share_blobs(struct catalog *catalog, struct catalog *former)
+{
+    pthread_mutex_lock(&former->loading_lock);
+    for (unsigned i = 0; i < catalog->files->len; i++) {
+        hb_blob_t *blob = g_hash_table_lookup(former->blobs, catalog->files->pdata[i]);
+        if (blob && hb_blob_get_length(blob) > 0) {
+            g_hash_table_insert(catalog->blobs, catalog->files->pdata[i], hb_blob_reference(blob));
+            catalog->loaded_nbytes += hb_blob_get_length(blob);
+        }
+    }
+    pthread_mutex_unlock(&former->loading_lock);
+}
+
+struct catalog *catalog_create(const GPtrArray *files, struct catalog *former)
 {
     struct catalog *catalog = g_new(struct catalog, 1);
     *catalog = (struct catalog){
@@ -30,6 +49,8 @@ struct catalog *catalog_create(const GPtrArray *files)
     };
     for (unsigned i = 0; i < files->len; i++)
         g_ptr_array_add(catalog->files, font_file_hold(files->pdata[i]));
+    if (former && former->loaded_nbytes <= MAX_LOADED_NBYTES)
+        share_blobs(catalog, former);
     return catalog;
 }
 
@@ -82,7 +103,7 @@ static bool find_face(struct catalog *catalog, const struct face_style *style, s
 static struct face *add_face(struct catalog *catalog, const struct face_style *style)
 {
     struct face *face = face_create(loaded_tables(catalog, style->font), style);
-    catalog->loaded_nbytes += FACE_NBYTES + (face ? face->glyph_count * sizeof *face->bounds : 0);
+    catalog->face_count++;
     pthread_mutex_lock(&catalog->faces_lock);
     g_hash_table_insert(catalog->faces, g_memdup2(style, sizeof *style), face);
     pthread_mutex_unlock(&catalog->faces_lock);

@@ -16,6 +16,7 @@ struct catalog {
     struct families families;
     atomic_int holders;
     atomic_size_t loaded_nbytes;
+    atomic_int face_count;
     atomic_bool outdated; /* A file was not as described when it came to be loaded. */
 
     pthread_mutex_t
@@ -25,7 +26,9 @@ struct catalog {
     GHashTable *faces; /* By face_style. */
 };
 
-struct catalog *catalog_create(const GPtrArray *files);
+/* It shares what `former`, which may be NULL, has loaded of the same files, unless that is too much. */
+struct catalog *catalog_create(const GPtrArray *files, struct catalog *former);
+bool catalog_is_full(const struct catalog *catalog);
 void catalog_release(struct catalog *catalog); /* Accepts NULL. */
 
 /* Lasts as long as the catalog. NULL if the font cannot be loaded. */

@@ -6,9 +6,6 @@
 #include "core/paint/text/catalog.h"
 #include "core/paint/text/scan.h"
 
-/* Past this the catalog is begun afresh. It holds all of Noto CJK and the emoji, with room to spare. */
-enum { MAX_LOADED_NBYTES = 128 << 20 };
-
 static const double WATCH_SECONDS = 1;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -45,7 +42,7 @@ static bool is_up_to_date(const struct catalog *catalog, const GPtrArray *files)
 static struct catalog *replace_catalog(const GPtrArray *files)
 {
     struct catalog *former = current;
-    current = catalog_create(files);
+    current = catalog_create(files, former);
     fingerprint = fingerprint_of(files);
     return former;
 }
@@ -95,8 +92,7 @@ struct catalog *catalog_hold_current(void)
 {
     fonts_fingerprint();
     pthread_mutex_lock(&lock);
-    struct catalog *former =
-        current->loaded_nbytes > MAX_LOADED_NBYTES ? replace_catalog(current->files) : NULL;
+    struct catalog *former = catalog_is_full(current) ? replace_catalog(current->files) : NULL;
     struct catalog *catalog = current;
     catalog->holders++;
     pthread_mutex_unlock(&lock);
