@@ -166,15 +166,15 @@ static const struct step {
     enum phase phase;
     bool preemptible; /* Such a step never gives STEP_LEFT. */
 } steps[STEP_COUNT] = {
-    [RECALL] = {recall, PHASE_LOAD},
-    [PREPARE] = {prepare, PHASE_PARSE},
-    [LOAD] = {load, PHASE_LOAD},
-    [EXAMINE] = {examine, PHASE_LOAD},
-    [CONSULT] = {consult, PHASE_WAIT},
-    [PLAN] = {plan, PHASE_PLAN, true},
-    [TAKE_TURN] = {take_turn, PHASE_WAIT},
-    [RESERVE] = {reserve, PHASE_WAIT},
-    [PRODUCE] = {produce, PHASE_RENDER, true},
+    [RECALL] = {recall, .phase = PHASE_LOAD},
+    [PREPARE] = {prepare, .phase = PHASE_PARSE},
+    [LOAD] = {load, .phase = PHASE_LOAD},
+    [EXAMINE] = {examine, .phase = PHASE_LOAD},
+    [CONSULT] = {consult, .phase = PHASE_WAIT},
+    [PLAN] = {plan, .phase = PHASE_PLAN, .preemptible = true},
+    [TAKE_TURN] = {take_turn, .phase = PHASE_WAIT},
+    [RESERVE] = {reserve, .phase = PHASE_WAIT},
+    [PRODUCE] = {produce, .phase = PHASE_RENDER, .preemptible = true},
 };
 
 /* A step that succeeds may still have written to its error, so request->error is set only by a failure. */
