@@ -34,11 +34,16 @@ static double error_in(const struct moments *moments, int channel)
     return (double)moments->squares[channel] - sum * sum / (double)moments->weight;
 }
 
+static double mean_in(const struct moments *moments, int channel)
+{
+    return (double)moments->sums[channel] / (double)moments->weight;
+}
+
 static uint32_t mean_of(const struct moments *moments)
 {
     uint32_t point = 0;
     for (int channel = 0; channel < 4; channel++)
-        point |= (uint32_t)((moments->sums[channel] + moments->weight / 2) / moments->weight) << 8 * channel;
+        point |= (uint32_t)lround(mean_in(moments, channel)) << 8 * channel;
     return point;
 }
 
@@ -65,7 +70,7 @@ static struct cluster cluster_with(int first, int end, struct moments moments)
 static int partition(struct histogram *histogram, const struct cluster *cluster)
 {
     int channel = cluster->widest_channel, middle = cluster->first;
-    int mean = (int)(cluster->moments.sums[channel] / cluster->moments.weight);
+    int mean = (int)mean_in(&cluster->moments, channel);
     uint32_t *points = histogram->points, *weights = histogram->weights;
     for (int i = cluster->first, end = cluster->end; i < end; i++) {
         uint32_t point = points[i], weight = weights[i];

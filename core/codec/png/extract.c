@@ -22,6 +22,7 @@ struct source {
     size_t offset;        /* Of the next chunk. */
     struct chunk pending; /* What zlib has yet to be given of the latest. */
     z_stream stream;
+    uint8_t block[BLOCK_NBYTES]; /* The latest that it has inflated. */
 };
 
 static bool fail_damaged(struct error *error, const char *reason)
@@ -106,7 +107,7 @@ static uint8_t *put_opening(uint8_t *to, const struct contents *image)
 static bool write_file(struct source *source, const struct contents *image, struct extracted_png *extracted,
                        struct error *error)
 {
-    uint8_t *to = put_opening(extracted->bytes, image), block[BLOCK_NBYTES];
+    uint8_t *to = put_opening(extracted->bytes, image), *block = source->block;
     uint32_t adler = 1;
     for (size_t left = filtered_nbytes(image), nbytes; left > 0; left -= nbytes) {
         nbytes = MIN(left, BLOCK_NBYTES);
