@@ -1,4 +1,4 @@
-# make          build build/blendd
+# make          build build/blendd and its helper
 # make run      install what is missing, build and serve
 # make test     install what is missing and run the tests (SANITIZE=address or thread for a checked build)
 # make lint     clang-format, clang-tidy, and a check that includes point one way
@@ -17,6 +17,12 @@ FONT_PACKAGES := fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji
 LIBRARIES := libmicrohttpd libpng jansson zlib libdeflate libisal libjpeg libwebp lcms2 \
 	pango gobject-2.0 harfbuzz freetype2 fontconfig fribidi cairo libcurl gnutls nettle libxxhash inih \
 	libqrencode
+
+# These are linked into blendd-helper, and never into the daemon; see server/helper/helper.mk.
+BUILD_PACKAGES += librsvg2-dev libde265-dev libavif-dev libjxl-dev libtiff-dev libopenexr-dev libstb-dev \
+	libseccomp-dev
+HELPER_LIBRARIES := librsvg-2.0 fontconfig libde265 libavif libjxl libjxl_threads libtiff-4 OpenEXR stb libseccomp \
+	libwebp libdeflate lcms2
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla \
 	-Wwrite-strings $(if $(STRICT),-Werror)
@@ -42,7 +48,7 @@ ISA_FLAGS_avx512 := $(ISA_FLAGS_avx2) -mavx512f -mavx512bw -mavx512dq -mavx512vl
 
 objects_of = $(patsubst %.c,$(BUILD)/%.o,$(filter-out %.simd.c,$1)) \
 	$(foreach isa,$(ISAS),$(patsubst %.simd.c,$(BUILD)/%.$(isa).o,$(filter %.simd.c,$1)))
-SOURCES := $(sort $(shell find core server -name '*.c'))
+SOURCES := $(sort $(filter-out server/helper/%,$(shell find core server -name '*.c')))
 ARCHIVE := $(BUILD)/libblendd.a
 
 .PHONY: all run clean

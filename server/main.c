@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/codec/confined/helper.h"
 #include "core/paint/fonts.h"
 #include "core/simd/isa.h"
 #include "server/cli/commands.h"
@@ -55,6 +56,7 @@ static bool run(const struct command *command, const struct settings *settings,
     isa_choose(settings->isa);
     if (settings->fonts)
         fonts_set_folder(settings->fonts);
+    helper_configure((struct helper_options){.font_folder = settings->fonts, .threads = settings->threads});
     log_start(settings->log_format, settings->log_level);
     scene_parser_start();
     return command->run(settings, arguments, error);

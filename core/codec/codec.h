@@ -40,6 +40,11 @@ struct format_reader {
     bool (*read)(struct decoder *decoder, const struct picture *picture, int top, int bottom,
                  struct error *error);
     void (*close)(struct decoder *decoder);
+    /* A confined format has this in place of `read_header`. */
+    bool (*ask_header)(struct image_header *header, const struct deadline *deadline, struct error *error);
+    /* Only of a vector format. */
+    struct decode_plan (*plan_view)(const struct image_header *header, struct view view, int width,
+                                    int height);
 };
 
 struct encoder {

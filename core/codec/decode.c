@@ -15,17 +15,40 @@ static bool fail_unrecognised(const uint8_t *bytes, size_t nbytes, struct error 
                 read.text);
 }
 
+/* FORMAT_COUNT if there is none. */
+static enum image_format recognise(const uint8_t *bytes, size_t nbytes)
+{
+    enum image_format format = 0;
+    while (format < FORMAT_COUNT &&
+           !(format_has(format, FORMAT_IS_READ) && format_traits(format)->reader->recognises(bytes, nbytes)))
+        format++;
+    return format;
+}
+
+bool image_read_header_until(const uint8_t *bytes, size_t nbytes, const struct deadline *deadline,
+                             struct image_header *header, struct error *error)
+{
+    enum image_format format = recognise(bytes, nbytes);
+    if (format == FORMAT_COUNT)
+        return fail_unrecognised(bytes, nbytes, error);
+    *header = (struct image_header){.bytes = bytes, .nbytes = nbytes, .format = format, .orientation = 1};
+    const struct format_reader *reader = format_traits(format)->reader;
+    return reader->ask_header ? reader->ask_header(header, deadline, error)
+                              : reader->read_header(header, error);
+}
+
 bool image_read_header(const uint8_t *bytes, size_t nbytes, struct image_header *header, struct error *error)
 {
-    for (enum image_format format = 0; format < FORMAT_COUNT; format++) {
-        const struct format_reader *reader = format_traits(format)->reader;
-        if (reader && reader->recognises(bytes, nbytes)) {
-            *header =
-                (struct image_header){.bytes = bytes, .nbytes = nbytes, .format = format, .orientation = 1};
-            return reader->read_header(header, error);
-        }
-    }
-    return fail_unrecognised(bytes, nbytes, error);
+    return image_read_header_until(bytes, nbytes, &(struct deadline){.at = seconds_now() + 10}, header,
+                                   error);
+}
+
+bool image_looks_sound(const uint8_t *bytes, size_t nbytes)
+{
+    enum image_format format = recognise(bytes, nbytes);
+    return format < FORMAT_COUNT &&
+           (format_has(format, FORMAT_IS_CONFINED) ||
+            image_read_header(bytes, nbytes, &(struct image_header){0}, &(struct error){0}));
 }
 
 bool colours_allocate_profile(struct colour_description *colours, size_t nbytes, size_t most_nbytes,
@@ -48,6 +71,12 @@ bool shrinking_is_hidden(int divisor, double wanted_scale)
 struct decode_plan decode_plan(const struct image_header *header, double wanted_scale)
 {
     return format_traits(header->format)->reader->plan(header, wanted_scale);
+}
+
+struct decode_plan decode_plan_view(const struct image_header *header, struct view view, int width,
+                                    int height)
+{
+    return format_traits(header->format)->reader->plan_view(header, view, width, height);
 }
 
 struct decoder *decoder_open(const struct image_header *header, const struct decode_plan *plan,

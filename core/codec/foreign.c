@@ -16,32 +16,24 @@ static const struct signature {
     size_t mark_nbytes;
     const char *also;
 } signatures[] = {
-    {"AVIF", 4, MARK("ftyp"), "avi"},
-    {"HEIC", 4, MARK("ftyp"), "hei"},
-    {"HEIC", 4, MARK("ftyp"), "hev"},
-    {"HEIF", 4, MARK("ftyp"), "mif1"},
     {"a camera raw file (CR3)", 4, MARK("ftypcrx"), NULL},
+    {"a camera raw file (CR2)", 8, MARK("CR\2"), NULL},
+    {"a camera raw file (CRW)", 6, MARK("HEAPCCDR"), NULL},
+    {"a camera raw file (RAF)", 0, MARK("FUJIFILMCCD-RAW"), NULL},
+    {"a camera raw file (ORF)", 0, MARK("IIRO"), NULL},
+    {"a camera raw file (ORF)", 0, MARK("IIRS"), NULL},
+    {"a camera raw file (RW2)", 0, MARK("IIU\0"), NULL},
     {"an MP4 or QuickTime video", 4, MARK("ftyp"), NULL},
     {"a WebM or Matroska video", 0, MARK("\x1a\x45\xdf\xa3"), NULL},
-    {"TIFF (or a camera raw file)", 0, MARK("II*\0"), NULL},
-    {"TIFF (or a camera raw file)", 0, MARK("MM\0*"), NULL},
-    {"BigTIFF", 0, MARK("II+\0"), NULL},
-    {"BigTIFF", 0, MARK("MM\0+"), NULL},
-    {"BMP", 0, MARK("BM"), NULL},
-    {"PSD", 0, MARK("8BPS"), NULL},
     {"XCF", 0, MARK("gimp xcf"), NULL},
-    {"JPEG XL", 0, MARK("\xff\x0a"), NULL},
-    {"JPEG XL", 4, MARK("JXL \r\n"), NULL},
     {"JPEG 2000", 4, MARK("jP  \r\n"), NULL},
     {"JPEG 2000", 0, MARK("\xff\x4f\xff\x51"), NULL},
     {"PDF", 0, MARK("%PDF-"), NULL},
     {"PostScript (EPS)", 0, MARK("%!PS"), NULL},
-    {"ICO", 0, MARK("\0\0\1\0"), NULL},
     {"ICNS", 0, MARK("icns"), NULL},
-    {"DDS", 0, MARK("DDS "), NULL},
+    {"KTX2", 0, MARK("\xabKTX 20"), NULL},
+    {"Basis", 0, MARK("sB"), NULL},
     {"KTX", 0, MARK("\xabKTX"), NULL},
-    {"OpenEXR", 0, MARK("\x76\x2f\x31\x01"), NULL},
-    {"Radiance HDR", 0, MARK("#?RADIANCE"), NULL},
     {"QOI", 0, MARK("qoif"), NULL},
     {"OpenRaster", 0, MARK("PK\3\4"), "openraster"},
     {"a ZIP archive", 0, MARK("PK\3\4"), NULL},
@@ -76,20 +68,11 @@ static const char *markup_name(const uint8_t *bytes, size_t nbytes)
         return NULL;
     if (strcasestr(text, "<html") || strcasestr(text, "<!doctype html"))
         return "an HTML page";
-    return strstr(text, "<svg") ? "SVG" : "XML";
-}
-
-/* TGA starts with no mark; its second version ends with one. */
-static bool is_tga(const uint8_t *bytes, size_t nbytes)
-{
-    static const char footer[] = "TRUEVISION-XFILE.";
-    return nbytes >= sizeof footer && memcmp(bytes + nbytes - sizeof footer, footer, sizeof footer) == 0;
+    return "XML";
 }
 
 const char *foreign_format_name(const uint8_t *bytes, size_t nbytes)
 {
-    if (is_tga(bytes, nbytes))
-        return "TGA";
     for (int i = 0; i < COUNT_OF(signatures); i++) {
         if (matches(&signatures[i], bytes, nbytes))
             return signatures[i].name;

@@ -4,5 +4,5 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A static phrase that follows "The file is", or NULL. Reads only the file's two ends. */
+/* A static phrase that follows "The file is", or NULL. Reads only the file's start. */
 const char *foreign_format_name(const uint8_t *bytes, size_t nbytes);

@@ -5,6 +5,10 @@
 
 extern const struct format_reader reader_for_png, reader_for_jpeg, reader_for_webp, reader_for_gif;
 extern const struct format_writer writer_for_png, writer_for_jpeg, writer_for_webp, writer_for_gif;
+extern const struct format_reader reader_for_avif, reader_for_heic, reader_for_jxl, reader_for_svg,
+    reader_for_tiff, reader_for_bmp, reader_for_ico, reader_for_dds, reader_for_psd, reader_for_exr,
+    reader_for_hdr, reader_for_tga;
+extern const struct format_writer writer_for_avif;
 
 enum { FULL_ALPHA = FORMAT_HAS_ALPHA | FORMAT_HAS_SOFT_ALPHA };
 
@@ -43,6 +47,47 @@ static const struct format_traits formats[FORMAT_COUNT] = {
                     .longest_side = 65535,
                     &reader_for_gif,
                     &writer_for_gif},
+    [FORMAT_AVIF] = {"avif",
+                     "AVIF",
+                     "image/avif",
+                     {"avif"},
+                     FULL_ALPHA | FORMAT_HAS_QUALITY | FORMAT_IS_NEGOTIATED | FORMAT_IS_CONFINED,
+                     .longest_side = 16384,
+                     &reader_for_avif,
+                     &writer_for_avif},
+    [FORMAT_HEIC] = {"heic",
+                     "HEIC",
+                     "image/heic",
+                     {"heic", "heif", "hif"},
+                     FORMAT_IS_CONFINED,
+                     .reader = &reader_for_heic},
+    [FORMAT_JXL] = {"jxl", "JPEG XL", "image/jxl", {"jxl"}, FORMAT_IS_CONFINED, .reader = &reader_for_jxl},
+    [FORMAT_SVG] = {"svg",
+                    "SVG",
+                    "image/svg+xml",
+                    {"svg", "svgz"},
+                    FORMAT_IS_CONFINED | FORMAT_IS_VECTOR,
+                    .reader = &reader_for_svg},
+    [FORMAT_TIFF] =
+        {"tiff", "TIFF", "image/tiff", {"tif", "tiff"}, FORMAT_IS_CONFINED, .reader = &reader_for_tiff},
+    [FORMAT_BMP] = {"bmp", "BMP", "image/bmp", {"bmp"}, FORMAT_IS_CONFINED, .reader = &reader_for_bmp},
+    [FORMAT_ICO] = {"ico",
+                    "ICO",
+                    "image/vnd.microsoft.icon",
+                    {"ico", "cur"},
+                    FORMAT_IS_CONFINED,
+                    .reader = &reader_for_ico},
+    [FORMAT_DDS] = {"dds", "DDS", "image/vnd.ms-dds", {"dds"}, FORMAT_IS_CONFINED, .reader = &reader_for_dds},
+    [FORMAT_PSD] = {"psd",
+                    "PSD",
+                    "image/vnd.adobe.photoshop",
+                    {"psd", "psb"},
+                    FORMAT_IS_CONFINED,
+                    .reader = &reader_for_psd},
+    [FORMAT_EXR] = {"exr", "OpenEXR", "image/x-exr", {"exr"}, FORMAT_IS_CONFINED, .reader = &reader_for_exr},
+    [FORMAT_HDR] =
+        {"hdr", "Radiance HDR", "image/vnd.radiance", {"hdr"}, FORMAT_IS_CONFINED, .reader = &reader_for_hdr},
+    [FORMAT_TGA] = {"tga", "TGA", "image/x-tga", {"tga"}, FORMAT_IS_CONFINED, .reader = &reader_for_tga},
 };
 
 const struct format_traits *format_traits(enum image_format format)

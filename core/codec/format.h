@@ -4,7 +4,25 @@
 #include <stdbool.h>
 
 /* Files are recognised in this order. Each has a row in format.c, from which all else is derived. */
-enum image_format { FORMAT_PNG, FORMAT_JPEG, FORMAT_WEBP, FORMAT_GIF, FORMAT_COUNT };
+enum image_format {
+    FORMAT_PNG,
+    FORMAT_JPEG,
+    FORMAT_WEBP,
+    FORMAT_GIF,
+    FORMAT_AVIF,
+    FORMAT_HEIC,
+    FORMAT_JXL,
+    FORMAT_SVG,
+    FORMAT_TIFF,
+    FORMAT_BMP,
+    FORMAT_ICO,
+    FORMAT_DDS,
+    FORMAT_PSD,
+    FORMAT_EXR,
+    FORMAT_HDR,
+    FORMAT_TGA,
+    FORMAT_COUNT
+};
 
 enum format_trait {
     /* These two follow from a row's reader and writer. */
@@ -73,8 +91,9 @@ enum effort { EFFORT_FAST, EFFORT_SMALL };
 
 struct file_options {
     enum image_format format;
-    int quality;   /* 1 to 100; JPEG and WebP. */
-    bool lossless; /* WebP. */
+    int quality;            /* 1 to 100; JPEG, WebP and AVIF. */
+    bool quality_is_stated; /* If not, AVIF takes a default of its own. */
+    bool lossless;          /* WebP. */
     enum effort effort;
     int depth;          /* 8, or 16 for PNG. */
     bool premultiplied; /* There may be light where alpha is zero. The renderer sets it from output.alpha. */

@@ -34,25 +34,27 @@ size_t image_inspect_nbytes(const struct image_header *header)
     return plan.working_nbytes + buffer_footprint(picture_nbytes(&picture));
 }
 
-static inline int sample_at(const uint8_t *row, int index, bool wide)
+/* Floats are counted as 16-bit codes. */
+static inline int sample_at(const struct picture *picture, const uint8_t *row, int index)
 {
-    return wide ? ((const uint16_t *)row)[index] : row[index];
+    if (picture->format == PIXELS_FLOAT)
+        return (int)(((const float *)(row + index % 4 * picture->stride / 4))[index / 4] * 65535 + 0.5f);
+    return picture->format == PIXELS_RGBA16 ? ((const uint16_t *)row)[index] : row[index];
 }
 
 static void count_row(const struct picture *picture, int y, struct inspection *counts,
                       struct evidence *evidence)
 {
     const uint8_t *row = picture_row(picture, y);
-    bool wide = picture->format == PIXELS_RGBA16;
-    int code = wide ? 257 : 1;
+    int code = picture->format == PIXELS_RGBA8 ? 1 : 257;
     for (int i = 0; i < 4 * picture->width; i += 4) {
-        int alpha = sample_at(row, i + 3, wide);
+        int alpha = sample_at(picture, row, i + 3);
         if (alpha == 255 * code) {
             counts->opaque_pixels++;
             continue;
         }
-        int red = sample_at(row, i, wide), green = sample_at(row, i + 1, wide),
-            blue = sample_at(row, i + 2, wide);
+        int red = sample_at(picture, row, i), green = sample_at(picture, row, i + 1),
+            blue = sample_at(picture, row, i + 2);
         int brightest = MAX(MAX(red, green), blue);
         if (alpha == 0) {
             counts->clear_pixels++;
@@ -111,6 +113,8 @@ bool image_inspect(const struct image_header *header, const struct deadline *dea
     struct decoder *decoder = decoder_open(header, &plan, deadline, error);
     bool ok = decoder && count_pixels(decoder, &picture, plan.streams ? RING_ROWS : plan.height,
                                       header->opaque, inspection, error);
+    if (header->premultiplied && inspection->alpha != ALPHA_OPAQUE)
+        inspection->alpha = ALPHA_PREMULTIPLIED;
     decoder_close(decoder);
     buffer_release(picture.pixels);
     return ok;

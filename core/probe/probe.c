@@ -17,6 +17,13 @@ struct prober {
     struct error *error;
 };
 
+/* A vector image is held to the limits at the size at which it is drawn. */
+static bool is_only_a_shape(const struct image_header *header)
+{
+    return format_has(header->format, FORMAT_IS_VECTOR) &&
+           MAX(header->width, header->height) <= MAX_COORDINATE;
+}
+
 static bool read_headers(const struct prober *prober, struct image_facts *facts)
 {
     static const struct question question = {.name = "headers"};
@@ -26,9 +33,11 @@ static bool read_headers(const struct prober *prober, struct image_facts *facts)
         struct colour_plan colour;
     } found = {0};
     if (!recall_answer(prober->request->cache, source, question, &found, sizeof found)) {
-        if (!image_read_header(source->bytes, source->nbytes, &found.header, prober->error) ||
-            !limits_admit_size(prober->request->account->limits, "The image", found.header.width,
-                               found.header.height, prober->error))
+        if (!image_read_header_until(source->bytes, source->nbytes, prober->request->deadline, &found.header,
+                                     prober->error) ||
+            !(is_only_a_shape(&found.header) ||
+              limits_admit_size(prober->request->account->limits, "The image", found.header.width,
+                                found.header.height, prober->error)))
             return false;
         if ((found.header.has_profile || found.header.model == MODEL_CMYK) &&
             !colour_plan(&found.header, decode_plan(&found.header, 1).format, &found.colour, prober->error))
@@ -46,7 +55,9 @@ static bool examine(const struct prober *prober, struct image_facts *facts)
     const struct source *source = facts->source;
     const struct image_header *header = &facts->header;
     if (!deadline_check(prober->request->deadline, prober->error) || !read_headers(prober, facts) ||
-        !account_charge(prober->request->account, (double)header->width * header->height, 0, prober->error))
+        !account_charge(prober->request->account,
+                        is_only_a_shape(header) ? 0 : (double)header->width * header->height, 0,
+                        prober->error))
         return fail_at(prober->error, source->pointer, facts->layer_name);
     bool transposed = header->orientation >= 5;
     facts->width = transposed ? header->height : header->width;

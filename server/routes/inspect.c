@@ -19,7 +19,7 @@ static bool prepare_inspect(struct request *request, const uint8_t *bytes, size_
     if (!header)
         return fail_memory(error);
     struct account account = {.limits = &request->service->settings->render_limits};
-    if (!image_read_header(bytes, nbytes, header, error) ||
+    if (!image_read_header_until(bytes, nbytes, &request->deadline, header, error) ||
         !limits_admit_size(account.limits, "The image", header->width, header->height, error) ||
         !account_charge(&account, (double)header->width * header->height, decode_plan(header, 1).seconds,
                         error))

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/codec/confined/markup.h"
 #include "server/scene/document.h"
 #include "server/wire/base64.h"
 
@@ -108,7 +109,7 @@ static bool read_payload(struct reader *reader, json_t *value, struct image **im
 }
 
 struct named_source {
-    const char *ref, *asset, *url;
+    const char *ref, *asset, *url, *svg;
     struct image *fallback;
 };
 
@@ -125,10 +126,12 @@ static const struct key source_keys[] = {
      .help = "An entry of `images`, or an uploaded part."},
     {"asset", &address_type, FIELD(struct named_source, asset), .help = "A file under the assets folder."},
     {"url", &address_type, FIELD(struct named_source, url), .help = "Fetched, if its origin is allowed."},
+    {"svg", &string_type, FIELD(struct named_source, svg),
+     .help = "SVG markup. A template's values are escaped in it."},
     {"fallback", &source_type, .offset = offsetof(struct named_source, fallback),
      .help = "Stands in for an asset or URL that cannot be had."},
 };
-const struct object source_object = {"Source", "an image source", KEYS(source_keys), .choice_count = 3};
+const struct object source_object = {"Source", "an image source", KEYS(source_keys), .choice_count = 4};
 
 static bool refuse_depth(struct reader *reader)
 {
@@ -152,25 +155,39 @@ static bool use_address(struct reader *reader, const struct named_source *named,
     return fresh->depth <= MAX_SOURCE_DEPTH || refuse_depth(reader);
 }
 
+static bool use_markup(struct reader *reader, const char *markup, struct image **image)
+{
+    size_t nbytes = strlen(markup);
+    if (!find_svg_root(markup, nbytes).name)
+        return refuse(reader, "\"svg\" must be markup whose root is an <svg> element.");
+    *image = new_image(reader, REFERENCE_INLINE);
+    (*image)->source.bytes = (const uint8_t *)keep_copy(reader, markup, nbytes);
+    (*image)->source.nbytes = nbytes;
+    return true;
+}
+
 static bool read_source(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
     if (json_is_string(value))
         return read_payload(reader, value, field);
     if (!json_is_object(value))
         return refuse_value(reader, key, value,
-                            "base64, a data: URI, or an object with \"ref\", \"asset\" or \"url\"");
+                            "base64, a data: URI, or an object with \"ref\", \"asset\", \"url\" or \"svg\"");
     if (reader->source_depth++ > MAX_SOURCE_DEPTH)
         return refuse_depth(reader);
     struct named_source named = {0};
     if (!read_object(reader, &source_object, value, &named, NULL))
         return false;
-    if (named.ref && named.fallback && enter_member(reader, value, "fallback"))
-        return refuse(reader, "\"fallback\" goes with \"asset\" or \"url\", not with \"ref\".");
+    if ((named.ref || named.svg) && named.fallback && enter_member(reader, value, "fallback"))
+        return refuse(reader, "\"fallback\" goes with \"asset\" or \"url\", not with \"%s\".",
+                      named.ref ? "ref" : "svg");
     const char *address = named.url ? named.url : named.asset;
     if (address && !*address && !named.fallback && enter_member(reader, value, named.url ? "url" : "asset"))
         return refuse(reader, "This is empty; give %s, or a \"fallback\".",
                       named.url ? "a URL" : "a file's path");
-    bool done = address ? use_address(reader, &named, address, field) : use_entry(reader, named.ref, field);
+    bool done = address     ? use_address(reader, &named, address, field)
+                : named.svg ? use_markup(reader, named.svg, field)
+                            : use_entry(reader, named.ref, field);
     reader->source_depth--;
     return done;
 }

@@ -123,6 +123,7 @@ static bool check_file_options(struct reader *reader, json_t *value, const struc
         return false;
     if (file->colours > 0 && (file->depth == 16 || file->lossless) && enter_member(reader, value, "colors"))
         return refuse(reader, "A palette of \"colors\" cannot go with \"lossless\" or a \"depth\" of 16.");
+    file->quality_is_stated = has_member(value, "quality");
     /* A stated PNG is lossless and so meets any quality; but one that is not stated was hardly meant. */
     if (file->quality != default_scene.output.file.quality && !has_member(value, "format") &&
         !format_has(file->format, FORMAT_HAS_QUALITY) && enter_member(reader, value, "quality")) {

@@ -172,9 +172,8 @@ static bool start_asset(struct loading *loading, struct slot *slot, struct error
 /* Servers answer 200 with an error page often enough that a fallback should cover it. */
 static bool is_usable(const struct slot *slot, struct error *error)
 {
-    struct image_header header;
     return !slot->is_remote || !slot->blob || !slot->trying->fallback ||
-           image_read_header(slot->blob->bytes, slot->blob->nbytes, &header, error) ||
+           image_looks_sound(slot->blob->bytes, slot->blob->nbytes) ||
            fail(error, STATUS_FETCH_FAILED, "The URL does not give an image.");
 }
 

@@ -8,13 +8,14 @@
 #include <string.h>
 #include <webp/encode.h>
 
-#include "core/codec/codec.h"
+#include "core/codec/confined/write.h"
 #include "core/runtime/buffer.h"
 
 enum {
     STRIP_ROWS = 32,
     /* From quality 25 on, lossless coding has a pass of up to 60 ns a pixel that never calls the hook. */
     MOST_THOROUGH_PIXELS = 2 << 20,
+    MOST_UNCONFINED_PIXELS = 4 << 20,
     HIGHEST_QUICK_QUALITY = 24,
     RIFF_HEAD_NBYTES = 12,
     CHUNK_HEAD_NBYTES = 8,
@@ -263,7 +264,40 @@ static bool finish(struct encoder *base, struct encoded *file, struct error *err
     return ok;
 }
 
+static struct confined_method confined_method_of(const struct encoding *encoding)
+{
+    const struct method *method = method_of(encoding);
+    /* The helper's limit counts what libwebp allocates for the worst case, touched or not. */
+    return (struct confined_method){method->method, lossless_quality(encoding), method->nbytes_per_pixel + 16,
+                                    method->seconds_per_pixel};
+}
+
+static bool plan_confined(const struct encoding *encoding, struct encode_plan *result, struct error *error)
+{
+    (void)error;
+    *result = confined_plan(encoding, confined_method_of(encoding));
+    return true;
+}
+
+static bool finish_confined(struct encoder *base, struct encoded *file, struct error *error)
+{
+    return confined_finish(base, confined_method_of(&((struct gathering_encoder *)base)->encoding), file,
+                           error);
+}
+
+extern const struct format_writer writer_for_webp;
+
+/* In a large lossless picture, even the quick passes run for too long between calls of the hook. */
+static const struct format_writer *choose(const struct encoding *encoding)
+{
+    static const struct format_writer confined = {plan_confined, gathering_open, gathering_write,
+                                                  finish_confined, .close = gathering_close};
+    bool large = (size_t)encoding->width * encoding->height > MOST_UNCONFINED_PIXELS;
+    return encoding->options.lossless && large ? &confined : &writer_for_webp;
+}
+
 const struct format_writer writer_for_webp = {
+    .choose = choose,
     .plan = plan,
     .open = open_encoder,
     .write = write_strip,

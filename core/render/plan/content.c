@@ -25,7 +25,8 @@ static struct op op_of_fitted_image(struct planner *planner, const struct box *b
                                      : layer->premultiplied ? IMAGE_PREMULTIPLIED
                                                             : IMAGE_STRAIGHT,
                             .as_stored = layer->premultiplied,
-                            .linear = planner->scene->canvas.linear};
+                            .linear = planner->scene->canvas.linear,
+                            .unbounded = planner->scene->canvas.hdr};
     return op_of_image(planner, box->image.facts, use);
 }
 

@@ -110,12 +110,25 @@ struct node *converter_node(struct planner *planner, const struct image_facts *f
                                                                                                  : NULL;
 }
 
+static bool has_translucent_floats(const struct picture *picture, int y)
+{
+    const float *alpha = (const float *)(picture_row(picture, y) + 3 * picture->stride / 4);
+    for (int x = 0; x < picture->width; x++)
+        if (alpha[x] < 1)
+            return true;
+    return false;
+}
+
 static bool scan_rows(struct node *node, struct block *block, struct error *error)
 {
     (void)error;
     const struct picture *picture = &node->inputs->from->picture;
     size_t sample_nbytes = picture->format == PIXELS_RGBA16 ? 2 : 1, end = 4 * sample_nbytes * picture->width;
     for (int y = block->top; y < block->bottom && !block->translucent; y++) {
+        if (picture->format == PIXELS_FLOAT) {
+            block->translucent = has_translucent_floats(picture, y);
+            continue;
+        }
         const uint8_t *row = picture_row(picture, y);
         uint8_t common = UINT8_MAX;
         for (size_t alpha = 3 * sample_nbytes; alpha < end; alpha += 4 * sample_nbytes)

@@ -6,8 +6,9 @@
 
 /* All that a picture made from an image depends on, besides the image's bytes. It has no padding. */
 struct recipe {
-    char kind[3];
+    char kind; /* Tells the cache's labels apart. */
     bool converted;
+    struct light light;
     int frame;
     double scale;
     struct resampling resampling; /* All zero for the decoded picture itself. */
@@ -64,6 +65,38 @@ static struct node *add_version(struct planner *planner, const struct image_fact
     return node;
 }
 
+static struct node *decoder_of(struct planner *planner, const struct image_facts *facts,
+                               struct decode_plan plan, struct recipe *recipe)
+{
+    if (format_has(facts->header.format, FORMAT_IS_VECTOR))
+        planner_charge(planner, (double)plan.width * plan.height, 0);
+    struct node *node = decoder_node(planner, &facts->header, plan);
+    if (!node)
+        return NULL;
+    node->pointer = facts->source->pointer;
+    node->layer_name = facts->layer_name;
+    if (facts->source->digest)
+        memcpy(recipe->digest, facts->source->digest, DIGEST_NBYTES);
+    return node;
+}
+
+struct node *image_drawn(struct planner *planner, const struct image_facts *facts, struct axis across,
+                         struct axis down)
+{
+    const struct image *image = image_of(planner, facts);
+    if (!image)
+        return NULL;
+    struct recipe recipe = {'v', .resampling = {.across = across, .down = down}};
+    for (const struct version *version = image->versions; version; version = version->next)
+        if (memcmp((const char *)&version->recipe, (const char *)&recipe, offsetof(struct recipe, digest)) ==
+            0)
+            return version->node;
+    struct view view = {across.origin, down.origin, across.step, down.step};
+    struct node *node =
+        decoder_of(planner, facts, decode_plan_view(&facts->header, view, across.count, down.count), &recipe);
+    return node ? add_version(planner, facts, recipe, node) : NULL;
+}
+
 struct node *image_decoded(struct planner *planner, const struct image_facts *facts,
                            struct version_choice choice, double *scale)
 {
@@ -72,23 +105,23 @@ struct node *image_decoded(struct planner *planner, const struct image_facts *fa
         return NULL;
     const struct image_header *header = &facts->header;
     struct decode_plan plan = decode_plan(header, MIN(choice.scale, 1));
+    if (plan.format == PIXELS_FLOAT)
+        plan.light = choice.light;
     bool converted = header->model == MODEL_CMYK || (header->has_profile && !choice.as_stored);
     for (const struct version *version = image->versions; version; version = version->next) {
         if (!is_resampled(version) && version->recipe.converted == converted &&
-            version->recipe.frame == choice.frame && version->recipe.scale >= plan.scale) {
+version->recipe.frame == choice.frame &&
+            version->recipe.light.linear == plan.light.linear &&
+            version->recipe.light.unbounded == plan.light.unbounded && version->recipe.scale >= plan.scale) {
             *scale = version->recipe.scale;
             return version->node;
         }
     }
 
-    struct node *node = decoder_node(planner, header, plan);
+    struct recipe recipe = {'p', converted, plan.light, choice.frame, *scale = plan.scale, .digest = {0}};
+    struct node *node = decoder_of(planner, facts, plan, &recipe);
     if (!node)
         return NULL;
-    node->pointer = facts->source->pointer;
-    node->layer_name = facts->layer_name;
-    struct recipe recipe = {"px", converted, choice.frame, *scale = plan.scale, .digest = {0}};
-    if (facts->source->digest)
-        memcpy(recipe.digest, facts->source->digest, DIGEST_NBYTES);
     return add_version(planner, facts, recipe, converted ? converter_node(planner, facts, node) : node);
 }
 
@@ -115,8 +148,11 @@ struct node *image_resampled(struct planner *planner, const struct image_facts *
 
 struct node *image_opacity_scan(struct planner *planner, const struct image_facts *facts, int frame)
 {
-    double scale;
-    struct node *decoded = image_decoded(planner, facts, (struct version_choice){1, true, frame}, &scale);
+    /* A vector image's own size may be anything. */
+    enum { LONGEST_DRAWN = 1024 };
+    bool is_vector = format_has(facts->header.format, FORMAT_IS_VECTOR);
+    double scale = is_vector ? (double)LONGEST_DRAWN / MAX(facts->width, facts->height) : 1;
+    struct node *decoded = image_decoded(planner, facts, (struct version_choice){scale, true, .frame = frame}, &scale);
     if (!decoded)
         return NULL;
     struct version *version = version_with(&planner->images[facts->index], decoded);

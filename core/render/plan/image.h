@@ -8,11 +8,16 @@ struct version_choice {
     double scale;   /* What it is about to be resized by. */
     bool as_stored; /* Without conversion to sRGB, where there is a choice. */
     int frame;      /* Of an animated file. */
+    struct light light; /* For a file of floats. */
 };
 
 /* The decoded picture, still as the file is oriented. *scale is its pixels for each stored one. */
 struct node *image_decoded(struct planner *planner, const struct image_facts *facts,
                            struct version_choice choice, double *scale);
+
+/* A vector image, drawn straight into the pixels that these axes of it give. */
+struct node *image_drawn(struct planner *planner, const struct image_facts *facts, struct axis across,
+                         struct axis down);
 
 /* `decoded` is from image_decoded. */
 struct node *image_resampled(struct planner *planner, const struct image_facts *facts, struct node *decoded,

@@ -52,6 +52,14 @@ static enum channels channels_of(const struct image_facts *image, const struct i
     return use->alpha == IMAGE_STRAIGHT ? CHANNELS_COVERED : CHANNELS_GLOWING;
 }
 
+static enum texels texels_of(const struct image_facts *image, const struct image_use *use)
+{
+    bool multiplies = use->alpha == IMAGE_STRAIGHT && !image->header.opaque;
+    /* Floats are decoded as the canvas wants them. */
+    bool linearises = use->linear && image->header.depth <= 16;
+    return (linearises ? TEXELS_LINEARISED : 0) | (multiplies ? TEXELS_TIMES_ALPHA : 0);
+}
+
 /* The op lies at the origin. */
 static struct op resized_as_stored(struct planner *planner, const struct image_facts *image,
                                    struct node *decoded, struct resampling how)
@@ -71,11 +79,16 @@ struct op op_of_image(struct planner *planner, const struct image_facts *image, 
                                     use.visible.left, use.visible.right, use.filter);
     struct axis y = axis_stretching(use.crop.top, use.crop.bottom, use.over.top, use.over.height,
                                     use.visible.top, use.visible.bottom, use.filter);
+    if (image->header.premultiplied && use.alpha == IMAGE_STRAIGHT)
+        use.alpha = IMAGE_PREMULTIPLIED;
+    if (format_has(image->header.format, FORMAT_IS_VECTOR))
+        return op_of_node(image_drawn(planner, image, x, y), use.visible.left, use.visible.top,
+                          texels_of(image, &use), false);
 
     /* A decoder shrinks by averaging encoded values, in squares that would straddle a crop's edges. */
     bool may_shrink = !use.linear && use.filter != FILTER_NEAREST &&
                       rect_holds(use.crop, rect_at(0, 0, image->width, image->height));
-    struct version_choice choice = {may_shrink ? 1 / MIN(x.step, y.step) : 1, use.as_stored, use.frame};
+    struct version_choice choice = {may_shrink ? 1 / MIN(x.step, y.step) : 1, use.as_stored, use.frame, {use.linear, use.unbounded}};
     double scale;
     struct node *decoded = image_decoded(planner, image, choice, &scale);
     if (!decoded)
@@ -84,10 +97,8 @@ struct op op_of_image(struct planner *planner, const struct image_facts *image, 
     struct orientation orientation = orientations[image->header.orientation];
     x = as_decoded(x, image->width, orientation.mirrors_x, scale, use.filter);
     y = as_decoded(y, image->height, orientation.mirrors_y, scale, use.filter);
-    bool multiplies = use.alpha == IMAGE_STRAIGHT && !image->header.opaque;
     struct resampling how = {orientation.transposes ? y : x, orientation.transposes ? x : y,
-                             (use.linear ? TEXELS_LINEARISED : 0) | (multiplies ? TEXELS_TIMES_ALPHA : 0),
-                             channels_of(image, &use)};
+                             texels_of(image, &use), channels_of(image, &use)};
     return op_transformed(planner, resized_as_stored(planner, image, decoded, how),
                           uprighting(orientation, use.visible), true);
 }

@@ -18,6 +18,7 @@ struct image_use {
     enum filter filter;
     enum image_alpha alpha;
     bool as_stored, linear;
+    bool unbounded; /* A file of floats keeps its values above 1. */
 };
 
 struct op op_of_image(struct planner *planner, const struct image_facts *image, struct image_use use);

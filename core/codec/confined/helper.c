@@ -1,0 +1,175 @@
+#include "core/codec/confined/helper.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "core/codec/confined/zygote.h"
+
+enum {
+    CHECK_EVERY_MS = 10,
+    DYING_MS = 250, /* How long a killed child's memory is waited for. */
+    ATTEMPTS = 3,
+    NO_STATUS = -1,
+};
+
+static int threads = 1;
+
+void helper_configure(struct helper_options options)
+{
+    zygote_configure(options.program, options.font_folder);
+    threads = CLAMP(options.threads, 1, MAX_HELPER_THREADS);
+}
+
+static bool fail_for_resources(struct error *error)
+{
+    if (errno == EMFILE || errno == ENFILE)
+        return fail(error, STATUS_OVERLOADED, "There are no file descriptors left; try again.");
+    return fail_memory(error);
+}
+
+static bool write_all(int fd, const uint8_t *bytes, size_t nbytes)
+{
+    for (ssize_t written; nbytes > 0; bytes += written, nbytes -= (size_t)written)
+        if ((written = write(fd, bytes, nbytes)) <= 0)
+            return false;
+    return true;
+}
+
+static bool write_input(int fd, struct helper_input input)
+{
+    for (int y = 0; y < input.rows; y++)
+        if (!write_all(fd, input.bytes + y * input.stride, input.row_nbytes))
+            return false;
+    return true;
+}
+
+static bool has_news(int leash, int milliseconds)
+{
+    return poll(&(struct pollfd){.fd = leash, .events = POLLIN}, 1, milliseconds) > 0;
+}
+
+/* *status is NO_STATUS if the zygote has died. */
+static bool await_end(int leash, const struct deadline *deadline, int *status, struct error *error)
+{
+    while (!has_news(leash, CHECK_EVERY_MS)) {
+        if (!deadline_check(deadline, error)) {
+            shutdown(leash, SHUT_WR);
+            has_news(leash, DYING_MS);
+            return false;
+        }
+    }
+    if (recv(leash, status, sizeof *status, 0) != sizeof *status)
+        *status = NO_STATUS;
+    return true;
+}
+
+static bool attempt(const struct helper_job *job, int input, int output, const struct deadline *deadline,
+                    int *status, struct error *error)
+{
+    int leash[2];
+    if (ftruncate(output, (off_t)(RESULT_OFFSET + job->result_nbytes)) < 0 ||
+        socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, leash) < 0)
+        return fail_for_resources(error);
+    bool sent =
+        zygote_send(job, (int[]){[JOB_LEASH] = leash[1], [JOB_INPUT] = input, [JOB_OUTPUT] = output}, error);
+    close(leash[1]);
+    bool ended = sent && await_end(leash[0], deadline, status, error);
+    close(leash[0]);
+    return ended;
+}
+
+/* A zygote that dies takes its children with it, through no fault of their files, so the job is sent again.
+ */
+static bool run_to_end(const struct helper_job *job, int input, const struct deadline *deadline, int *output,
+                       int *status, struct error *error)
+{
+    for (int i = 0; i < ATTEMPTS; i++) {
+        *output = memfd_create("blendd-output", MFD_CLOEXEC);
+        if (*output < 0)
+            return fail_for_resources(error);
+        bool ended = attempt(job, input, *output, deadline, status, error);
+        if (ended && *status != NO_STATUS)
+            return true;
+        close(*output);
+        if (!ended)
+            return false;
+    }
+    return fail(error, STATUS_OVERLOADED,
+                "blendd-helper does not start; if it has just been upgraded, restart blendd.");
+}
+
+static void make_printable(char *text, size_t nbytes)
+{
+    text[nbytes - 1] = '\0';
+    for (; *text; text++)
+        if (*text < ' ' || *text > '~')
+            *text = ' ';
+}
+
+static bool judge(const struct helper_job *job, int status, struct helper_answer *answer, struct error *error)
+{
+    const char *title = format_traits(job->format)->title;
+    make_printable(answer->detail, sizeof answer->detail);
+    uint32_t outcome = status == 0 ? answer->outcome : OUTCOME_NONE;
+    if (outcome == OUTCOME_DONE)
+        return true;
+    if (outcome == OUTCOME_UNCONFINED)
+        return fail(error, STATUS_UNSUPPORTED_FORMAT,
+                    "%s is refused, because this system does not let blendd-helper confine itself.", title);
+    if (job->task == TASK_ENCODE)
+        return fail(error, STATUS_BAD_SCENE, "The %s encoder %s; choose another format or a smaller size.",
+                    title, outcome == OUTCOME_NO_MEMORY ? "ran out of memory" : "failed");
+    if (outcome == OUTCOME_TRUNCATED)
+        return fail(error, STATUS_BAD_IMAGE, "The %s is truncated; send the whole file.", title);
+    if (outcome == OUTCOME_DAMAGED)
+        return fail(error, STATUS_BAD_IMAGE, "The %s is damaged%s%s; send an intact file.", title,
+                    answer->detail[0] ? ": " : "", answer->detail);
+    if (outcome == OUTCOME_UNSUPPORTED)
+        return fail(error, STATUS_UNSUPPORTED_FORMAT,
+                    "The file is %s, which is not supported; save it in another way.", answer->detail);
+    if (outcome == OUTCOME_NO_MEMORY)
+        return fail(error, STATUS_BAD_IMAGE,
+                    "The %s needs more than the %zu MiB that its size allows; send a simpler file.", title,
+                    job->heap_nbytes >> 20);
+    return fail(error, STATUS_BAD_IMAGE, "The %s decoder crashed on this file; send an intact one.", title);
+}
+
+static bool read_all(int fd, size_t offset, uint8_t *to, size_t nbytes, struct error *error)
+{
+    for (ssize_t count; nbytes > 0; to += count, offset += (size_t)count, nbytes -= (size_t)count)
+        if ((count = pread(fd, to, nbytes, (off_t)offset)) <= 0)
+            return fail_memory(error);
+    return true;
+}
+
+bool helper_run(struct helper_job job, struct helper_input input, const struct deadline *deadline,
+                struct helper_result *result, struct error *error)
+{
+    job.threads = threads;
+    job.input_nbytes = input.row_nbytes * input.rows;
+    job.heap_nbytes += HELPER_BASE_NBYTES;
+    int fd = memfd_create("blendd-input", MFD_CLOEXEC), status = NO_STATUS;
+    if (fd < 0)
+        return fail_for_resources(error);
+    bool ended = deadline_check(deadline, error) && (write_input(fd, input) || fail_memory(error)) &&
+                 run_to_end(&job, fd, deadline, &result->fd, &status, error);
+    close(fd);
+    if (!ended)
+        return false;
+    if (read_all(result->fd, 0, (uint8_t *)&result->answer, sizeof result->answer, error) &&
+        judge(&job, status, &result->answer, error))
+        return true;
+    close(result->fd);
+    return false;
+}
+
+bool helper_fetch(const struct helper_result *result, size_t offset, void *to, size_t nbytes,
+                  struct error *error)
+{
+    return read_all(result->fd, RESULT_OFFSET + offset, to, nbytes, error);
+}

@@ -1,0 +1,40 @@
+/* Runs jobs in blendd-helper, which is started when it is first needed. Any thread may call these. */
+#pragma once
+
+#include "core/codec/confined/protocol.h"
+
+struct helper_options {
+    const char *program;     /* NULL: beside this program, or in ../libexec/blendd from it. */
+    const char *font_folder; /* Or NULL. */
+    int threads;             /* That one job may use. */
+};
+
+/* Optional, and only before the first job. The strings are borrowed for good. */
+void helper_configure(struct helper_options options);
+
+/* What a child takes before its library allocates anything: pages that it dirties, and its threads' stacks.
+ */
+enum { HELPER_BASE_NBYTES = 16 << 20 };
+
+/* Rows of bytes, which the child gets with nothing between them. */
+struct helper_input {
+    const uint8_t *bytes;
+    size_t row_nbytes, stride;
+    int rows;
+};
+
+struct helper_result {
+    struct helper_answer answer;
+    int fd; /* The output, which no process writes any more. */
+};
+
+/*
+ * Waits for the job's end, and kills it at the deadline. Fills in the job's `threads` and `input_nbytes`. On
+ * success the caller closes result->fd.
+ */
+bool helper_run(struct helper_job job, struct helper_input input, const struct deadline *deadline,
+                struct helper_result *result, struct error *error);
+
+/* Copies from the result, which has the job's `result_nbytes`. */
+bool helper_fetch(const struct helper_result *result, size_t offset, void *to, size_t nbytes,
+                  struct error *error);
