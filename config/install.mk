@@ -1,4 +1,4 @@
-# make install      the program, its manual, examples, settings and systemd unit (PREFIX=/usr/local, DESTDIR=)
+# make install      the program, its helper, manual, examples, settings and systemd unit (PREFIX=/usr/local, DESTDIR=)
 # make uninstall    the reverse; settings that were changed stay
 # make deb          a Debian package in build/
 
@@ -28,6 +28,7 @@ install: packages
 install-files: $(BUILD)/blendd $(BUILD)/blendd.1.in
 	@echo "install into $(INSTALLED)"
 	@install -D $< "$(INSTALLED)/bin/blendd"
+	@install -D $(HELPER) "$(INSTALLED)/libexec/blendd/blendd-helper"
 	@$(FILL_IN) $(BUILD)/blendd.1.in | install -D -m 644 /dev/stdin "$(INSTALLED)/share/man/man1/blendd.1"
 	@$(FILL_IN) config/blendd.service.in | \
 		install -D -m 644 /dev/stdin "$(INSTALLED)/lib/systemd/system/blendd.service"
@@ -39,7 +40,7 @@ install-files: $(BUILD)/blendd $(BUILD)/blendd.1.in
 uninstall:
 	@rm -f "$(INSTALLED)/bin/blendd" "$(INSTALLED)/share/man/man1/blendd.1" \
 		"$(INSTALLED)/lib/systemd/system/blendd.service"
-	@rm -rf "$(INSTALLED)/share/blendd/examples" "$(INSTALLED)/share/doc/blendd"
+	@rm -rf "$(INSTALLED)/libexec/blendd" "$(INSTALLED)/share/blendd/examples" "$(INSTALLED)/share/doc/blendd"
 	@if cmp -s config/blendd.conf "$(INSTALLED_CONFIG)"; then rm "$(INSTALLED_CONFIG)"; fi
 	@for folder in "$(INSTALLED)/share/blendd" "$(DESTDIR)$(SYSCONFDIR)/blendd"; do \
 		test ! -d "$$folder" || rmdir --ignore-fail-on-non-empty "$$folder"; done

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/probe/header.h"
 #include "core/probe/remembered.h"
 
 struct known_source {
@@ -33,8 +34,8 @@ static bool read_headers(const struct prober *prober, struct image_facts *facts)
         struct colour_plan colour;
     } found = {0};
     if (!recall_answer(prober->request->cache, source, question, &found, sizeof found)) {
-        if (!image_read_header_until(source->bytes, source->nbytes, prober->request->deadline, &found.header,
-                                     prober->error) ||
+        if (!probe_header(prober->request->cache, source, prober->request->deadline, &found.header,
+                          prober->error) ||
             !(is_only_a_shape(&found.header) ||
               limits_admit_size(prober->request->account->limits, "The image", found.header.width,
                                 found.header.height, prober->error)))

@@ -1,5 +1,5 @@
 /* GET /v1/assets/PATH: one asset, as its query describes. */
-#include "core/codec/decode.h"
+#include "core/probe/header.h"
 #include "core/runtime/names.h"
 #include "server/routes/handlers.h"
 
@@ -23,8 +23,7 @@ static enum image_format format_for_link(const struct image_header *source)
 {
     if (format_has(source->format, FORMAT_IS_WRITTEN))
         return source->format;
-    enum image_format heic;
-    return source->opaque && format_named("heic", &heic) && source->format == heic ? FORMAT_JPEG : FORMAT_PNG;
+    return source->opaque && source->format == FORMAT_HEIC ? FORMAT_JPEG : FORMAT_PNG;
 }
 
 bool examine_asset(struct request *request, struct error *error)
@@ -33,7 +32,7 @@ bool examine_asset(struct request *request, struct error *error)
     struct image_header header;
     /* The planner reports a file that cannot be read. */
     if (names_a_format(request) || !source->bytes ||
-        !image_read_header(source->bytes, source->nbytes, &header, error))
+        !probe_header(request->service->renderer.cache, source, &request->deadline, &header, error))
         return true;
     struct file_options *file = &request->parsed.scene.output.file;
     enum image_format format = format_for_link(&header);

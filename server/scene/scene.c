@@ -123,7 +123,6 @@ static bool check_file_options(struct reader *reader, json_t *value, const struc
         return false;
     if (file->colours > 0 && (file->depth == 16 || file->lossless) && enter_member(reader, value, "colors"))
         return refuse(reader, "A palette of \"colors\" cannot go with \"lossless\" or a \"depth\" of 16.");
-    file->quality_is_stated = has_member(value, "quality");
     /* A stated PNG is lossless and so meets any quality; but one that is not stated was hardly meant. */
     if (file->quality != default_scene.output.file.quality && !has_member(value, "format") &&
         !format_has(file->format, FORMAT_HAS_QUALITY) && enter_member(reader, value, "quality")) {
@@ -143,6 +142,7 @@ static bool read_output(struct reader *reader, const struct key *key, json_t *va
     output->automatic_format = (int)output->file.format == FORMAT_AUTOMATIC;
     if (output->automatic_format)
         output->file.format = FORMAT_PNG;
+    output->file.quality_is_stated = has_member(value, "quality");
     output->has_matte = has_member(value, "matte");
     return true;
 }

@@ -1,14 +1,14 @@
 #include "server/wire/base64.h"
 
+#include <glib.h>
 #include <string.h>
 
-#include "core/codec/format.h"
 #include "core/runtime/numbers.h"
 
 enum { MAX_HEADER_LENGTH = 255 };
 
 /* Moves *start past a data: URI's header, if there is one. */
-static bool skip_header(struct base64 text, size_t *start, struct error *error)
+static bool skip_header(struct base64 text, size_t *start, bool *is_markup, struct error *error)
 {
     static const char scheme[] = "data:";
     char header[MAX_HEADER_LENGTH + 1] = "";
@@ -26,9 +26,9 @@ static bool skip_header(struct base64 text, size_t *start, struct error *error)
     *start = at;
     if (strcasestr(header, ";base64,"))
         return true;
-    struct format_list read = format_list(FORMAT_IS_READ, FORMAT_TITLES);
-    if (strcasestr(header, "image/svg"))
-        return fail(error, STATUS_UNSUPPORTED_FORMAT, "SVG is not supported; send %s.", read.text);
+    *is_markup = strcasestr(header, "image/svg");
+    if (*is_markup)
+        return true;
     return fail(error, STATUS_BAD_IMAGE,
                 "A data: URI must hold base64, as in \"data:image/png;base64,...\".");
 }
@@ -65,11 +65,33 @@ static bool check_padding(struct base64 text, size_t at, struct error *error)
     return true;
 }
 
+/* An SVG's data: URI may hold plain text. A percent escape is a byte of that, and a JSON escape a character. */
+static size_t unescape(struct base64 text, size_t at)
+{
+    size_t nbytes = 0;
+    while (at < text.nbytes) {
+        bool in_escape = text.in_json && text.bytes[at] == '\\';
+        unsigned character = base64_next_character(text, &at);
+        if (in_escape && (character & 0xfc00) == 0xd800 && at + 6 <= text.nbytes && text.bytes[at] == '\\')
+            character = 0x10000 + ((character & 0x3ff) << 10 | (base64_next_character(text, &at) & 0x3ff));
+        if (in_escape)
+            nbytes += (size_t)g_unichar_to_utf8(character, (char *)text.bytes + nbytes);
+        else
+            text.bytes[nbytes++] = (uint8_t)character;
+    }
+    return nbytes;
+}
+
 bool base64_decode(struct base64 text, size_t *nbytes, struct error *error)
 {
     size_t start = 0;
-    if (!skip_header(text, &start, error))
+    bool is_markup = false;
+    if (!skip_header(text, &start, &is_markup, error))
         return false;
+    if (is_markup) {
+        *nbytes = unescape(text, start);
+        return true;
+    }
     struct base64_progress progress = ISA_CHOSEN(base64_kernels)->decode(text, start);
     if (!check_padding(text, progress.read_nbytes, error))
         return false;

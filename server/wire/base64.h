@@ -14,7 +14,7 @@ struct base64 {
 
 /*
  * Takes bare base64 or a data: URI, in either alphabet, with or without padding and white space. On success
- * the first *nbytes of the text have become the file. The error has no place.
+ * the first *nbytes of the text have become the file. An SVG's data: URI need not be in base64. The error has no place.
  */
 bool base64_decode(struct base64 text, size_t *nbytes, struct error *error);
 
@@ -52,7 +52,7 @@ static inline int hex_number(const uint8_t *digits, int count)
 static inline unsigned base64_next_character(struct base64 text, size_t *at)
 {
     static const uint8_t escaped[256] = {
-        ['/'] = '/', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t', ['f'] = '\f', ['"'] = '"'};
+        ['/'] = '/', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t', ['f'] = '\f', ['"'] = '"', ['\\'] = '\\'};
     const uint8_t *bytes = text.bytes + *at;
     size_t left = text.nbytes - *at;
     int character = -1, length = 1;

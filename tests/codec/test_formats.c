@@ -12,29 +12,17 @@ static const struct {
     GString file;
     const char *name;
 } foreigners[] = {
-    {FILE_OF("\0\0\0\x18"
-             "ftypheic\0\0\0\0mif1heic"),
-     "HEIC"},
-    {FILE_OF("\0\0\0\x1c"
-             "ftypmif1\0\0\0\0mif1avifmiaf"),
-     "AVIF"},
+    {FILE_OF("II*\0\x10\0\0\0CR\2\0"), "camera raw"},
+    {FILE_OF("FUJIFILMCCD-RAW 0201"), "camera raw"},
+    {FILE_OF("sB\x13\0"), "Basis"},
     {FILE_OF("\0\0\0\x18"
              "ftypisom\0\0\2\0isommp41"),
      "video"},
-    {FILE_OF("\xef\xbb\xbf<?xml version=\"1.0\"?>\n<!-- drawn -->\n<svg/>"), "SVG"},
     {FILE_OF("\n<!DOCTYPE html><title>404</title><svg/>"), "HTML"},
     {FILE_OF("<?xml version=\"1.0\"?><Error>AccessDenied</Error>"), "XML"},
     {FILE_OF("{\"error\": 1}"), "JSON"},
-    {FILE_OF("II*\0\x08\0\0\0"), "TIFF"},
-    {FILE_OF("BM6\0\0\0"), "BMP"},
-    {FILE_OF("8BPS\0\1"), "PSD"},
-    {FILE_OF("\xff\x0a\xfa"), "JPEG XL"},
     {FILE_OF("%PDF-1.7"), "PDF"},
-    {FILE_OF("\0\0\1\0\1\0"), "ICO"},
-    {FILE_OF("DDS |"), "DDS"},
-    {FILE_OF("\xabKTX 20"), "KTX"},
-    {FILE_OF("v/1\1"), "EXR"},
-    {FILE_OF("\0\0\1\0 pixels TRUEVISION-XFILE.\0"), "TGA"},
+    {FILE_OF("\xabKTX 20"), "KTX2"},
     {FILE_OF("iVBORw0KGgoAAAANSUhEUg"), "base64"},
     {FILE_OF("R"), "no known image format"},
 };

@@ -328,7 +328,7 @@ static const struct {
     {"{'layers': [],\n'layers': []}", "", "repeated at line 2"},
     {"{'layers': [], 'variables': {}}", "/variables", "template"},
     {"{'layers': [], 'canvas': {'width': '50%'}}", "/canvas/width", "whole number"},
-    {"{'layers': [], 'output': {'format': 'avif'}}", "/output/format", "png, jpeg, webp, gif, "},
+    {"{'layers': [], 'output': {'format': 'heic'}}", "/output/format", "png, jpeg, webp, gif, "},
     {"{'layers': [], 'output': {'depth': 12}}", "/output/depth", "8 or 16"},
     {"{'layers': [], 'output': {'depth': 16, 'format': 'jpg'}}", "/output/depth", "\"png\""},
     {"{'layers': [], 'output': {'quality': 50}}", "/output/quality", "\"jpeg\""},

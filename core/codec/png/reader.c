@@ -161,5 +161,5 @@ static bool read_rows(struct decoder *base, const struct picture *picture, int t
     return true;
 }
 
-const struct format_reader reader_for_png = {recognises,   read_header, read_colours, plan_decoding,
-                                             open_decoder, read_rows,   close_decoder};
+const struct format_reader reader_for_png = {recognises,   read_header, read_colours,          plan_decoding,
+                                             open_decoder, read_rows,   .close = close_decoder};

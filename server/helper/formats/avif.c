@@ -1,7 +1,9 @@
 /* AVIF, by libavif: read with dav1d, and written with libaom. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "server/helper/formats/heif.h"
 #include "server/helper/formats/yuv.h"
 
 #if AVIF_VERSION_MAJOR >= 1
@@ -49,13 +51,13 @@ static bool describe(const struct work *work, const avifDecoder *decoder, struct
     return true;
 }
 
-static bool read_with(const struct work *work, avifDecoder *decoder)
+static bool read_with(const struct work *work, avifDecoder *decoder, const uint8_t *file)
 {
     decoder->maxThreads = work->job->threads;
     decoder->ignoreExif = decoder->ignoreXMP = true;
     /* Early encoders left out boxes that browsers do without. */
     decoder->strictFlags = AVIF_STRICT_DISABLED;
-    if (!check(work, avifDecoderSetIOMemory(decoder, work->input, work->job->input_nbytes)) ||
+    if (!check(work, avifDecoderSetIOMemory(decoder, file, work->job->input_nbytes)) ||
         !check(work, avifDecoderParse(decoder)))
         return false;
     struct rect shown = shown_part(decoder->image);
@@ -69,8 +71,10 @@ static bool read_with(const struct work *work, avifDecoder *decoder)
 bool read_avif(const struct work *work)
 {
     avifDecoder *decoder = avifDecoderCreate();
-    bool done = read_with(work, decoder);
+    uint8_t *mended = heif_join_associations(whole_file(work));
+    bool done = read_with(work, decoder, mended ? mended : work->input);
     avifDecoderDestroy(decoder);
+    free(mended);
     return done;
 }
 

@@ -1,5 +1,6 @@
 #include "server/helper/formats/heif.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,7 +52,7 @@ bool heif_open(struct cursor file, struct heif *heif)
                           .types = find_box(meta, "iinf"),
                           .references = find_box(meta, "iref"),
                           .properties = find_box(properties, "ipco"),
-                          .associations = find_box(properties, "ipma"),
+                          .associations = properties,
                           .primary = take_id(&primary, version > 0)};
     return heif->primary;
 }
@@ -111,10 +112,8 @@ static struct box property_at(const struct heif *heif, uint64_t index)
     return index ? (struct box){0} : box;
 }
 
-struct heif_item heif_item(const struct heif *heif, uint32_t id)
+static void note_associations(const struct heif *heif, struct heif_item *item, struct cursor entries)
 {
-    struct heif_item item = {.id = id, .type = type_of(heif, id), .mirror = -1};
-    struct cursor entries = heif->associations;
     uint64_t head = take_big(&entries, 4);
     int index_nbytes = head & 1 ? 2 : 1;
     take(&entries, 4);
@@ -122,11 +121,48 @@ struct heif_item heif_item(const struct heif *heif, uint32_t id)
         uint32_t owner = take_id(&entries, head >> 24 > 0);
         struct cursor indices = take(&entries, take_big(&entries, 1) * index_nbytes);
         /* An index's top bit marks the property as essential. */
-        while (owner == id && indices.left > 0)
-            note_property(&item,
+        while (owner == item->id && indices.left > 0)
+            note_property(item,
                           property_at(heif, take_big(&indices, index_nbytes) & (head & 1 ? 0x7fff : 0x7f)));
     }
+}
+
+struct heif_item heif_item(const struct heif *heif, uint32_t id)
+{
+    struct heif_item item = {.id = id, .type = type_of(heif, id), .mirror = -1};
+    for (struct cursor boxes = heif->associations; boxes.left > 0;) {
+        struct box box = take_box(&boxes);
+        if (box.type == FOURCC("ipma"))
+            note_associations(heif, &item, box.body);
+    }
     return item;
+}
+
+static void put_number(uint8_t *to, uint64_t value)
+{
+    memcpy(to, &(uint32_t){htobe32((uint32_t)value)}, 4);
+}
+
+/* The second list's head becomes a free box after iprp, so that nothing else in the file moves. */
+uint8_t *heif_join_associations(struct cursor file)
+{
+    enum { BOX_HEAD = 8, LIST_HEAD = 8, SAVED = BOX_HEAD + LIST_HEAD };
+    struct heif heif;
+    heif_open(file, &heif);
+    struct cursor all = heif.associations, first = find_box(all, "ipma");
+    if (first.left < LIST_HEAD)
+        return NULL;
+    struct cursor rest = cursor_from(all, (size_t)(first.at - all.at) + first.left), second = find_box(rest, "ipma");
+    if (second.left < LIST_HEAD || second.left + BOX_HEAD != rest.left || memcmp(first.at, second.at, 4) != 0)
+        return NULL;
+    uint8_t *copy = memcpy(malloc(file.left), file.at, file.left), *list = copy + (first.at - file.at);
+    put_number(copy + (all.at - file.at) - BOX_HEAD, BOX_HEAD + all.left - SAVED);
+    put_number(list - BOX_HEAD, first.left + second.left);
+    uint8_t *end = mempcpy(list + first.left, second.at + LIST_HEAD, second.left - LIST_HEAD);
+    put_number(list + 4, take_big(&first, LIST_HEAD) + take_big(&second, LIST_HEAD));
+    put_number(end, SAVED);
+    put_number(end + 4, FOURCC("free"));
+    return copy;
 }
 
 struct location {

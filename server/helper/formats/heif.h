@@ -8,7 +8,8 @@
 
 /* The bodies of boxes, within the file. */
 struct heif {
-    struct cursor file, locations, inline_data, types, references, properties, associations;
+    struct cursor file, locations, inline_data, types, references, properties;
+    struct cursor associations; /* Of iprp, which may hold several lists of them. */
     uint32_t primary;
 };
 
@@ -22,6 +23,12 @@ struct heif_item {
 
 /* False if there is no primary item. heif->file is then overrun if the file ends early. */
 bool heif_open(struct cursor file, struct heif *heif);
+
+/*
+ * cavif wrote a list of associations for each item, where libavif accepts only one. Returns a copy of such a
+ * file in which two are joined, for the caller to free; NULL for any other.
+ */
+uint8_t *heif_join_associations(struct cursor file);
 
 /* Its type is 0 if there is no such item. */
 struct heif_item heif_item(const struct heif *heif, uint32_t id);
