@@ -65,7 +65,8 @@ static bool check_padding(struct base64 text, size_t at, struct error *error)
     return true;
 }
 
-/* An SVG's data: URI may hold plain text. A percent escape is a byte of that, and a JSON escape a character. */
+/* An SVG's data: URI may hold plain text. A percent escape is a byte of that, and a JSON escape a character.
+ */
 static size_t unescape(struct base64 text, size_t at)
 {
     size_t nbytes = 0;

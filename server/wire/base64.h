@@ -14,7 +14,8 @@ struct base64 {
 
 /*
  * Takes bare base64 or a data: URI, in either alphabet, with or without padding and white space. On success
- * the first *nbytes of the text have become the file. An SVG's data: URI need not be in base64. The error has no place.
+ * the first *nbytes of the text have become the file. An SVG's data: URI need not be in base64. The error has
+ * no place.
  */
 bool base64_decode(struct base64 text, size_t *nbytes, struct error *error);
 

@@ -92,10 +92,13 @@ START_TEST(bad_base64_is_explained)
 }
 END_TEST
 
-START_TEST(svg_in_a_data_uri_is_named)
+START_TEST(svg_in_a_data_uri_needs_no_base64)
 {
-    expect_error(parse("{'layers': [{'image': 'data:image/svg+xml,<svg/>'}]}"), STATUS_UNSUPPORTED_FORMAT,
-                 "/layers/0/image", "SVG");
+    expect_bytes(parse_layer("'image': 'data:image/svg+xml,%3Csvg/>'")->image, "<svg/>");
+    expect_bytes(
+        parse_layer("'image': 'data:image/svg+xml;utf8," LONG_BASE64 " 5%\\\\%C3%A9\\u00e9\\ud83c\\udfa8'")
+            ->image,
+        LONG_BASE64 " 5%\\\xc3\xa9\xc3\xa9\xf0\x9f\x8e\xa8");
 }
 END_TEST
 
@@ -273,7 +276,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_payload_is_decoded_where_it_lies);
     tcase_add_test(tests, a_shells_wrapped_base64_is_taken_with_its_bare_line_breaks);
     ADD_TABLE_TEST(bad_base64_is_explained, bad_payloads);
-    tcase_add_test(tests, svg_in_a_data_uri_is_named);
+    tcase_add_test(tests, svg_in_a_data_uri_needs_no_base64);
     tcase_add_test(tests, long_strings_that_are_text_arrive_as_text);
     tcase_add_test(tests, no_string_can_pass_for_a_payload);
     ADD_TABLE_TEST(broken_json_has_its_true_line_and_column, broken);

@@ -1,6 +1,8 @@
-#include "tests/support/suite.h"
-
+#include <glib.h>
 #include <string.h>
+
+#include "core/codec/confined/helper.h"
+#include "tests/support/suite.h"
 
 /* Only ends a hung test; no test depends on it. */
 enum { HANG_SECONDS = 180 };
@@ -8,6 +10,10 @@ enum { HANG_SECONDS = 180 };
 int main(int argc, char **argv)
 {
     (void)argc;
+    static const char *helper;
+    helper = g_strconcat(g_getenv("BLENDD") ? g_getenv("BLENDD") : "build/blendd", "-helper", NULL);
+    helper_configure((struct helper_options){.program = helper, .threads = 2});
+
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, HANG_SECONDS);
     add_tests(tests);

@@ -110,8 +110,7 @@ struct node *image_decoded(struct planner *planner, const struct image_facts *fa
     bool converted = header->model == MODEL_CMYK || (header->has_profile && !choice.as_stored);
     for (const struct version *version = image->versions; version; version = version->next) {
         if (!is_resampled(version) && version->recipe.converted == converted &&
-version->recipe.frame == choice.frame &&
-            version->recipe.light.linear == plan.light.linear &&
+            version->recipe.frame == choice.frame && version->recipe.light.linear == plan.light.linear &&
             version->recipe.light.unbounded == plan.light.unbounded && version->recipe.scale >= plan.scale) {
             *scale = version->recipe.scale;
             return version->node;
@@ -152,7 +151,8 @@ struct node *image_opacity_scan(struct planner *planner, const struct image_fact
     enum { LONGEST_DRAWN = 1024 };
     bool is_vector = format_has(facts->header.format, FORMAT_IS_VECTOR);
     double scale = is_vector ? (double)LONGEST_DRAWN / MAX(facts->width, facts->height) : 1;
-    struct node *decoded = image_decoded(planner, facts, (struct version_choice){scale, true, .frame = frame}, &scale);
+    struct node *decoded =
+        image_decoded(planner, facts, (struct version_choice){scale, true, .frame = frame}, &scale);
     if (!decoded)
         return NULL;
     struct version *version = version_with(&planner->images[facts->index], decoded);

@@ -5,9 +5,9 @@
 #include "core/render/plan/resize.h"
 
 struct version_choice {
-    double scale;   /* What it is about to be resized by. */
-    bool as_stored; /* Without conversion to sRGB, where there is a choice. */
-    int frame;      /* Of an animated file. */
+    double scale;       /* What it is about to be resized by. */
+    bool as_stored;     /* Without conversion to sRGB, where there is a choice. */
+    int frame;          /* Of an animated file. */
     struct light light; /* For a file of floats. */
 };
 

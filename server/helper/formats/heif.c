@@ -152,7 +152,8 @@ uint8_t *heif_join_associations(struct cursor file)
     struct cursor all = heif.associations, first = find_box(all, "ipma");
     if (first.left < LIST_HEAD)
         return NULL;
-    struct cursor rest = cursor_from(all, (size_t)(first.at - all.at) + first.left), second = find_box(rest, "ipma");
+    struct cursor rest = cursor_from(all, (size_t)(first.at - all.at) + first.left),
+                  second = find_box(rest, "ipma");
     if (second.left < LIST_HEAD || second.left + BOX_HEAD != rest.left || memcmp(first.at, second.at, 4) != 0)
         return NULL;
     uint8_t *copy = memcpy(malloc(file.left), file.at, file.left), *list = copy + (first.at - file.at);
