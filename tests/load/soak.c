@@ -49,7 +49,7 @@ static const struct {
 } mistakes[] = {
     {422, "{\"layers\": [{\"fill\": \"red\", \"blend\": \"mutliply\"}]}"},
     {422, "{\"layers\": [{\"image\": \"iVBORw0KGgoAAAANSUhEUgAAAAgAAAAI\"}]}"},
-    {415, "{\"layers\": [{\"image\": \"PHN2ZyB4bWxucz0iIj48L3N2Zz4=\"}]}"},
+    {415, "{\"layers\": [{\"image\": \"JVBERi0xLjc=\"}]}"},
     {413, "{\"canvas\": {\"width\": 16000, \"height\": 16000}, \"layers\": [{\"fill\": \"red\"}]}"},
 };
 

@@ -326,9 +326,9 @@ class Editing(PageTest):
 
     def test_a_file_that_is_no_image_is_refused_by_name(self):
         self.refusals = [415]
-        hand_over("drop", MARKUP, b"<svg xmlns='http://www.w3.org/2000/svg'/>")
+        hand_over("drop", MARKUP, b"%PDF-1.7")
         page.until(lambda: page.texts("#toast")[0].startswith(f"{MARKUP} was not added."))
-        self.assertIn("SVG", page.texts("#toast")[0])
+        self.assertIn("PDF", page.texts("#toast")[0])
         self.assertEqual(scene(), SQUARES)
 
     def test_the_curl_command_gives_the_downloaded_file_whatever_the_names_and_text(self):
