@@ -36,6 +36,7 @@ enum stage { STAGE_DECODE, STAGE_FILTER, STAGE_BLEND, STAGE_ENCODE, STAGE_COUNT 
 struct rendering {
     struct encoded file;
     int width, height;
+    uint64_t changed_pixels; /* Of a scene that compares. */
     double stage_seconds[STAGE_COUNT];
 };
 

@@ -9,6 +9,7 @@ const struct layer default_layer = {
              .stroke_colour = {0, 0, 0, 1}},
     .qr = {.level = QR_LEVEL_M, .colour = {0, 0, 0, 1}},
     .flow = {.align = ALIGNMENT_STRETCH, .columns = 1},
+    .zoom = 1,
     .sizing = {.position = ANCHOR_CENTER},
     .border = {.colour = {0, 0, 0, 1}},
     .shrink = -1,

@@ -163,7 +163,13 @@ struct layer {
     bool isolate;
 
     const struct source *image;
-    struct crop crop; /* Of the image. */
+    struct crop crop;       /* Of the image, as are the next six. */
+    double zoom;            /* Multiplies its own size; above 0. */
+    struct length slice[4]; /* By enum side, in the image's pixels, from 0; all absent, or none. */
+    struct swaps palette;
+    enum shown_channel channel;
+    enum choice converts_profile;
+    bool filter_is_stated;
     struct fill fill;
     struct text text;
     struct qr qr;
@@ -238,6 +244,7 @@ struct scene {
     struct layer_list stack;
     struct animation animation;
     struct output output;
+    bool compares; /* The picture is the difference between the stack's two layers, which are visible. */
 };
 
 extern const struct layer default_layer;
@@ -247,6 +254,11 @@ extern const struct scene default_scene;
 double layer_shrink(const struct layer *layer);
 
 bool layer_has_radius(const struct layer *layer);
+
+static inline bool layer_is_sliced(const struct layer *layer)
+{
+    return layer->slice[SIDE_TOP].unit != UNIT_ABSENT;
+}
 
 /* Whether its radius, and for a group its box, cut what it holds. */
 bool layer_clips(const struct layer *layer);

@@ -1,10 +1,24 @@
 /* Changes to each pixel by itself. Any thread may call the kernel. */
 #pragma once
 
+#include <stdint.h>
+
 #include "core/simd/isa.h"
 #include "core/simd/span.h"
 
 enum tonemap { TONEMAP_CLIP, TONEMAP_REINHARD, TONEMAP_ACES };
+
+enum shown_channel { SHOW_ALL, SHOW_RED, SHOW_GREEN, SHOW_BLUE, SHOW_ALPHA, SHOW_COLOUR };
+
+enum { MAX_SWAPS = 256 };
+
+/* Exact colours and what they become, as 8-bit sRGB. The new colour's alpha multiplies the pixel's. */
+struct swaps {
+    const struct swap {
+        uint8_t from[3], to[4];
+    } * items;
+    int count;
+};
 
 enum adjustment_kind {
     ADJUST_UNPREMULTIPLY,
@@ -13,12 +27,21 @@ enum adjustment_kind {
     ADJUST_TO_SRGB,   /* Of colours from 0 to 1. */
     ADJUST_THRESHOLD, /* Keeps the light that is brighter than `amount`, with its hue. */
     ADJUST_TONE,      /* Multiplies light by `amount`, and maps it into 0 to 1. */
+
+    /* These take a file's values as they are stored. */
+    ADJUST_CHANNEL,
+    ADJUST_SWAP_STRAIGHT,
+    ADJUST_SWAP_PREMULTIPLIED,
 };
 
 struct adjustment {
     enum adjustment_kind kind;
     float amount;
-    enum tonemap tonemap;
+    union {
+        enum tonemap tonemap;
+        enum shown_channel channel;
+        const struct swaps *swaps;
+    };
 };
 
 struct adjust_kernels {

@@ -30,6 +30,36 @@ INLINE struct pixels curved(struct pixels p, struct adjustment adjustment)
     return colour_times(p, cover);
 }
 
+INLINE struct pixels channel_alone(struct pixels p, enum shown_channel channel)
+{
+    if (channel == SHOW_COLOUR)
+        return (struct pixels){p.r, p.g, p.b, splat(1)};
+    floats grey = channel == SHOW_RED ? p.r : channel == SHOW_GREEN ? p.g : channel == SHOW_BLUE ? p.b : p.a;
+    return (struct pixels){grey, grey, grey, splat(1)};
+}
+
+/* Each pixel is compared as it was, so two colours can change places. */
+INLINE struct pixels swapped(struct pixels p, const struct swaps *swaps, bool premultiplied)
+{
+    floats code = (premultiplied ? p.a : splat(1)) * (1 / 255.0f);
+    /* Tools differ in how they round when they premultiply. */
+    floats tolerance = choose(code * 255 < 0.999f, splat(1 / 255.0f), splat(0.5f / 255));
+    struct pixels result = p;
+    for (const struct swap *swap = swaps->items; swap < swaps->items + swaps->count; swap++) {
+        floats apart = max(
+            absolute(p.r - code * (float)swap->from[0]),
+            max(absolute(p.g - code * (float)swap->from[1]), absolute(p.b - code * (float)swap->from[2])));
+        if (!any(apart < tolerance))
+            continue;
+        float alpha = swap->to[3] / 255.0f;
+        floats scale = premultiplied ? code * alpha : code;
+        struct pixels to = {scale * (float)swap->to[0], scale * (float)swap->to[1],
+                            scale * (float)swap->to[2], p.a * alpha};
+        result = choose_pixels(apart < tolerance, to, result);
+    }
+    return result;
+}
+
 INLINE struct pixels adjusted(struct pixels p, struct adjustment adjustment)
 {
     switch (adjustment.kind) {
@@ -41,6 +71,11 @@ INLINE struct pixels adjusted(struct pixels p, struct adjustment adjustment)
     case ADJUST_THRESHOLD:
         p = EACH_COLOUR(p, clamp(c, 0, BRIGHTEST_LIGHT));
         return colour_times(p, max(brightest(p) - adjustment.amount, splat(0)) * reciprocal(brightest(p)));
+    case ADJUST_CHANNEL:
+        return channel_alone(p, adjustment.channel);
+    case ADJUST_SWAP_STRAIGHT:
+    case ADJUST_SWAP_PREMULTIPLIED:
+        return swapped(p, adjustment.swaps, adjustment.kind == ADJUST_SWAP_PREMULTIPLIED);
     default:
         return curved(p, adjustment);
     }

@@ -13,7 +13,7 @@ struct warp {
     struct homography to_picture;
     struct rect bounds; /* The picture's pixels that may be read; beyond them its edge repeats. */
     bool exact;         /* Pixels map to pixels, so none are mixed. */
-    int samples;        /* Along each side of a pixel; 0 takes the nearest pixel alone. */
+    int samples; /* Along each side of a pixel; 0 takes the nearest pixel alone, and keeps edges hard. */
 
     /* If not 0, positions wrap around at these. The column and row there must repeat the first. */
     int period_x, period_y;

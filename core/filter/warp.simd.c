@@ -148,6 +148,8 @@ INLINE void sample_as(enum pixel_format format, struct span *span, struct run ru
     EACH_VECTOR (i, run) {
         floats across = to_floats(lane_numbers() + (i - run.first)), x, y;
         floats coverage = warp->feathered ? coverage_at(sampler, across) : splat(1);
+        if (warp->samples == 0)
+            coverage = choose(coverage >= 0.5f, splat(1), splat(0));
         struct pixels p = only;
         if (!warp_mixes(warp)) {
             locate(sampler, across, 0, &x, &y);

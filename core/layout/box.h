@@ -27,6 +27,7 @@ struct box {
             const struct image_facts *facts;
             struct rect crop;   /* Of the upright image. */
             struct region over; /* What the crop is stretched over. It may pass `content`. */
+            int slice[4];       /* By enum side, in the crop's pixels. */
         } image;
         struct {
             const struct text_layout *layout; /* NULL if nothing is drawn. */

@@ -43,14 +43,14 @@ static void prepare_image(struct item *item)
     area = flipbook_cell(item, area);
     item->picture.facts = facts;
     item->picture.crop = area;
-    item->picture.size[ACROSS] = rect_width(area);
-    item->picture.size[DOWN] = rect_height(area);
+    item->picture.size[ACROSS] = rect_width(area) * item->layer->zoom;
+    item->picture.size[DOWN] = rect_height(area) * item->layer->zoom;
 }
 
 /* With `inside`, the box shrinks to the picture. */
 static void constrain_image(struct item *item)
 {
-    if (item->layer->sizing.fit != FIT_INSIDE)
+    if (item->layer->sizing.fit != FIT_INSIDE || layer_is_sliced(item->layer))
         return;
     const double *own = item->picture.size;
     double room[2], output_scale = item->context->scale;
@@ -67,12 +67,28 @@ static void constrain_image(struct item *item)
                 whole_side(own[axis] * output_scale * scale) / output_scale + insets_of(&item->bounds[axis]);
 }
 
+static void slice_image(struct item *item, struct box *box)
+{
+    int width = rect_width(box->image.crop), height = rect_height(box->image.crop), *slice = box->image.slice;
+    /* Halves round towards the top and left, so that two of 50% fit an odd size. */
+    for (int side = 0; side < 4; side++)
+        slice[side] = (int)floor(length_in(item->layer->slice[side], side % 2 ? width : height) +
+                                 (side % 3 ? 0.499 : 0.5));
+    if (slice[SIDE_LEFT] + slice[SIDE_RIGHT] > width || slice[SIDE_TOP] + slice[SIDE_BOTTOM] > height)
+        item_refuse(item, "slice", "Opposite slices must fit in the image, which is %d by %d pixels.", width,
+                    height);
+    box->image.over = (struct region){box->content.left, box->content.top, rect_width(box->content),
+                                      rect_height(box->content)};
+}
+
 static void finish_image(struct item *item, struct box *box)
 {
     struct rect crop = item->picture.crop;
     box->image.facts = item->picture.facts;
     box->image.crop = crop;
     box->image.over = fit_picture(&item->layer->sizing, rect_width(crop), rect_height(crop), box->content);
+    if (layer_is_sliced(item->layer))
+        slice_image(item, box);
 }
 
 const struct sizer image_sizer = {.has_ratio = true,

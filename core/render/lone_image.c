@@ -14,9 +14,10 @@ static bool all_zero(const struct length *lengths, int count)
 /* Whether the canvas that it gives its size to is just the picture. */
 static bool has_own_box(const struct layer *layer)
 {
-    return !sizing_resizes(&layer->sizing) && layer->x.value == 0 && layer->y.value == 0 &&
-           all_zero(layer->padding, 4) && all_zero(layer->margin, 4) && all_zero(layer->min_size, 2) &&
-           layer->max_size[0].unit == UNIT_ABSENT && layer->max_size[1].unit == UNIT_ABSENT;
+    return !sizing_resizes(&layer->sizing) && layer->zoom == 1 && layer->x.value == 0 &&
+           layer->y.value == 0 && all_zero(layer->padding, 4) && all_zero(layer->margin, 4) &&
+           all_zero(layer->min_size, 2) && layer->max_size[0].unit == UNIT_ABSENT &&
+           layer->max_size[1].unit == UNIT_ABSENT;
 }
 
 bool resize_lone_image(const struct scene *scene, struct lone_image *result)
@@ -26,11 +27,12 @@ bool resize_lone_image(const struct scene *scene, struct lone_image *result)
     if (!sizing_resizes(sizing) || sizing->width.unit == UNIT_PERCENT ||
         sizing->height.unit == UNIT_PERCENT || output_changes_light(&scene->output) || scene->canvas.width ||
         scene->canvas.height || scene->canvas.background.a > 0 || scene->stack.count != 1 ||
-        layer->kind != LAYER_IMAGE || !layer->visible || layer->tracks || !has_own_box(layer) ||
-        !is_drawn_plainly(layer))
+        layer->kind != LAYER_IMAGE || !layer->visible || layer->tracks || layer_is_sliced(layer) ||
+        !has_own_box(layer) || !is_drawn_plainly(layer))
         return false;
     *result = (struct lone_image){*scene, *layer};
     result->layer.sizing = *sizing;
+    result->layer.filter_is_stated = true;
     result->scene.stack.layers = &result->layer;
     result->scene.output.sizing = default_scene.output.sizing;
     return true;

@@ -80,6 +80,7 @@ struct graph {
     int workers;       /* The most that take part. */
     uint8_t *scratch;  /* scratch_nbytes for each of them. */
     size_t scratch_nbytes;
+    atomic_ullong changed_pixels; /* Counted in a scene that compares. */
 };
 
 enum { MAX_WORKERS = 32 };

@@ -71,6 +71,7 @@ bool plan_render(struct plan *plan, struct rendering *result, struct error *erro
     const struct picture *picture = &plan->frame.planner.graph.root->picture;
     *result = (struct rendering){.width = picture->width, .height = picture->height};
     bool drawn = frame_draw(&plan->frame, result->stage_seconds, error);
+    result->changed_pixels = plan->frame.planner.graph.changed_pixels;
     double finishing_since = seconds_now();
     bool finished = drawn && encoder_finish(plan->encoder, &result->file, error);
     result->stage_seconds[STAGE_ENCODE] += seconds_now() - finishing_since;

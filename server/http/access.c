@@ -71,8 +71,9 @@ void access_add_headers(struct request *request)
     if (!origin)
         return;
     reply_header(&request->reply, "Access-Control-Allow-Origin", "%s", origin);
-    reply_header(&request->reply, "Access-Control-Expose-Headers",
-                 "Cache-Status, ETag, Retry-After, Server-Timing, X-Fallback, X-Request-Id");
+    reply_header(
+        &request->reply, "Access-Control-Expose-Headers",
+        "Cache-Status, ETag, Retry-After, Server-Timing, X-Changed-Pixels, X-Fallback, X-Request-Id");
 }
 
 /* Without keys */

@@ -155,6 +155,9 @@ static enum outcome produce(struct request *request, struct error *error)
         return STEP_FAILED;
     memcpy(request->stage_seconds, rendering.stage_seconds, sizeof request->stage_seconds);
     reply_image(&request->reply, rendering.file);
+    if (request->parsed.scene.compares)
+        reply_header(&request->reply, "X-Changed-Pixels", "%llu",
+                     (unsigned long long)rendering.changed_pixels);
     delivery_publish(request);
     return STEP_DONE;
 }

@@ -9,6 +9,7 @@ route_handler measure_layout;
 route_handler prepare_asset, examine_asset;
 route_handler prepare_listing, examine_listing;
 route_handler prepare_preview;
+route_handler prepare_diff;
 route_handler prepare_template;
 route_handler prepare_capabilities;
 route_handler prepare_openapi;

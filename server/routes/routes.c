@@ -8,6 +8,7 @@ const struct route routes[] = {
     {METHOD_GET, "/v1/assets", .prepare = prepare_listing, .examine = examine_listing},
     {METHOD_GET, "/v1/assets/*", .prepare = prepare_asset, .examine = examine_asset, .cacheable = true},
     {METHOD_GET, "/v1/preview/*", .prepare = prepare_preview, .cacheable = true},
+    {METHOD_GET, "/v1/diff", .prepare = prepare_diff},
     {METHOD_GET, "/v1/templates/*", .prepare = prepare_template, .cacheable = true},
     {METHOD_POST, "/v1/templates/*", .prepare = prepare_template},
     {METHOD_GET, "/v1/inspect/*", .prepare = prepare_inspect_asset, .examine = examine_inspect_asset,

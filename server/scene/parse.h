@@ -17,9 +17,13 @@ bool parse_scene(struct body body, const struct scene_limits *limits, struct par
 bool parse_asset_query(const char *path, const struct parameter *query, int query_count,
                        const struct scene_limits *limits, struct parsed_scene *parsed, struct error *error);
 
-/* A labelled sheet of one asset under several blends; `query` has blends, source_alpha and output keys. */
+/* A labelled sheet of one asset under several blends; `query` has the sheet's own keys and the output's. */
 bool parse_preview_query(const char *path, const struct parameter *query, int query_count,
                          const struct scene_limits *limits, struct parsed_scene *parsed, struct error *error);
+
+/* The difference between two assets; `query` has their paths as `a` and `b`, and output keys. */
+bool parse_diff_query(const struct parameter *query, int query_count, const struct scene_limits *limits,
+                      struct parsed_scene *parsed, struct error *error);
 
 /* Accepts one that is all zero. */
 void parsed_scene_free(struct parsed_scene *parsed);

@@ -1,9 +1,9 @@
 #include "core/render/plan/content.h"
 
 #include "core/render/plan/outline.h"
+#include "core/render/plan/picture.h"
 #include "core/render/plan/qr.h"
 #include "core/render/plan/text.h"
-#include "core/render/plan/upright.h"
 
 static struct op op_of_scaled_fill(struct planner *planner, struct fill fill, double scale, struct rect rect,
                                    struct rect visible)
@@ -12,29 +12,11 @@ static struct op op_of_scaled_fill(struct planner *planner, struct fill fill, do
     return rect_is_empty(rect) ? (struct op){0} : op_clipped(op_of_fill(planner, &fill, rect), visible);
 }
 
-static struct op op_of_fitted_image(struct planner *planner, const struct box *box, struct rect visible,
-                                    bool raw)
-{
-    const struct layer *layer = box->layer;
-    struct image_use use = {.crop = box->image.crop,
-                            .over = box->image.over,
-                            .visible = rect_overlap(fitted_area(box->image.over, box->content), visible),
-                            .frame = layer->now.frame,
-                            .filter = layer->sizing.filter,
-                            .alpha = raw                    ? IMAGE_UNRELATED
-                                     : layer->premultiplied ? IMAGE_PREMULTIPLIED
-                                                            : IMAGE_STRAIGHT,
-                            .as_stored = layer->premultiplied,
-                            .linear = planner->scene->canvas.linear,
-                            .unbounded = planner->scene->canvas.hdr};
-    return op_of_image(planner, box->image.facts, use);
-}
-
 struct op op_of_content(struct planner *planner, const struct box *box, struct rect visible, bool raw)
 {
     const struct layer *layer = box->layer;
     if (layer->kind == LAYER_IMAGE)
-        return op_of_fitted_image(planner, box, visible, raw);
+        return op_of_picture(planner, box, visible, raw);
     if (layer->kind == LAYER_FILL)
         return op_of_scaled_fill(planner, layer->fill, box->scale, box->content, visible);
     if (layer->kind == LAYER_QR)

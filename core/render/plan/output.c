@@ -1,5 +1,6 @@
 #include "core/render/plan/output.h"
 
+#include "core/render/plan/difference.h"
 #include "core/render/plan/layer.h"
 #include "core/render/plan/resize.h"
 #include "core/render/plan/stack.h"
@@ -13,7 +14,7 @@ static struct op op_with_bloom(struct planner *planner, struct op op, const stru
 {
     op = op_flattened(planner, op);
     struct op bright =
-        op_adjusted(planner, op, (struct adjustment){ADJUST_THRESHOLD, (float)bloom->threshold, 0});
+        op_adjusted(planner, op, (struct adjustment){ADJUST_THRESHOLD, .amount = (float)bloom->threshold});
     struct op glow = op_blurred(
         planner, bright, (struct blur){.sigma = bloom->blur * planner->scene->output.scale, .box = op.area},
         op.area);
@@ -30,8 +31,9 @@ static struct op op_developed(struct planner *planner, struct op op, const struc
         op = op_adjusted(planner, op, (struct adjustment){.kind = ADJUST_TO_LINEAR});
     if (output->bloom.present)
         op = op_with_bloom(planner, op, &output->bloom);
-    op = op_adjusted(planner, op,
-                     (struct adjustment){ADJUST_TONE, (float)exp2(output->exposure), output->tonemap});
+    op = op_adjusted(
+        planner, op,
+        (struct adjustment){ADJUST_TONE, (float)exp2(output->exposure), .tonemap = output->tonemap});
     return encoded ? op_adjusted(planner, op, (struct adjustment){.kind = ADJUST_TO_SRGB}) : op;
 }
 
@@ -61,7 +63,7 @@ static struct op op_fitted(struct planner *planner, struct op op, const struct o
     struct region over = fit_picture(sizing, width, height, box);
     struct rect area = fitted_area(over, box);
     /* Clipped first, or light past white would ring. */
-    op = op_adjusted(planner, op, (struct adjustment){ADJUST_TONE, 1, TONEMAP_CLIP});
+    op = op_adjusted(planner, op, (struct adjustment){ADJUST_TONE, 1, .tonemap = TONEMAP_CLIP});
     return op_padded(planner, op_resized(planner, op, over, area, sizing->filter), box);
 }
 
@@ -76,7 +78,8 @@ static struct op op_on_matte(struct planner *planner, struct op op, struct colou
 struct op op_of_output(struct planner *planner, const struct layout *layout)
 {
     const struct output *output = &planner->scene->output;
-    struct op op = op_of_canvas(planner, layout);
+    struct op op =
+        planner->scene->compares ? op_of_difference(planner, layout) : op_of_canvas(planner, layout);
     if (output_changes_light(output))
         op = op_developed(planner, op, output);
     if (sizing_resizes(&output->sizing))

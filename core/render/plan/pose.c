@@ -92,10 +92,10 @@ struct op op_posed(struct planner *planner, struct op op, const struct pose *pos
     if (rect_is_empty(pose->clip) || op_is_empty(op))
         return (struct op){0};
     if (pose->kind == POSE_TURNED)
-        op = op_transformed(planner, op_clipped(op, pose->needed), pose->turn, feathered);
+        op = op_turned(planner, pose->box->layer, op_clipped(op, pose->needed), pose->turn, feathered);
     else if (pose->kind == POSE_PERSPECTIVE)
         op = op_in_perspective(planner, pose->box->layer, op, pose->box->outer, pose->corners, feathered);
     else if (pose->kind == POSE_TILED)
-        op = op_tiled(planner, op, pose->period_x, pose->period_y, pose->turn, pose->clip);
+        op = op_tiled(planner, pose->box->layer, op, pose->period_x, pose->period_y, pose->turn, pose->clip);
     return op_clipped(op, pose->clip);
 }

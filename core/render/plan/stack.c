@@ -24,10 +24,17 @@ static bool make_rows(struct node *node, struct block *block, struct error *erro
 
 static const struct node_type stack_type = {.stage = STAGE_BLEND, .make = make_rows};
 
+static double adjusted_pixel_ns(struct adjustment how)
+{
+    static const double SWAP_NS = 0.3;
+    bool swaps = how.kind == ADJUST_SWAP_STRAIGHT || how.kind == ADJUST_SWAP_PREMULTIPLIED;
+    return ADJUSTED_PIXEL_NS + (swaps ? SWAP_NS * how.swaps->count : 0);
+}
+
 static double pixel_ns(const struct op *op)
 {
     if (op->kind == OP_ADJUST)
-        return ADJUSTED_PIXEL_NS;
+        return adjusted_pixel_ns(op->adjust.how);
     double blending = op->blending.blend.mode == BLEND_NORMAL ? NORMAL_PIXEL_NS : OTHER_MODE_PIXEL_NS;
     if (op->kind != OP_PICTURE)
         return blending + FETCHED_PIXEL_NS;

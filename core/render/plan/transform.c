@@ -93,6 +93,17 @@ struct op op_transformed(struct planner *planner, struct op op, struct homograph
     return sampled(planner, op, forward, feathered, 1);
 }
 
+static int samples_for(const struct layer *layer)
+{
+    return layer->sizing.filter == FILTER_NEAREST ? 0 : 1;
+}
+
+struct op op_turned(struct planner *planner, const struct layer *layer, struct op op,
+                    struct homography forward, bool feathered)
+{
+    return sampled(planner, op, forward, feathered, samples_for(layer));
+}
+
 static double distance(struct point a, struct point b)
 {
     return hypot(a.x - b.x, a.y - b.y);
@@ -184,8 +195,8 @@ static struct op cell_of(struct planner *planner, struct op tile, int period_x, 
     return op_flattened(planner, op_padded(planner, op_of_group(copies), cell));
 }
 
-struct op op_tiled(struct planner *planner, struct op op, int period_x, int period_y,
-                   struct homography forward, struct rect area)
+struct op op_tiled(struct planner *planner, const struct layer *layer, struct op op, int period_x,
+                   int period_y, struct homography forward, struct rect area)
 {
     /* The cost of folding a tile onto its cell grows with the tile's reach, shadow and all. */
     planner_admit_size(planner, "The tile", rect_width(op.area), rect_height(op.area));
@@ -196,7 +207,7 @@ struct op op_tiled(struct planner *planner, struct op op, int period_x, int peri
                                                       homography_move(-cell.area.left, -cell.area.top)),
                         .bounds = rect_at(0, 0, rect_width(cell.area), rect_height(cell.area)),
                         .exact = homography_is_exact(&forward),
-                        .samples = 1,
+                        .samples = samples_for(layer),
                         .period_x = period_x,
                         .period_y = period_y};
     cell.opaque = op.opaque && rect_width(op.area) == period_x && rect_height(op.area) == period_y;

@@ -1,0 +1,13 @@
+/* An image as a game uses it: recoloured before it is resized. */
+#pragma once
+
+#include "core/render/plan/upright.h"
+
+struct texture {
+    const struct image_facts *facts;
+    const struct swaps *palette; /* Or NULL. */
+    enum shown_channel channel;
+};
+
+/* As op_of_image. */
+struct op op_of_texture(struct planner *planner, const struct texture *texture, struct image_use use);
