@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "core/codec/jpeg/hooks.h"
 #include "core/simd/isa.h"
 #include "tests/support/image_files.h"
@@ -191,28 +193,54 @@ static const struct {
 } written[] = {{1, 1, 0, 80},    {1, 600, 20, 80},    {3001, 1, 20, 80},    {2100, 170, 8, 80},
                {333, 401, 0, 1}, {700, 129, 255, 90}, {450, 300, 255, 100}, {515, 257, 3, 91}};
 
-START_TEST(joined_strips_equal_libjpegs_own_optimised_file)
+static double error_of(const GString *file, const struct picture *source)
+{
+    struct picture decoded = jpeg_pixels(file, 1);
+    double error = image_rms_difference(&decoded, source);
+    image_free(&decoded);
+    return error;
+}
+
+START_TEST(a_written_file_is_as_small_and_as_true_as_libjpegs_optimised_one)
 {
     struct picture picture = image_shaded(written[_i].width, written[_i].height, written[_i].noise);
     int quality = written[_i].quality, sampling = quality > 90 ? 1 : 2;
     GString *want = jpeg_file(
         &picture,
         (struct jpeg_recipe){.quality = quality, .across = sampling, .down = sampling, .optimised = true});
-    struct file_options options = {
-        .format = FORMAT_JPEG, .quality = quality, .effort = EFFORT_SMALL, .depth = 8};
-    GString *small = image_encode(&picture, options);
-    expect_same_pixels(jpeg_pixels(small, 1), jpeg_pixels(want, 1));
-    options.effort = EFFORT_FAST;
     for (enum isa isa = 0; isa < ISA_COUNT && isa_supported(isa); isa++) {
         isa_choose(isa);
-        GString *fast = image_encode(&picture, options);
-        expect_same_pixels(jpeg_pixels(fast, 1), jpeg_pixels(want, 1));
+        GString *fast = image_encode(&picture, (struct file_options){FORMAT_JPEG, quality, .depth = 8});
+        GString *small = image_encode(
+            &picture, (struct file_options){FORMAT_JPEG, quality, .effort = EFFORT_SMALL, .depth = 8});
+        ck_assert_double_le(error_of(fast, &picture), error_of(want, &picture) * 1.005);
         ck_assert_uint_le(fast->len, want->len + want->len / 100 + 32);
+        expect_same_pixels(jpeg_pixels(small, 1), jpeg_pixels(fast, 1));
         ck_assert_uint_le(small->len, fast->len);
+        file_free(small);
         file_free(fast);
     }
-    file_free(small);
     file_free(want);
+    image_free(&picture);
+}
+END_TEST
+
+/* One cosine in a block leaves runs of every length before it, and the largest values that there are. */
+START_TEST(every_frequency_is_written_in_its_place)
+{
+    struct picture picture = image_blank(PIXELS_RGBA8, 64 * 8, 16);
+    for (int i = 0; i < picture.width * picture.height; i++) {
+        int x = i % picture.width, y = i / picture.width, across = x / 8 % 8, down = x / 64;
+        double wave = cos((2 * (x % 8) + 1) * across * M_PI / 16) * cos((2 * (y % 8) + 1) * down * M_PI / 16);
+        memset(image_pixel(&picture, x, y), y < 8 ? (int)lround(128 + 120 * wave) : 255 * (wave < 0), 3);
+        image_pixel(&picture, x, y)[3] = 255;
+    }
+    for (enum isa isa = 0; isa < ISA_COUNT && isa_supported(isa); isa++) {
+        isa_choose(isa);
+        GString *file = image_encode(&picture, (struct file_options){FORMAT_JPEG, _i ? 100 : 90, .depth = 8});
+        ck_assert_double_lt(error_of(file, &picture), _i ? 0.4 : 2);
+        file_free(file);
+    }
     image_free(&picture);
 }
 END_TEST
@@ -221,7 +249,7 @@ START_TEST(more_effort_makes_a_photograph_progressive)
 {
     struct picture picture = image_shaded(600, 400, 12);
     GString *file =
-        image_encode(&picture, (struct file_options){FORMAT_JPEG, 80, false, EFFORT_SMALL, .depth = 8});
+        image_encode(&picture, (struct file_options){FORMAT_JPEG, 80, .effort = EFFORT_SMALL, .depth = 8});
     ck_assert_int_gt(marker_offset(file, "\xff\xc2", 0), 0);
     file_free(file);
     image_free(&picture);
@@ -232,14 +260,12 @@ START_TEST(the_public_interface_alone_gives_the_same_pixels)
 {
     struct picture picture = image_shaded(written[_i].width, written[_i].height, written[_i].noise);
     struct file_options options = {FORMAT_JPEG, written[_i].quality, .effort = _i % 2, .depth = 8};
-    GString *hooked = image_encode(&picture, options);
-    struct picture want = image_decode(hooked);
+    GString *file = image_encode(&picture, options);
+    struct picture want = image_decode(file);
     jpeg_hooks_forgo(true);
-    GString *plain = image_encode(&picture, options);
-    expect_same_pixels(image_decode(plain), want);
+    expect_same_pixels(image_decode(file), want);
     jpeg_hooks_forgo(false);
-    file_free(plain);
-    file_free(hooked);
+    file_free(file);
     image_free(&picture);
 }
 END_TEST
@@ -261,7 +287,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, rare_kinds_are_named);
     tcase_add_test(tests, orientation_is_found_behind_other_metadata);
     tcase_add_loop_test(tests, only_many_scans_need_memory_for_the_whole_image, 0, COUNT_OF(recipes));
-    tcase_add_loop_test(tests, joined_strips_equal_libjpegs_own_optimised_file, 0, COUNT_OF(written));
+    tcase_add_loop_test(tests, a_written_file_is_as_small_and_as_true_as_libjpegs_optimised_one, 0,
+                        COUNT_OF(written));
+    tcase_add_loop_test(tests, every_frequency_is_written_in_its_place, 0, 2);
     tcase_add_test(tests, more_effort_makes_a_photograph_progressive);
     tcase_add_loop_test(tests, the_public_interface_alone_gives_the_same_pixels, 0, COUNT_OF(written));
     tcase_add_test(tests, hooks_are_used_on_the_tested_version_alone);

@@ -8,10 +8,10 @@
 #if defined(LIBJPEG_TURBO_VERSION_NUMBER) && LIBJPEG_TURBO_VERSION_NUMBER == 2001005 && \
     !defined(JPEG_C_PARAM_SUPPORTED) && __has_include(<jpegint.h>)
 #include <jpegint.h>
-#define SET_HOOK(codec, name) ((codec)->entropy->name = (name))
+#define SET_HOOK(decompressor, hook) ((decompressor)->entropy->decode_mcu = (hook))
 enum { HEADERS_ARE_TESTED = true };
 #else
-#define SET_HOOK(codec, name) ((void)(codec), (void)(name), abort())
+#define SET_HOOK(decompressor, hook) ((void)(decompressor), (void)(hook), abort())
 enum { HEADERS_ARE_TESTED = false };
 #endif
 
@@ -47,9 +47,4 @@ void jpeg_hooks_forgo(bool forgo)
 void jpeg_hook_decoder(j_decompress_ptr decompressor, boolean (*decode_mcu)(j_decompress_ptr, JBLOCKROW *))
 {
     SET_HOOK(decompressor, decode_mcu);
-}
-
-void jpeg_hook_encoder(j_compress_ptr compressor, boolean (*encode_mcu)(j_compress_ptr, JBLOCKROW *))
-{
-    SET_HOOK(compressor, encode_mcu);
 }

@@ -1,6 +1,6 @@
 /*
- * Puts our entropy coding in place of libjpeg's. That takes its private tables, whose layout differs between
- * versions and forks, so it is done only on the version that is tested: libjpeg-turbo 2.1.5.
+ * Puts our entropy decoding in place of libjpeg's. That takes its private tables, whose layout differs
+ * between versions and forks, so it is done only on the version that is tested: libjpeg-turbo 2.1.5.
  */
 #pragma once
 
@@ -12,6 +12,5 @@ bool jpeg_hooks_available(void);
 /* For tests and timings of what other versions get. Call it before any thread uses a codec. */
 void jpeg_hooks_forgo(bool forgo);
 
-/* Only if they are available, and after jpeg_start_decompress or jpeg_start_compress. */
+/* Only if they are available, and after jpeg_start_decompress. */
 void jpeg_hook_decoder(j_decompress_ptr decompressor, boolean (*decode_mcu)(j_decompress_ptr, JBLOCKROW *));
-void jpeg_hook_encoder(j_compress_ptr compressor, boolean (*encode_mcu)(j_compress_ptr, JBLOCKROW *));

@@ -1,71 +1,128 @@
+/*
+ * Every place in a block gives at most one token, so all of them are worked out side by side, a lane for each
+ * MCU, with no branch. The vectors are then transposed, and the tokens that exist are stored in the file's
+ * order.
+ */
 #include <endian.h>
-#include <stdlib.h>
 
-#include "core/codec/jpeg/symbols.h"
-#include "core/codec/jpeg/zigzag.h"
-#include "core/simd/bytes.h"
+#include "core/codec/jpeg/forward.h"
+#include "core/simd/compact.h"
 
-enum { HALF_BLOCK = DCTSIZE2 / 2, SHORTS = VECTOR_NBYTES / 2 };
+enum { LONGEST_RUN = 15 };
+_Static_assert(LANES <= SPARE_TOKENS, "tokens are stored a vector at a time");
 
-/* For each byte of what nonzero_places finds, the same coefficients' bits in zigzag order. */
-static uint64_t in_zigzag_order[8][256];
-static pthread_once_t ordered = PTHREAD_ONCE_INIT;
-
-static void work_out_order(void)
+/* A value's token, less the first part of its symbol. Its size comes from its exponent as a float; that of 0
+ * is 0. */
+INLINE ints value_token(ints value)
 {
-    for (int place = 0; place < DCTSIZE2; place++) {
-        int bit = zigzag[place] % HALF_BLOCK * 2 + zigzag[place] / HALF_BLOCK;
-        for (int byte = 0; byte < 256; byte++)
-            in_zigzag_order[bit / 8][byte] |= (uint64_t)(byte >> bit % 8 & 1) << place;
+    floats power = max((floats)((ints)to_floats(value) & 0x7f800000), splat(0.5f));
+    ints all_ones = 2 * to_nearest(power) - 1;
+    return ((value + (all_ones & value >> 31)) << 16) + ((ints)power >> 23) - 126;
+}
+
+/* A place without a token becomes negative. `before` is the DC of the block that each lane's follows. Returns
+ * how many vectors a lane's tokens take. */
+INLINE int tokenise_block(union block *block, ints last, ints before, int table)
+{
+    const int dc = 2 * table * TABLE_SYMBOLS, ac = dc + TABLE_SYMBOLS;
+    int latest = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        latest = MAX(latest, last[lane]);
+    int vectors = MIN(latest + 1, DCTSIZE2 - 1) / LANES + 1;
+
+    block->values[0] = value_token(block->values[0] - before) + dc;
+    /* A zero with no run before it has the symbol of the block's end, and one with the longest that of
+     * sixteen zeros. */
+    ints run = {0}, remaining = last;
+    for (int place = 1; place < vectors * LANES; place++, remaining -= 1) {
+        ints value = block->values[place];
+        ints in_run = (value == 0) & (remaining != 0) & (run != LONGEST_RUN << 4);
+        block->values[place] = (value_token(value) + run + ac) | in_run | remaining >> 31;
+        run = in_run & (run + (1 << 4));
     }
+    for (int i = 0; i < vectors; i++)
+        transpose(block->samples + i * LANES, 1, block->samples + i * LANES, 1);
+    return vectors;
 }
 
-INLINE uint64_t nonzero_places(const JCOEF *block)
+/* The DC of the MCU before each lane's. *carried is that of the one before the first, and then of the last.
+ */
+INLINE ints previous_lanes(ints dc, int32_t *carried)
 {
-    /* The block's two halves share each 16-bit lane, so their bits alternate. */
-    uint64_t zeros = 0, places = 0;
-#pragma GCC unroll 4
-    for (int i = 0; i < HALF_BLOCK; i += SHORTS) {
-        ushorts upper = (ushorts)load_bytes(block + i), lower = (ushorts)load_bytes(block + HALF_BLOCK + i);
-        ushorts folded = ((upper | upper >> 8) & 0x00ff) | ((lower | lower << 8) & 0xff00);
-        zeros |= equal_bits((ubytes)folded, (ubytes){0}) << 2 * i;
+    ints previous = (ints)SHIFT_LANES(dc, repeat_lane((uint32_t)*carried), 1);
+    *carried = dc[LANES - 1];
+    return previous;
+}
+
+/* A block of luma that lies wholly outside the picture is made the cheapest there is: flat, and like the
+ * last. */
+INLINE void flatten_outside(const struct mcu_pixels *pixels, int index, union block *blocks, ints *last)
+{
+    ints inside = (pixels->widths > index % 2 * DCTSIZE) & (pixels->heights > index / 2 * DCTSIZE);
+    blocks[index].samples[0] = choose(inside, blocks[index].samples[0], blocks[index - 1].samples[0]);
+    blocks[index].values[1] &= inside;
+    *last &= inside;
+}
+
+struct tokeniser {
+    struct divisors divisors;
+    int32_t last_dc[3];
+    struct mcu_pixels pixels;
+    union block blocks[MAX_MCU_BLOCKS];
+};
+
+static uint32_t *tokenise_mcus(struct tokeniser *tokeniser, int luma_blocks, int mcu_count, uint32_t *to)
+{
+    union block *blocks = tokeniser->blocks;
+    int block_count = luma_blocks + 2, vectors[MAX_MCU_BLOCKS];
+    ints lasts[MAX_MCU_BLOCKS], dcs[MAX_MCU_BLOCKS];
+    for (int i = 0; i < block_count; i++) {
+        lasts[i] = transform_block(&blocks[i], &tokeniser->divisors, i >= luma_blocks);
+        if (i > 0 && i < luma_blocks)
+            flatten_outside(&tokeniser->pixels, i, blocks, &lasts[i]);
+        dcs[i] = blocks[i].values[0];
     }
-#pragma GCC unroll 8
-    for (int i = 0; i < 8; i++)
-        places |= in_zigzag_order[i][~zeros >> 8 * i & 255];
-    return places;
+    for (int i = 0; i < block_count; i++) {
+        int channel = MAX(i - luma_blocks + 1, 0);
+        ints before = channel == 0 && i > 0
+                          ? dcs[i - 1]
+                          : previous_lanes(dcs[luma_blocks - 1 + channel], &tokeniser->last_dc[channel]);
+        vectors[i] = tokenise_block(&blocks[i], lasts[i], before, channel > 0);
+    }
+    for (int lane = 0; lane < mcu_count; lane++)
+        for (int i = 0; i < block_count; i++)
+            for (int vector = 0; vector < vectors[i]; vector++)
+                to = store_non_negative(to, blocks[i].values[vector * LANES + lane]);
+    return to;
 }
 
-/* The size of `value` completes the symbol. */
-INLINE uint32_t *add_token(uint32_t *to, uint32_t *counts, unsigned symbol, int value)
+static size_t tokenise(const struct quantisation *quantisation, const struct picture *picture, int top,
+                       int bottom, uint32_t *tokens)
 {
-    unsigned size = 31 - __builtin_clz(2 * abs(value) + 1);
-    unsigned bits = (unsigned)(value + (value >> 31)) & ((1U << size) - 1);
-    counts[symbol + size]++;
-    *to = bits << 16 | (symbol + size);
-    return to + 1;
-}
-
-static void add_blocks(struct token_list *list, const JBLOCKROW *blocks, const int *channels, int count)
-{
-    pthread_once(&ordered, work_out_order);
-    uint32_t *to = list->end;
-    for (int i = 0; i < count; i++) {
-        const JCOEF *block = *blocks[i];
-        unsigned dc = channels[i] == 0 ? 0 : 2 * TABLE_SYMBOLS, ac = dc + TABLE_SYMBOLS, next = 1;
-        to = add_token(to, list->counts, dc, block[0] - list->last_dc[channels[i]]);
-        list->last_dc[channels[i]] = block[0];
-        for (uint64_t places = nonzero_places(block) & ~1ULL; places; places &= places - 1) {
-            unsigned place = __builtin_ctzll(places), run = place - next;
-            for (; __builtin_expect(run >= 16, false); run -= 16)
-                to = add_token(to, list->counts, ac + SIXTEEN_ZEROS, 0);
-            to = add_token(to, list->counts, ac + 16 * run, block[zigzag[place]]);
-            next = place + 1;
+    struct tokeniser tokeniser;
+    set_divisors(quantisation, &tokeniser.divisors);
+    tokeniser.pixels.widths = tokeniser.pixels.heights = (ints){0};
+    memset(tokeniser.last_dc, 0, sizeof tokeniser.last_dc);
+    int side = mcu_side(quantisation), left = 0;
+    uint32_t *to = tokens;
+    while (top < bottom) {
+        int count = 0;
+        for (; count < LANES && top < bottom; count++) {
+            locate_mcu(&tokeniser.pixels, count, side, picture, left, top, bottom);
+            left = left + side < picture->width ? left + side : 0;
+            top += left ? 0 : side;
         }
-        if (next < DCTSIZE2)
-            to = add_token(to, list->counts, ac + END_OF_BLOCK, 0);
+        for (int lane = count; lane < LANES; lane++) {
+            tokeniser.pixels.first_rows[lane] = tokeniser.pixels.first_rows[0];
+            tokeniser.pixels.strides[lane] = 0;
+        }
+        if (quantisation->subsampled)
+            convert_subsampled(&tokeniser.pixels, tokeniser.blocks);
+        else
+            convert_full(&tokeniser.pixels, tokeniser.blocks);
+        to = tokenise_mcus(&tokeniser, quantisation->subsampled ? 4 : 1, count, to);
     }
-    list->end = to;
+    return (size_t)(to - tokens);
 }
 
 struct bit_writer {
@@ -105,4 +162,4 @@ static size_t encode(uint32_t *tokens, size_t count, const struct symbol_code *c
     return (size_t)(writer.next - (uint8_t *)tokens);
 }
 
-const struct symbol_kernels ISA_NAMED(symbol_kernels) = {add_blocks, encode};
+const struct symbol_kernels ISA_NAMED(symbol_kernels) = {tokenise, encode};

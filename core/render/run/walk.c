@@ -168,10 +168,25 @@ static int find_hider(const struct kernels *kernels, struct visits visits, struc
     return 0;
 }
 
+/* Drawn on nothing, such an op is just its own pixels. Bytes are quicker to blend than to fetch. */
+static bool can_be_fetched_in_place(const struct visit *visit, struct run run)
+{
+    struct run part = run;
+    return op_is_plain(visit->op) && !is_stored_rgba8(visit->op) && narrow(&part, visit->area) &&
+           part.first == run.first && part.end == run.end;
+}
+
 static void draw_alone(const struct kernels *kernels, struct visits visits, struct span *span, struct run run)
 {
     struct run hidden;
     int hider = find_hider(kernels, visits, run, &hidden);
+    /* Fetching may write a little past the run. Only left of what is hidden is that sure to be drawn later.
+     */
+    if (hider == 0 && run.first == 0 && visits.count > 0 && can_be_fetched_in_place(visits.items, run)) {
+        fetch(kernels, visits.items, span, run);
+        draw_over(kernels, (struct visits){.items = visits.items + 1, .count = visits.count - 1}, span, run);
+        return;
+    }
     struct visits below = {visits.items, hider, hider};
     if (hidden.first > run.first)
         draw_alone(kernels, below, span, (struct run){run.x, run.y, run.first, hidden.first});
