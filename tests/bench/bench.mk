@@ -4,7 +4,7 @@
 # make bench-core, make bench-requests        either of those alone
 # make bench-delivery        a repeated GET beside nginx, with which make bench ends
 
-BENCH_PACKAGES := libpixman-1-dev python3-pil python3-numpy libjemalloc2 colord-data libgs-common \
+BENCH_PACKAGES := libpixman-1-dev python3-pil python3-numpy libjemalloc2 colord-data libgs-common libavif-bin \
 	$(if $(shell command -v npm),,nodejs npm)
 BENCH_PEERS := build/peers
 

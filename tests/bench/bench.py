@@ -8,6 +8,7 @@ import argparse
 import io
 import itertools
 import math
+import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack, closing, contextmanager
@@ -53,9 +54,19 @@ class Cell:
         return len(self.ours.file) / len(self.theirs.file)
 
 
+def opened(file: bytes) -> Image.Image:
+    """Debian's Pillow reads no AVIF."""
+    if file[4:12] == b"ftypavif":
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "in.avif").write_bytes(file)
+            subprocess.run(["avifdec", "in.avif", "out.png"], cwd=folder, check=True, capture_output=True)
+            file = Path(folder, "out.png").read_bytes()
+    return Image.open(io.BytesIO(file))
+
+
 def decibels(one: bytes, other: bytes) -> float:
     """The peak signal-to-noise ratio of two files' premultiplied colour."""
-    first, second = (Image.merge("RGB", Image.open(io.BytesIO(file)).convert("RGBA").convert("RGBa").split()[:3])
+    first, second = (Image.merge("RGB", opened(file).convert("RGBA").convert("RGBa").split()[:3])
                      for file in (one, other))
     if first.size != second.size:
         return 0
@@ -104,7 +115,7 @@ class Bench:
         if self.options.keep:
             self.options.keep.mkdir(parents=True, exist_ok=True)
             for name, timing in {"blendd": cell.ours, **peers}.items():
-                extension = str(Image.open(io.BytesIO(timing.file)).format).lower()
+                extension = "avif" if timing.file[4:12] == b"ftypavif" else str(opened(timing.file).format).lower()
                 (self.options.keep / f"{label} {name}.{extension}".replace(" ", "_")).write_bytes(timing.file)
         time = f" ({cell.ours.milliseconds:.2f} ms)" if self.options.milliseconds else ""
         return f"{cell.ratio:.1f}x{'' if cell.agrees else ' ≠'}{time}"

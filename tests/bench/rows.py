@@ -2,8 +2,11 @@
 
 A feature's row is JPEG in and out unless it is about a format, so that the PNG encoder's lead does not hide it.
 """
+import gzip
 import random
 import struct
+import subprocess
+import tempfile
 import zlib
 from dataclasses import dataclass
 from functools import partial
@@ -204,6 +207,22 @@ def many_layers(pictures: Pictures, size: Size) -> Job:
     return job
 
 
+def avif_of(png: bytes) -> bytes:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "in.png").write_bytes(png)
+        subprocess.run("avifenc -s 9 -y 420 --min 20 --max 30 in.png out.avif".split(), cwd=folder, check=True, capture_output=True)
+        return Path(folder, "out.avif").read_bytes()
+
+
+def drawing(size: Size) -> bytes:
+    """The mark that makes each upload new must not follow the root, so the file is gzipped."""
+    choose = random.Random(1)
+    paths = "".join(f'<path fill="#{choose.randrange(4096):03x}" d="M{choose.randrange(300)} {choose.randrange(200)}'
+                    f'q{" ".join(str(choose.randrange(-60, 60)) for _ in range(12))}z"/>' for _ in range(60))
+    return gzip.compress(f'<svg xmlns="http://www.w3.org/2000/svg" width="{size[0]}" height="{size[1]}" '
+                         f'viewBox="0 0 300 200">{paths}</svg>'.encode())
+
+
 EVERYDAY = {build.__name__.replace("_", "-"): build
             for build in (badge, traits, overlay, particles, mockup, png_thumbnail, jpeg_thumbnail, card)}
 
@@ -238,6 +257,10 @@ FEATURES = {
     "jpeg-progressive": Row(lambda pictures, size: alone(save(pictures.photo(size), "JPEG", quality=85, progressive=True))),
     "webp-in": Row(lambda pictures, size: alone(save(pictures.photo(size), "WEBP", method=1))),
     "webp-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"format": "webp"})),
+    "avif-in": Row(lambda pictures, size: alone(avif_of(pictures.photo_png(size))), SHARP),
+    "avif-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"format": "avif"}), SHARP),
+    "svg": Row(lambda _, size: alone(drawing(size), {"format": "png"}), SHARP),
+    "tiff": Row(lambda pictures, size: alone(save(pictures.photo(size), "TIFF", compression="tiff_adobe_deflate")), SHARP),
     "groups": Row(groups, SKIA),
     "2000-layers": Row(many_layers, SKIA),
 }

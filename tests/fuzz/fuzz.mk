@@ -28,7 +28,7 @@ fuzz/%: $(BUILD)/tests/fuzz/fuzz_%
 	@mkdir -p $(BUILD)/corpus/$* $(BUILD)/failures
 	@$< -seed=$(FUZZ_SEED) -max_total_time=$(FUZZ_SECONDS) -timeout=30 -len_control=0 -print_funcs=0 \
 		-artifact_prefix=$(BUILD)/failures/$*- \
-		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $(BUILD)/corpus/$* $(wildcard tests/fuzz/seeds/$*) \
+		$(addprefix -dict=,$(wildcard tests/fuzz/$*.dict)) $(BUILD)/corpus/$* $(wildcard tests/fuzz/seeds/$*) $(FUZZ_SEEDS_$*) \
 		>$(BUILD)/$*.log 2>&1 || { grep -v '^#[0-9]' $(BUILD)/$*.log; exit 1; }
 	@echo "fuzz $*: $$(grep '^Done' $(BUILD)/$*.log)"
 endif

@@ -1,5 +1,6 @@
 #include "tests/load/features.h"
 
+#include <glob.h>
 #include <lcms2.h>
 
 #include "tests/support/image_files.h"
@@ -226,7 +227,25 @@ static void ask_for_mounted(struct question *question, uint64_t *seed, const str
     g_string_printf(question->target, "/v1/assets/origin/%s/%d?w=%d&blur=2", kind, number, width);
 }
 
+/* Each file is uploaded at many sizes, and some of them are written as AVIF. */
+static void ask_for_confined(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    glob_t paths;
+    ck_assert_int_eq(glob("tests/helper/files/quarters/*", 0, NULL, &paths), 0);
+    g_autofree char *bytes = NULL;
+    size_t nbytes = 0;
+    ck_assert(g_file_get_contents(paths.gl_pathv[random_between(seed, 0, (int)paths.gl_pathc - 1)], &bytes,
+                                  &nbytes, NULL));
+    globfree(&paths);
+    g_autofree char *base64 = g_base64_encode((const guchar *)bytes, nbytes);
+    int width = random_between(seed, 10, 300);
+    g_string_printf(question->body, "{'layers': [{'image': '%s', 'width': %d}], 'output': {'format': '%s'}}",
+                    base64, width, random_between(seed, 0, 4) ? "png" : "avif");
+}
+
 const struct feature features[] = {
+    {"confined formats", 15, 80, ask_for_confined, .confined = true},
     {"layout and QR codes", 15, 60, .ask = ask_for_layout},
     {"text", 30, 200, .ask = ask_for_text},
     {"a font that is renamed over", 5, 12, ask_in_moved_font, "fonts/moved.ttf", moved_font, RENAMED_OVER},

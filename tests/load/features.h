@@ -34,6 +34,8 @@ struct feature {
                          them. */
         OVERWRITTEN,  /* The same, as by `cp`. A reply may meanwhile be any picture, or a 422. */
     } replacement;
+
+    bool confined; /* Its helper may be killed, so the reply may be a 422 that says so. */
 };
 
 extern const struct feature features[];

@@ -176,8 +176,10 @@ bool mixture_request(int *socket, uint64_t *seed)
     uint64_t hash = hash_of(&response);
     bool shed = response.status == 503 && response_header(&response, "Retry-After");
     bool torn = features[i].replacement == OVERWRITTEN && (response.status == 200 || response.status == 422);
-    expect(shed || torn || hash == variant->reply_hashes[0] || hash == variant->reply_hashes[1], i, variant,
-           &response);
+    bool killed = features[i].confined && response.status == 422 &&
+                  (strstr(response.body, "decoder crashed") || strstr(response.body, "encoder failed"));
+    expect(shed || torn || killed || hash == variant->reply_hashes[0] || hash == variant->reply_hashes[1], i,
+           variant, &response);
     response_free(&response);
     return !shed;
 }

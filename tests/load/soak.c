@@ -2,6 +2,7 @@
  * Mixed traffic on many threads under a tight budget: every picture is right, and memory neither passes the
  * budget nor drifts. Half of the requests are the uploads below, and half come from the table in features.c.
  */
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -9,6 +10,7 @@
 #include "core/runtime/deadline.h"
 #include "tests/load/mixture.h"
 #include "tests/load/traffic.h"
+#include "tests/support/processes.h"
 #include "tests/support/scratch.h"
 #include "tests/support/suite.h"
 
@@ -57,7 +59,7 @@ static struct {
     struct daemon daemon;
     struct sample samples[COUNT_OF(mix)];
     atomic_int next, right, refused, abandoned, shed;
-    int last;
+    atomic_int last;
 } soak;
 
 static const struct sample *pick(uint64_t *seed)
@@ -128,6 +130,27 @@ static void *client(void *unused)
     return unused;
 }
 
+/* Kills the daemon's decoders, and now and then their zygote. Returns how many. */
+static void *kill_helpers(void *unused)
+{
+    (void)unused;
+    int count = 0;
+    for (uint64_t seed = 1; soak.next < soak.last; usleep(20000)) {
+        pid_t zygote = child_of(soak.daemon.pid);
+        pid_t victim = zygote && random_between(&seed, 0, 49) ? child_of(zygote) : zygote;
+        count += victim && kill(victim, SIGKILL) == 0;
+    }
+    return GINT_TO_POINTER(count); // NOLINT(performance-no-int-to-ptr)
+}
+
+static void expect_nothing_left_of_jobs(void)
+{
+    pid_t zygote = child_of(soak.daemon.pid);
+    ck_assert_int_eq(descriptor_count(soak.daemon.pid, "memfd:blendd-job"), 0);
+    ck_assert(!zygote || (!child_of(zygote) && descriptor_count(zygote, "socket:") <= 1 &&
+                          descriptor_count(zygote, "memfd:") == 0));
+}
+
 /* What stays resident besides the cache, once the daemon has given back what it will. */
 static double resting_mebibytes(void)
 {
@@ -148,23 +171,27 @@ START_TEST(mixed_traffic_gets_right_pictures_within_the_budget_and_without_drift
         soak.samples[i] = sample_make(&soak.daemon, &mix[i].recipe, (uint64_t)i);
 
     double resting[ROUNDS], peak = 0;
-    int replaced = 0;
+    int replaced = 0, killed = 0;
     for (int round = 0; round < ROUNDS; round++) {
         double began = seconds_now();
         soak.next = soak.last;
         soak.last = (int)((long)requests * (round + 1) / ROUNDS);
         mixture_begin_replacing();
+        GThread *killer = g_thread_new("killer", kill_helpers, NULL);
         run_clients(CLIENTS, client, NULL);
+        killed += GPOINTER_TO_INT(g_thread_join(killer));
         double seconds = seconds_now() - began;
         replaced += mixture_end_replacing(&soak.daemon);
         resting[round] = resting_mebibytes();
+        expect_nothing_left_of_jobs();
         peak = daemon_mebibytes(&soak.daemon, "VmHWM:");
         printf("%6d requests: %5.1f s, peak %3.0f MiB, at rest %3.0f MiB besides the cache\n", soak.last,
                seconds, peak, resting[round]);
         fflush(stdout);
     }
-    printf("%d right pictures, %d mistakes refused, %d abandoned, %d shed with 503, %d files replaced\n",
-           soak.right, soak.refused, soak.abandoned, soak.shed, replaced);
+    printf("%d right pictures, %d mistakes refused, %d abandoned, %d shed with 503, %d files replaced, "
+           "%d helpers killed\n",
+           soak.right, soak.refused, soak.abandoned, soak.shed, replaced, killed);
     fflush(stdout);
     daemon_stop(&soak.daemon);
     mixture_free();

@@ -1,4 +1,6 @@
 """What the tests of `make install` and of the package share."""
+import base64
+import json
 import os
 import subprocess
 import tempfile
@@ -19,7 +21,9 @@ class InstalledCase(unittest.TestCase):
         return (done.stdout + done.stderr).decode(errors="replace")
 
     def expect_to_render(self, prefix, config):
-        scene = b'{"layers": [{"image": {"asset": "logo.png"}}, {"text": "Hello"}]}'
+        heic = base64.b64encode(Path("tests/helper/files/quarters/phone.heic").read_bytes()).decode()
+        scene = json.dumps({"layers": [{"image": {"asset": "logo.png"}}, {"text": "Hello"}, {"image": heic},
+                                       {"image": {"svg": "<svg><text y='20'>Hello</text></svg>"}}]}).encode()
         self.output_of(prefix / "bin/blendd", "--config", config, "--assets", prefix / "share/blendd/examples/assets",
                        "render", "-", "-o", "hello.png", input=scene, cwd=self.root)
         self.assertEqual((self.root / "hello.png").read_bytes()[:4], b"\x89PNG")

@@ -21,7 +21,7 @@ class Package(InstalledCase):
 
     def test_it_depends_on_its_libraries_and_fonts(self):
         depends = self.output_of("dpkg-deb", "--field", PACKAGE, "Depends")
-        for name in ["libmicrohttpd", "libpango", "fonts-noto-core", "ca-certificates"]:
+        for name in ["libmicrohttpd", "libpango", "librsvg2", "libde265", "fonts-noto-core", "ca-certificates"]:
             self.assertIn(name, depends)
         self.assertNotIn("-dev", depends)
 

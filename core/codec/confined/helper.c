@@ -89,7 +89,7 @@ static bool run_to_end(const struct helper_job *job, int input, const struct dea
                        int *status, struct error *error)
 {
     for (int i = 0; i < ATTEMPTS; i++) {
-        *output = memfd_create("blendd-output", MFD_CLOEXEC);
+        *output = memfd_create("blendd-job-output", MFD_CLOEXEC);
         if (*output < 0)
             return fail_for_resources(error);
         bool ended = attempt(job, input, *output, deadline, status, error);
@@ -153,7 +153,7 @@ bool helper_run(struct helper_job job, struct helper_input input, const struct d
     job.threads = threads;
     job.input_nbytes = input.row_nbytes * input.rows;
     job.heap_nbytes += HELPER_BASE_NBYTES;
-    int fd = memfd_create("blendd-input", MFD_CLOEXEC), status = NO_STATUS;
+    int fd = memfd_create("blendd-job-input", MFD_CLOEXEC), status = NO_STATUS;
     if (fd < 0)
         return fail_for_resources(error);
     bool ended = deadline_check(deadline, error) && (write_input(fd, input) || fail_memory(error)) &&

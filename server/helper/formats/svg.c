@@ -223,16 +223,21 @@ static bool read_markup(const struct work *work, struct markup markup)
 /* librsvg would inflate it too, but the cost must be judged from the markup. */
 static bool inflate_markup(const struct work *work, struct markup *markup)
 {
-    struct cursor end = cursor_from(whole_file(work), markup->nbytes - 4);
-    size_t nbytes = take_little(&end, 4);
-    if (nbytes > MAX_MARKUP_NBYTES)
-        return damaged(work, "it is cut short, or inflates to more than 64 MiB");
-    char *text = g_malloc(nbytes + 1);
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    bool sound = libdeflate_gzip_decompress(inflater, markup->text, markup->nbytes, text, nbytes, NULL) == 0;
+    enum libdeflate_result result = LIBDEFLATE_INSUFFICIENT_SPACE;
+    struct markup packed = *markup;
+    char *text = NULL;
+    for (size_t room = 1 << 20; result == LIBDEFLATE_INSUFFICIENT_SPACE && room <= MAX_MARKUP_NBYTES;
+         room *= 2) {
+        g_free(text);
+        markup->text = text = g_malloc(room);
+        result =
+            libdeflate_gzip_decompress(inflater, packed.text, packed.nbytes, text, room, &markup->nbytes);
+    }
     libdeflate_free_decompressor(inflater);
-    *markup = (struct markup){text, nbytes};
-    return sound || damaged(work, "its gzip data is broken");
+    if (result == LIBDEFLATE_INSUFFICIENT_SPACE)
+        return unsupported(work, "an SVG that inflates to more than 64 MiB");
+    return result == LIBDEFLATE_SUCCESS || damaged(work, "its gzip data is broken or cut short");
 }
 
 /* The child ends with this, so nothing is freed. */
