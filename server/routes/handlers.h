@@ -15,7 +15,7 @@ route_handler prepare_capabilities;
 route_handler prepare_openapi;
 route_handler answer_health, answer_readiness;
 route_handler answer_metrics;
-route_handler answer_playground;
+route_handler answer_playground, answer_gallery;
 
 /* `perform_inspect` finds the image's header in request->context. */
 route_handler prepare_inspect_body, prepare_inspect_asset, examine_inspect_asset, perform_inspect;

@@ -20,6 +20,7 @@ const struct route routes[] = {
     {METHOD_GET, "/metrics", .answer = answer_metrics},
     {METHOD_GET, "/openapi.json", .open = true, .prepare = prepare_openapi},
     {METHOD_GET, "/", .open = true, .answer = answer_playground},
+    {METHOD_GET, "/gallery", .open = true, .answer = answer_gallery},
     {METHOD_GET, "/playground/*", .open = true, .answer = answer_playground},
     {0},
 };

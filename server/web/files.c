@@ -4,60 +4,36 @@
 
 #include "core/runtime/numbers.h"
 
-#define FILES(X) \
-    X(index, html) \
-    X(icon, svg) \
-    X(example, json) \
-    X(theme, css) \
-    X(result, css) \
-    X(panels, css) \
-    X(source, css) \
-    X(overlays, css) \
-    X(layout, css) \
-    X(adding, js) \
-    X(assets, js) \
-    X(compare, js) \
-    X(controls, js) \
-    X(curl, js) \
-    X(daemon, js) \
-    X(dom, js) \
-    X(dragging, js) \
-    X(editor, js) \
-    X(exporting, js) \
-    X(facts, js) \
-    X(footprints, js) \
-    X(format, js) \
-    X(inspector, js) \
-    X(key, js) \
-    X(layers, js) \
-    X(main, js) \
-    X(moving, js) \
-    X(preview, js) \
-    X(scene, js) \
-    X(store, js) \
-    X(tokens, js) \
-    X(uploads, js)
+/* web.mk defines WEB_FILES, with a row for each file. */
 
 #define TYPE_html "text/html; charset=utf-8"
 #define TYPE_css "text/css; charset=utf-8"
 #define TYPE_js "text/javascript; charset=utf-8"
 #define TYPE_json "application/json"
 #define TYPE_svg "image/svg+xml"
+#define TYPE_png "image/png"
+#define TYPE_jpg "image/jpeg"
+#define TYPE_gif "image/gif"
+#define TYPE_webp "image/webp"
 
-#define EMBED(stem, extension) \
+#define EMBED(symbol, extension, name, path) \
     __asm__(".pushsection .rodata\n" \
-            "page_" #stem "_start: .incbin \"server/web/page/" #stem "." #extension "\"\n" \
-            "page_" #stem "_end:\n" \
+            "web_" #symbol "_start: .incbin \"" path "\"\n" \
+            "web_" #symbol "_end:\n" \
             ".popsection"); \
-    extern const char page_##stem##_start[], page_##stem##_end[];
-FILES(EMBED)
+    extern const char web_##symbol##_start[], web_##symbol##_end[];
+WEB_FILES(EMBED)
 
-#define ROW(stem, extension) {#stem "." #extension, TYPE_##extension, page_##stem##_start, page_##stem##_end},
-static const struct playground_file files[] = {FILES(ROW)};
+#define LINE(symbol, extension, name, path) name "\n"
+static const char names[] = WEB_FILES(LINE);
 
-const struct playground_file *playground_find(const char *name)
+#define ROW(symbol, extension, name, path) {name, TYPE_##extension, web_##symbol##_start, web_##symbol##_end},
+static const struct web_file files[] = {
+    {"files.txt", "text/plain; charset=utf-8", names, names + sizeof names - 1}, WEB_FILES(ROW)};
+
+const struct web_file *web_file_find(const char *name)
 {
-    for (const struct playground_file *file = files; file < files + COUNT_OF(files); file++)
+    for (const struct web_file *file = files; file < files + COUNT_OF(files); file++)
         if (strcmp(file->name, name) == 0)
             return file;
     return NULL;

@@ -1,4 +1,4 @@
-"""The real daemon, and its playground in headless Chromium."""
+"""The real daemon, and its pages in headless Chromium."""
 
 import json
 import os
@@ -12,19 +12,20 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import WebDriverWait
 
+PATIENCE_SECONDS = float(os.environ.get("PATIENCE", 30))
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
            --disable-component-update --disable-sync""".split()
 
 
 class Daemon:
-    def __init__(self, *flags):
+    def __init__(self, *flags, address="127.0.0.1:0"):
         program = os.environ.get("BLENDD", "build/blendd")
         self.process = subprocess.Popen(
-            [program, "--listen", "127.0.0.1:0", "--log-format", "json", *flags], stderr=subprocess.PIPE, text=True
+            [program, "--listen", address, "--log-format", "json", *flags], stderr=subprocess.PIPE, text=True
         )
         records = map(json.loads, self.process.stderr)
-        address = next(record["address"] for record in records if record["message"] == "listening")
-        self.url = f"http://{address}/"
+        self.address = next(record["address"] for record in records if record["message"] == "listening")
+        self.url = f"http://{self.address}/"
         self.drain = threading.Thread(target=self.process.stderr.read, daemon=True)
         self.drain.start()
 
@@ -65,6 +66,13 @@ class Browser:
         self.devtools("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=False)
         self.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
 
+    def complaints(self):
+        """What the console has gained since the last call."""
+        return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] in ("SEVERE", "WARNING")]
+
+    def insert_text(self, text):
+        self.devtools("Input.insertText", text=text)
+
     def find(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
 
@@ -72,7 +80,7 @@ class Browser:
         return self.run("return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
 
     def until(self, condition, what="a condition"):
-        return WebDriverWait(self.driver, 30, poll_frequency=0.02).until(lambda _: condition(), f"waited for {what}")
+        return WebDriverWait(self.driver, PATIENCE_SECONDS, poll_frequency=0.02).until(lambda _: condition(), f"waited for {what}")
 
     def wait_for(self, selector):
         return self.until(lambda: self.run("return document.querySelector(arguments[0])", selector), selector)

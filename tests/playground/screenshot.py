@@ -1,4 +1,4 @@
-"""Writes a picture of the playground, as it opens, to the given path."""
+"""Writes pictures of the playground and the gallery into the given folder."""
 
 import sys
 from contextlib import ExitStack
@@ -9,6 +9,13 @@ from browser import Browser, Daemon
 
 THUMBNAILS_ARE_DRAWN = """return [...document.querySelectorAll('#layers canvas')].every(canvas =>
     canvas.toDataURL() !== canvas.cloneNode().toDataURL())"""
+
+
+def save(browser: Browser, name: str) -> None:
+    browser.settle()
+    browser.run("document.activeElement.blur()")
+    browser.driver.save_screenshot(f"{sys.argv[1]}/{name}.png")
+
 
 with ExitStack() as stack:
     daemon = Daemon("--assets", "config/assets")
@@ -21,6 +28,8 @@ with ExitStack() as stack:
     browser.until(lambda: browser.run(THUMBNAILS_ARE_DRAWN))
     # The time shown is that of an edit, as the daemon's first text also loads its fonts.
     browser.find("#canvas").send_keys(Keys.RIGHT)
-    browser.settle()
-    browser.run("document.activeElement.blur()")
-    browser.driver.save_screenshot(sys.argv[1])
+    save(browser, "playground")
+
+    browser.look(1200, 720, "dark")
+    browser.driver.get(f"{daemon.url}gallery?asset=particles/fire.png&blend=additive&over=landscape.jpg&blending=linear")
+    save(browser, "gallery")

@@ -1,0 +1,46 @@
+/** Starts the playground. Its parts hear of each other's changes through the store. */
+import { startPage } from "../shared/page.js";
+import { startAdding } from "./adding.js";
+import { startCommands } from "./commands.js";
+import { startCompare } from "./compare.js";
+import { openLink, startDocuments } from "./documents.js";
+import { startDragging } from "./dragging.js";
+import { startDropping } from "./dropping.js";
+import { firstExample } from "./examples.js";
+import { startExporting } from "./exporting.js";
+import { startFrame } from "./frame.js";
+import { startImages } from "./images.js";
+import { startInspector } from "./inspector.js";
+import { loadUnkept, restoreWork, startKeeping } from "./keeping.js";
+import { startLayers } from "./layers.js";
+import { startOpening } from "./opening.js";
+import { startPreview } from "./preview.js";
+import { startProblem } from "./problem.js";
+import { startSource } from "./source.js";
+import { startThumbnails } from "./thumbnails.js";
+import { startTimeline } from "./timeline.js";
+import { startTyping } from "./typing.js";
+
+startPage(async () => {
+  startCommands();
+  startTyping();
+  startTimeline();
+  startPreview();
+  startLayers();
+  startThumbnails();
+  startImages();
+  startFrame();
+  startDragging();
+  startInspector();
+  startSource();
+  startProblem();
+  startCompare();
+  startAdding();
+  startDropping();
+  startOpening();
+  startDocuments();
+  startExporting();
+  if (!(await restoreWork())) loadUnkept(await firstExample());
+  startKeeping();
+  await openLink();
+});

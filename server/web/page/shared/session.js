@@ -1,0 +1,25 @@
+/** Values that last as long as this tab. A browser may refuse to keep them, and the pages then do without. */
+
+/**
+ * @param {string} name
+ * @returns {any}
+ */
+export function recall(name) {
+  try {
+    return JSON.parse(sessionStorage[`blendd.${name}`]);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ */
+export function remember(name, value) {
+  try {
+    /* An older value must not outlive a newer one that is too large. */
+    sessionStorage.removeItem(`blendd.${name}`);
+    sessionStorage.setItem(`blendd.${name}`, JSON.stringify(value));
+  } catch {}
+}

@@ -1,0 +1,116 @@
+"""The gallery of assets."""
+
+import os
+from urllib.parse import parse_qsl, urlsplit
+
+from selenium.webdriver import Keys
+
+from browser import Daemon
+from pages import *
+
+HALF_RED = [255, 0, 0, 128]
+
+
+def tiles():
+    return page.texts("main .tile .caption")
+
+
+def address():
+    return dict(parse_qsl(urlsplit(page.driver.current_url).query))
+
+
+def open_gallery(query=""):
+    """Once the page is loaded, it is led by its address, as Back and Forward do."""
+    if not page.driver.current_url.startswith(f"{daemon.url}gallery"):
+        return visit(f"{daemon.url}gallery?{query}")
+    page.run("history.pushState(null, '', arguments[0]); dispatchEvent(new PopStateEvent('popstate'))", f"gallery?{query}")
+
+
+class Gallery(PageTest):
+    @classmethod
+    def setUpClass(cls):
+        put_asset("fx/Deep/Spark.png", png(GREEN))
+        put_asset(f"fx/{MARKUP}#?&%.png", png(WHITE))
+        put_asset("fx/spark.png.meta", b"guid: 1")
+        put_asset("fx/veil.png", png(HALF_RED))
+        put_asset("level.png", png(BLUE, 40, 20))
+
+    @main_path
+    def test_folders_and_search_show_images_and_the_keyboard_leads_through_them(self):
+        open_gallery("folder=fx")
+        page.until(lambda: tiles() == [f"{MARKUP}#?&%.png", "Deep", "veil.png"])
+        page.until(lambda: pixel(0, 0, ".tile img") == WHITE)
+        page.find("main .tile").send_keys(Keys.RIGHT, Keys.LEFT, Keys.ENTER)
+        self.assertEqual([pixel(0, 0), page.texts("#name")], [WHITE, [f"{MARKUP}#?&%.png"]])
+        press(Keys.RIGHT)
+        page.until(lambda: page.texts("#facts") == ["20 × 10 · PNG · straight alpha"])
+        press(Keys.ESCAPE)
+        page.wait_for(".tile[title='fx/veil.png']:focus")
+        press("/")
+        press("SPARK")
+        page.until(lambda: tiles() == ["Spark.png"] and address() == {"folder": "fx", "search": "SPARK"})
+        page.driver.back()
+        page.until(lambda: len(tiles()) == 3)
+
+    @main_path
+    def test_a_view_is_all_in_its_link_and_opens_in_the_playground(self):
+        open_gallery("asset=fx/veil.png")
+        choose("blend", "additive")
+        click("#over")
+        click("#asset-dialog .crumbs button")
+        click("#asset-dialog [title='level.png']")
+        page.until(lambda: pixel(20, 10) == [128, 0, 255, 255])
+        click("#blending [value=linear]")
+        page.find("#stage").send_keys("1+++")
+        page.until(lambda: address().get("zoom") == "3")
+        reload()
+        self.assertEqual([pixel(20, 10), pixel(0, 0), rectangle("#picture")["width"]], [[188, 0, 255, 255], BLUE, 120])
+        self.assertEqual(page.run("return getComputedStyle(document.getElementById('picture')).imageRendering"), "pixelated")
+        click("#open-in-playground")
+        page.until(lambda: names() == ["veil.png", "level.png"])
+        self.assertEqual(pixel(20, 10), [188, 0, 255, 255])
+
+    def test_a_swipe_shows_two_assets_and_its_link_keeps_the_place(self):
+        open_gallery("asset=fx/Deep/Spark.png&against=level.png&show=swipe")
+        self.assertEqual([pixel(20, 10), pixel(0, 0), pixel(0, 0, "#other img")], [GREEN, CLEAR, BLUE])
+        drag_on_canvas((20, 10), (10, 10))
+        self.assertEqual(dict(parse_qsl(urlsplit(self.copied_link()).query))["split"], "0.25")
+        self.assert_every_control_is_named(20)
+        self.look(390, 720)
+        self.assert_fits_a_phone()
+        self.assertLess(rectangle("#stage")["bottom"], 720)
+
+    def test_a_changed_file_shows_by_itself(self):
+        self.refusals = [404]
+        put_asset("live/a.png", png(RED))
+        open_gallery("folder=live")
+        page.until(lambda: pixel(0, 0, "[title='live/a.png'] img") == RED)
+        put_asset("live/a.png", png(GREEN))
+        put_asset("live/b.png", png(WHITE))
+        page.until(lambda: tiles() == ["a.png", "b.png"] and pixel(0, 0, "[title='live/a.png'] img") == GREEN)
+        click("[title='live/a.png']")
+        self.assertEqual(pixel(0, 0), GREEN)
+        put_asset("live/a.png", png(BLUE, 8, 8))
+        page.until(lambda: pixel(0, 0) == BLUE and page.texts("#facts") == ["8 × 8 · PNG · opaque"])
+        open_gallery("asset=live/absent.png")
+        page.until(lambda: "no asset" in page.texts("#problem-detail")[0] and not is_shown("#picture"))
+
+    def test_a_large_folder_behind_a_key_is_paged_and_only_what_is_in_sight_is_in_the_page(self):
+        self.refusals = [401, "net::ERR_"]
+        first = self.file("0000.png", png(GREEN))
+        for number in range(1, 1300):
+            os.link(first, self.folder / f"{number:04}.png")
+        guarded = Daemon("--api-key", "the-right-key", "--assets", str(self.folder))
+        self.addCleanup(guarded.stop)
+        self.addCleanup(page.driver.get, "about:blank")
+        visit(f"{guarded.url}gallery?asset=0499.png")
+        page.wait_for("#key-dialog[open]")
+        press("the-right-key", Keys.ENTER)
+        self.assertEqual(pixel(0, 0), GREEN)
+        click("#next")
+        page.until(lambda: page.texts("#name") == ["0500.png"])
+        click("#back")
+        page.wait_for(".tile[title='0500.png']:focus img")
+        page.until(lambda: press(Keys.END) or tiles()[-1] == "1299.png", "the last page")
+        self.assertLess(len(tiles()), 100)
+        self.assertEqual(page.texts("main .browser .note"), ["1,300 items"])
