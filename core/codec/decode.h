@@ -65,11 +65,13 @@ struct decode_plan {
     double scale;      /* One stored pixel is this many decoded ones; 1 unless the format shrinks cheaply. */
     int width, height; /* The stored size times `scale`, rounded up. */
     enum pixel_format format; /* PIXELS_FLOAT only for a depth of 32. */
-    bool streams;             /* Rows may be asked for a few at a time. */
-    size_t working_nbytes;    /* The most that the decoder holds, beside the picture. */
-    double seconds;           /* A rough estimate, for one core. */
-    struct view view;         /* Of a vector image. */
-    struct light light;       /* The caller's to set; it changes nothing above. */
+    enum pixel_format
+        planes;   /* If this is planar, the caller may set `format` to it, and read 16 rows at a time. */
+    bool streams; /* Rows may be asked for a few at a time. */
+    size_t working_nbytes; /* The most that the decoder holds, beside the picture. */
+    double seconds;        /* A rough estimate, for one core. */
+    struct view view;      /* Of a vector image. */
+    struct light light;    /* The caller's to set; it changes nothing above. */
 };
 
 /*

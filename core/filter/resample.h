@@ -26,7 +26,21 @@ _Static_assert(sizeof(struct resampling) == 6 * sizeof(double) + 14 * sizeof(int
 struct resampler {
     struct resampling how;
     struct weights across, down;
+    struct weights chroma_across, chroma_down; /* Only for a planar picture. */
 };
+
+/* The same resampling, of the chroma of a planar picture. Each of its samples lies amid the pixels that share
+ * it. */
+static inline struct axis chroma_axis(struct axis axis, enum pixel_format format)
+{
+    if (format != PIXELS_YCBCR_420)
+        return axis;
+    axis.origin /= 2;
+    axis.step /= 2;
+    axis.low /= 2;
+    axis.high = DIVIDE_UP(axis.high, 2);
+    return axis;
+}
 
 /* Rows are made this many at a time at best. */
 enum { RESAMPLE_ROWS = 16 };
@@ -45,10 +59,16 @@ static inline int resample_source_width(const struct resampling *how)
     return sweep_first(&sweep, how->across.count - 1) + sweep.reach - sweep_first(&sweep, 0);
 }
 
+/* A plane's columns are filtered four vectors at a time, and a chroma's window may be a little wider than
+ * luma's. */
+static inline size_t resample_scratch_columns(const struct resampling *how)
+{
+    return (size_t)resample_source_width(how) + 5 * (size_t)RESAMPLE_ROWS;
+}
+
 static inline size_t resample_scratch_nbytes(const struct resampling *how)
 {
-    return (size_t)ROUND_UP(resample_source_width(how), RESAMPLE_ROWS) * channel_count(how->channels) *
-           RESAMPLE_ROWS * sizeof(float);
+    return resample_scratch_columns(how) * channel_count(how->channels) * RESAMPLE_ROWS * sizeof(float);
 }
 
 struct resample_kernels {

@@ -23,6 +23,7 @@ struct band {
     const struct picture *from, *to;
     int top, rows;
     floats *columns; /* Channel by channel for each source column from the first that is read. */
+    const struct weights *down;
 };
 
 /* Adds `count` weighted pixels to `sums`. Two chains of additions keep the multipliers busy. */
@@ -57,9 +58,25 @@ INLINE void convert_rows(enum pixel_format format, int channels, const struct ba
     }
 }
 
-INLINE void filter_down(int channels, const struct band *band, int x, floats *columns)
+/* Four vectors of one plane's bytes. Read as RGBA, channel c of lane i is the sample 4 i + c. */
+INLINE void convert_plane_rows(const struct band *band, int x, int top, int bottom, floats *to)
 {
-    const struct weights down = band->resampler->down;
+    const struct picture from = *band->from;
+    for (int y = top; y < bottom; y++, to += 4) {
+        const uint8_t *samples = picture_row(&from, y) + x;
+        __builtin_prefetch(samples + PREFETCH_NBYTES);
+        struct pixels p = from_rgba8((uints)load_bytes(samples));
+        to[0] = p.r;
+        to[1] = p.g;
+        to[2] = p.b;
+        to[3] = p.a;
+    }
+}
+
+/* `planes` is how many take turns in `columns`, or 0 for a picture that is not planar. */
+INLINE void filter_down(int channels, int planes, const struct band *band, int x, floats *columns)
+{
+    const struct weights down = *band->down;
     const int *firsts = down.firsts + band->top;
     floats converted[CONVERTED_ROWS * MAX_CHANNELS], rows[LANES * MAX_CHANNELS];
     for (int i = band->rows * channels; i < LANES * channels; i++)
@@ -67,7 +84,10 @@ INLINE void filter_down(int channels, const struct band *band, int x, floats *co
 
     for (int top = firsts[0], end = firsts[band->rows - 1] + down.reach; top < end; top += CONVERTED_ROWS) {
         int bottom = MIN(top + CONVERTED_ROWS, end);
-        WITH_FORMAT(band->from->format, convert_rows, channels, band, x, top, bottom, converted);
+        if (planes)
+            convert_plane_rows(band, x, top, bottom, converted);
+        else
+            WITH_FORMAT(band->from->format, convert_rows, channels, band, x, top, bottom, converted);
         for (int row = 0; row < band->rows && firsts[row] < bottom; row++) {
             int first = MAX(firsts[row], top), count = MIN(firsts[row] + down.reach, bottom) - first;
             if (count <= 0)
@@ -82,7 +102,7 @@ INLINE void filter_down(int channels, const struct band *band, int x, floats *co
         }
     }
     for (int c = 0; c < channels; c++)
-        transpose(rows + c, channels, columns + c, channels);
+        transpose(rows + c, channels, columns + c * MAX(planes, 1), channels * MAX(planes, 1));
 }
 
 /* Takes back what a filter's negative lobes overshoot, so that ringing never becomes glow. */
@@ -139,8 +159,63 @@ INLINE void filter_band(int channels, const struct band *band)
     int left = across->firsts[0], filtered = left, width = band->to->width;
     for (int x = 0; x < width; x += LANES) {
         for (; filtered < across->firsts[MIN(x + LANES, width) - 1] + across->reach; filtered += LANES)
-            filter_down(channels, band, filtered, band->columns + (filtered - left) * channels);
+            filter_down(channels, 0, band, filtered, band->columns + (filtered - left) * channels);
         filter_across(channels, band, x);
+    }
+}
+
+/* Filters one or two planes down, as far as the result's columns up to `end` need. */
+INLINE void filter_planes_down(int planes, const struct band *bands, const struct weights *across, int end,
+                               int *filtered)
+{
+    for (; *filtered < across->firsts[end - 1] + across->reach; *filtered += 4 * LANES)
+        for (int i = 0; i < planes; i++)
+            filter_down(4, planes, &bands[i], *filtered,
+                        bands->columns + (*filtered - across->firsts[0]) * planes + i);
+}
+
+INLINE void filter_planes_across(int planes, const struct band *band, const struct weights *across, int x,
+                                 floats *sums)
+{
+    accumulate(planes, sums, band->columns + (across->firsts[x] - across->firsts[0]) * planes,
+               across->values + (size_t)x * across->reach, across->reach);
+}
+
+/* JFIF's conversion. */
+INLINE void store_converted(const struct band *bands, int x)
+{
+    const struct resampler *resampler = bands->resampler;
+    floats tile[3 * LANES];
+    for (int i = 0, count = MIN(LANES, bands->to->width - x); i < LANES; i++) {
+        floats luma[MAX_CHANNELS] = {0}, chroma[MAX_CHANNELS] = {splat(-128 / 255.0f), splat(-128 / 255.0f)};
+        if (i < count) {
+            filter_planes_across(1, &bands[0], &resampler->across, x + i, luma);
+            filter_planes_across(2, &bands[1], &resampler->chroma_across, x + i, chroma);
+        }
+        tile[i] = clamp(luma[0] + chroma[1] * 1.402f, 0, 1);
+        tile[LANES + i] = clamp(luma[0] - chroma[0] * 0.344136f - chroma[1] * 0.714136f, 0, 1);
+        tile[2 * LANES + i] = clamp(luma[0] + chroma[0] * 1.772f, 0, 1);
+    }
+    store_tile(3, bands, x, tile);
+}
+
+/* Each plane is filtered at its own resolution, and only the result is turned into RGB. */
+static void filter_planar_band(const struct band *band)
+{
+    const struct resampler *resampler = band->resampler;
+    struct picture planes[3];
+    struct band bands[3] = {*band, *band, *band};
+    for (int i = 0; i < 3; i++) {
+        planes[i] = picture_plane(*band->from, i);
+        bands[i].from = &planes[i];
+        bands[i].down = i ? &resampler->chroma_down : &resampler->down;
+        bands[i].columns += i ? resample_scratch_columns(&resampler->how) : 0;
+    }
+    int luma_filtered = resampler->across.firsts[0], chroma_filtered = resampler->chroma_across.firsts[0];
+    for (int x = 0, width = band->to->width; x < width; x += LANES) {
+        filter_planes_down(1, &bands[0], &resampler->across, MIN(x + LANES, width), &luma_filtered);
+        filter_planes_down(2, &bands[1], &resampler->chroma_across, MIN(x + LANES, width), &chroma_filtered);
+        store_converted(bands, x);
     }
 }
 
@@ -148,7 +223,11 @@ static void resample(const struct resampler *resampler, const struct picture *fr
                      int top, int bottom, void *scratch)
 {
     for (; top < bottom; top += LANES) {
-        struct band band = {resampler, from, to, top, MIN(LANES, bottom - top), scratch};
+        struct band band = {resampler, from, to, top, MIN(LANES, bottom - top), scratch, &resampler->down};
+        if (is_planar(from->format)) {
+            filter_planar_band(&band);
+            continue;
+        }
         switch (channel_count(resampler->how.channels)) {
         case 1:
             filter_band(1, &band);

@@ -73,33 +73,59 @@ size_t weights_nbytes(const struct axis *axis)
     return ROUND_UP((size_t)axis->count * (sizeof(int) + axis_sweep(axis).reach * sizeof(float)), 64);
 }
 
-static void weigh_pixel(const struct axis *axis, const struct sweep *sweep, int i, int taps, float *values)
+/* Where a result pixel's first tap lies: which source pixel, and how far that is from its centre. */
+struct phase {
+    int start;
+    float distance;
+};
+
+static struct phase phase_of(const struct axis *axis, const struct sweep *sweep, int i)
 {
-    int first = sweep_first(sweep, i), start = (int)floor(sweep->origin + i * sweep->step);
-    float distance = (float)(start + 0.5 - (axis->origin + (i + 0.5) * axis->step));
+    int start = (int)floor(sweep->origin + i * sweep->step);
+    return (struct phase){start, (float)(start + 0.5 - (axis->origin + (i + 0.5) * axis->step))};
+}
+
+static void weigh_pixel(const struct axis *axis, struct phase phase, int first, int reach, float *values)
+{
     float per_pixel = (float)(1 / stretch_of(axis));
     double total = 0;
-    for (int tap = 0; tap < taps; tap++) {
-        float weight = weight_at(axis, distance + tap, per_pixel);
-        int source = CLAMP(start + tap, axis->low, axis->high - 1);
-        bool is_zero = source > start + tap ? axis->fades_low : source < start + tap && axis->fades_high;
+    for (int tap = 0, taps = taps_of(axis); tap < taps; tap++) {
+        float weight = weight_at(axis, phase.distance + tap, per_pixel);
+        int wanted = phase.start + tap, source = CLAMP(wanted, axis->low, axis->high - 1);
+        bool is_zero = source > wanted ? axis->fades_low : source < wanted && axis->fades_high;
         if (!is_zero)
             values[source - first] += weight;
         total += weight;
     }
     float normaliser = (float)(1 / total);
-    for (int tap = 0; tap < sweep->reach; tap++)
+    for (int tap = 0; tap < reach; tap++)
         values[tap] *= normaliser;
 }
 
 struct weights weights_compute(const struct axis *axis, void *memory)
 {
+    /* Sizes are whole numbers, so phases come round again, and a pixel away from the edges can copy
+     * another's. */
+    struct known_phase {
+        float distance;
+        const float *values;
+    } known[256] = {0};
     struct sweep sweep = axis_sweep(axis);
-    int *firsts = memset(memory, 0, weights_nbytes(axis)), taps = taps_of(axis);
+    int *firsts = memset(memory, 0, weights_nbytes(axis));
     float *values = (float *)(firsts + axis->count);
+    bool fits = sweep.reach == taps_of(axis);
     for (int i = 0; i < axis->count; i++) {
+        struct phase phase = phase_of(axis, &sweep, i);
+        float *own = values + (size_t)i * sweep.reach;
         firsts[i] = sweep_first(&sweep, i);
-        weigh_pixel(axis, &sweep, i, taps, values + (size_t)i * sweep.reach);
+        bool inside = fits && firsts[i] == phase.start;
+        struct known_phase *alike = &known[(int)(fabsf(phase.distance) * COUNT_OF(known)) % COUNT_OF(known)];
+        if (inside && alike->values && alike->distance == phase.distance) {
+            memcpy(own, alike->values, sweep.reach * sizeof *own);
+            continue;
+        }
+        weigh_pixel(axis, phase, firsts[i], sweep.reach, own);
+        *alike = inside ? (struct known_phase){phase.distance, own} : *alike;
     }
     return (struct weights){sweep.reach, firsts, values};
 }

@@ -92,8 +92,8 @@ static void resample_all(const struct resampling *how, const struct picture *fro
 {
     void *across = malloc(weights_nbytes(&how->across)), *down = malloc(weights_nbytes(&how->down));
     void *scratch = aligned_alloc(64, resample_scratch_nbytes(how));
-    struct resampler resampler = {*how, weights_compute(&how->across, across),
-                                  weights_compute(&how->down, down)};
+    struct resampler resampler = {*how, .across = weights_compute(&how->across, across),
+                                  .down = weights_compute(&how->down, down)};
     ISA_CHOSEN(resample_kernels)->resample(&resampler, from, to, 0, to->height, scratch);
     free(across);
     free(down);

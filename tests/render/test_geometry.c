@@ -123,6 +123,32 @@ START_TEST(nothing_outside_a_crop_shows_in_its_thumbnail)
 }
 END_TEST
 
+/* A JPEG that is only shrunk is resized as planes. The same pixels in a PNG are resized as RGB. */
+START_TEST(a_jpegs_planes_shrink_to_the_picture_of_its_pixels)
+{
+    static const char *const filters[] = {"lanczos", "cubic", "linear", "box"};
+    uint64_t seed = _i;
+    int width = random_between(&seed, 9, _i < 12 ? 90 : 700),
+        height = random_between(&seed, 9, _i < 12 ? 90 : 1100);
+    struct picture shaded = image_shaded(width, height, 0);
+    GString *file = jpeg_file(
+        &shaded, (struct jpeg_recipe){
+                     .quality = 95, .across = 1 + _i % 2, .down = 1 + _i % 2, .progressive = _i % 3 == 0});
+    g_autofree char *jpeg = g_base64_encode((const guchar *)file->str, file->len);
+    const char *png = png_of(DRAW("{'layers':[{'image':'%s'}]}", jpeg));
+    for (int round = 0; round < 4; round++) {
+        const char *keys = text_of("'width':%d,'height':%d,'fit':'%s','filter':'%s'",
+                                   width * random_between(&seed, 15, 99) / 100 + 1,
+                                   height * random_between(&seed, 15, 99) / 100 + 1,
+                                   round % 2 ? "cover" : "fill", filters[(round + _i / 2) % 4]);
+        expect_alike(DRAW("{'layers':[{'image':'%s',%s}]}", jpeg, keys),
+                     DRAW("{'layers':[{'image':'%s',%s}]}", png, keys), 5, keys);
+    }
+    file_free(file);
+    image_free(&shaded);
+}
+END_TEST
+
 START_TEST(anchors_place_the_box_and_offsets_move_inwards)
 {
     static const char *const names[] = {"top-left", "top",         "top-right", "left",        "center",
@@ -255,6 +281,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_layer_and_the_output_fit_their_box_alike, 0, COUNT_OF(fits));
     tcase_add_loop_test(tests, cover_cuts_an_odd_pixel_from_the_top_or_the_left, 0, 2);
     tcase_add_loop_test(tests, nothing_outside_a_crop_shows_in_its_thumbnail, FORMAT_PNG, FORMAT_WEBP + 1);
+    tcase_add_loop_test(tests, a_jpegs_planes_shrink_to_the_picture_of_its_pixels, 0, 18);
     tcase_add_loop_test(tests, anchors_place_the_box_and_offsets_move_inwards, 0, 9);
     tcase_add_loop_test(tests, tiles_equal_the_same_layers_placed_one_by_one, 0, 6);
     tcase_add_test(tests, turned_tiles_have_no_seams);

@@ -73,6 +73,34 @@ static size_t sample_count(const struct jpeg_decompress_struct *decompressor)
     return blocks * DCTSIZE2;
 }
 
+static void set_scale(j_decompress_ptr decompressor, double scale)
+{
+    decompressor->scale_num = (unsigned)(scale * 8);
+    decompressor->scale_denom = 8;
+}
+
+/* What the planes are at this scale; PIXELS_RGBA8 for a rare kind. libjpeg shrinks chroma less than luma if
+ * it can. */
+static enum pixel_format planes_of(struct jpeg_source *source, double scale)
+{
+    j_decompress_ptr decompressor = &source->decompressor;
+    const jpeg_component_info *luma = decompressor->comp_info;
+    if (decompressor->jpeg_color_space != JCS_YCbCr || luma->h_samp_factor != luma->v_samp_factor ||
+        luma->h_samp_factor > 2)
+        return PIXELS_RGBA8;
+    for (const jpeg_component_info *chroma = luma + 1; chroma < luma + 3; chroma++)
+        if (chroma->h_samp_factor != 1 || chroma->v_samp_factor != 1)
+            return PIXELS_RGBA8;
+    if (setjmp(source->guard.escape))
+        return PIXELS_RGBA8;
+    set_scale(decompressor, scale);
+    jpeg_calc_output_dimensions(decompressor);
+    bool same_size = luma[1].downsampled_width == luma->downsampled_width &&
+                     luma[1].downsampled_height == luma->downsampled_height;
+    bool tiny = luma->downsampled_width < DCTSIZE || luma->downsampled_height < DCTSIZE;
+    return tiny ? PIXELS_RGBA8 : same_size ? PIXELS_YCBCR_444 : PIXELS_YCBCR_420;
+}
+
 static struct decode_plan plan(const struct image_header *header, double wanted_scale)
 {
     /* libjpeg has other eighths too, but vector code only for these. */
@@ -91,6 +119,7 @@ static struct decode_plan plan(const struct image_header *header, double wanted_
     bool known = source_open_jpeg(&source, header, &ignored);
     bool whole = !known || has_many_scans(&source.decompressor);
     size_t samples = known ? sample_count(&source.decompressor) : (size_t)header->width * header->height * 4;
+    result.planes = known ? planes_of(&source, result.scale) : PIXELS_RGBA8;
     double seconds_per_byte = source.decompressor.arith_code ? 100e-9 : whole ? 25e-9 : 4e-9;
     source_close_jpeg(&source);
 
@@ -125,8 +154,8 @@ static struct decoder *open_decoder(const struct image_header *header, const str
     j_decompress_ptr decompressor = &decoder->source.decompressor;
     decompressor->progress = guard_progress(&decoder->source.guard, deadline);
     decompressor->out_color_space = header->model == MODEL_CMYK ? JCS_CMYK : JCS_EXT_RGBA;
-    decompressor->scale_num = (unsigned)(planned->scale * 8);
-    decompressor->scale_denom = 8;
+    decompressor->raw_data_out = is_planar(planned->format);
+    set_scale(decompressor, planned->scale);
     return &decoder->base;
 }
 
@@ -146,12 +175,27 @@ static bool lacks_data(const struct jpeg_source *source)
     return cut && decompressor->arith_code;
 }
 
+/* libjpeg writes whole blocks, so the rows past the picture's last go to a spare one. */
+static void pull_planes(j_decompress_ptr decompressor, const struct picture *picture, int top, int bottom)
+{
+    int count = decompressor->max_v_samp_factor * (int)decompressor->scale_num;
+    JSAMPROW spare = bottom == picture->height ? decompressor->mem->alloc_large((j_common_ptr)decompressor,
+                                                                                JPOOL_IMAGE, picture->stride)
+                                               : NULL;
+    for (; top < bottom; top += count) {
+        JSAMPROW rows[3][2 * DCTSIZE];
+        for (int i = 0; i < 3; i++) {
+            struct picture plane = picture_plane(*picture, i);
+            int first = plane.height < picture->height ? top / 2 : top;
+            for (int y = 0; y < count; y++)
+                rows[i][y] = first + y < plane.height ? picture_row(&plane, first + y) : spare;
+        }
+        jpeg_read_raw_data(decompressor, (JSAMPARRAY[]){rows[0], rows[1], rows[2]}, (JDIMENSION)count);
+    }
+}
+
 static void pull_rows(j_decompress_ptr decompressor, const struct picture *picture, int top, int bottom)
 {
-    if (top == 0) {
-        jpeg_start_decompress(decompressor);
-        scan_take_over(decompressor);
-    }
     while (top < bottom) {
         JSAMPROW rows[ROWS_PER_CALL];
         int count = MIN(bottom - top, ROWS_PER_CALL);
@@ -168,7 +212,11 @@ static bool read_rows(struct decoder *base, const struct picture *picture, int t
     source->guard.error = error;
     if (setjmp(source->guard.escape))
         return false;
-    pull_rows(&source->decompressor, picture, top, bottom);
+    if (top == 0) {
+        jpeg_start_decompress(&source->decompressor);
+        scan_take_over(&source->decompressor);
+    }
+    (is_planar(picture->format) ? pull_planes : pull_rows)(&source->decompressor, picture, top, bottom);
     return !lacks_data(source) || fail_truncated_jpeg(error);
 }
 

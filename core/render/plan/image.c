@@ -6,7 +6,7 @@
 
 /* All that a picture made from an image depends on, besides the image's bytes. It has no padding. */
 struct recipe {
-    char kind; /* Tells the cache's labels apart. */
+    char kind; /* Pixels, YCbCr planes or a vector image's view: 'p', 'y' or 'v'. */
     bool converted;
     struct light light;
     int frame;
@@ -108,16 +108,22 @@ struct node *image_decoded(struct planner *planner, const struct image_facts *fa
     if (plan.format == PIXELS_FLOAT)
         plan.light = choice.light;
     bool converted = header->model == MODEL_CMYK || (header->has_profile && !choice.as_stored);
+    /* Shrinking a JPEG's planes, and converting what is left, touches far fewer samples. */
+    bool planar = choice.only_resampled && choice.scale < plan.scale && is_planar(plan.planes) &&
+                  !(converted && facts->colour.needed);
+    plan.format = planar ? plan.planes : plan.format;
     for (const struct version *version = image->versions; version; version = version->next) {
-        if (!is_resampled(version) && version->recipe.converted == converted &&
-            version->recipe.frame == choice.frame && version->recipe.light.linear == plan.light.linear &&
+        if (!is_resampled(version) && (planar || version->recipe.kind != 'y') &&
+            version->recipe.converted == converted && version->recipe.frame == choice.frame &&
+            version->recipe.light.linear == plan.light.linear &&
             version->recipe.light.unbounded == plan.light.unbounded && version->recipe.scale >= plan.scale) {
             *scale = version->recipe.scale;
             return version->node;
         }
     }
 
-    struct recipe recipe = {'p', converted, plan.light, choice.frame, *scale = plan.scale, .digest = {0}};
+    struct recipe recipe = {planar ? 'y' : 'p', converted,           plan.light,
+                            choice.frame,       *scale = plan.scale, .digest = {0}};
     struct node *node = decoder_of(planner, facts, plan, &recipe);
     if (!node)
         return NULL;

@@ -5,10 +5,11 @@
 #include "core/render/plan/resize.h"
 
 struct version_choice {
-    double scale;       /* What it is about to be resized by. */
-    bool as_stored;     /* Without conversion to sRGB, where there is a choice. */
-    int frame;          /* Of an animated file. */
-    struct light light; /* For a file of floats. */
+    double scale;        /* What it is about to be resized by. */
+    bool as_stored;      /* Without conversion to sRGB, where there is a choice. */
+    int frame;           /* Of an animated file. */
+    struct light light;  /* For a file of floats. */
+    bool only_resampled; /* It goes to image_resampled alone, and so may be planar. */
 };
 
 /* The decoded picture, still as the file is oriented. *scale is its pixels for each stored one. */

@@ -15,17 +15,41 @@ struct resample_node {
     void *weights;
 };
 
+/* Across and down, and then the same for chroma if that is subsampled. Returns how many there are. */
+static int axes_of(const struct resampling *how, enum pixel_format format, struct axis axes[4])
+{
+    axes[0] = how->across;
+    axes[1] = how->down;
+    axes[2] = chroma_axis(how->across, format);
+    axes[3] = chroma_axis(how->down, format);
+    return format == PIXELS_YCBCR_420 ? 4 : 2;
+}
+
+static size_t all_weights_nbytes(const struct resampling *how, enum pixel_format format)
+{
+    struct axis axes[4];
+    size_t nbytes = 0;
+    for (int i = axes_of(how, format, axes); i-- > 0;)
+        nbytes += weights_nbytes(&axes[i]);
+    return nbytes;
+}
+
 static bool compute_weights(struct node *node, const struct deadline *deadline, struct error *error)
 {
     (void)deadline;
     struct resample_node *self = (struct resample_node *)node;
     struct resampler *resampler = &self->resampler;
-    size_t across_nbytes = weights_nbytes(&resampler->how.across);
-    self->weights = buffer_acquire(across_nbytes + weights_nbytes(&resampler->how.down));
-    if (!self->weights)
+    enum pixel_format format = node->inputs->from->picture.format;
+    char *memory = self->weights = buffer_acquire(all_weights_nbytes(&resampler->how, format));
+    if (!memory)
         return fail_memory(error);
-    resampler->across = weights_compute(&resampler->how.across, self->weights);
-    resampler->down = weights_compute(&resampler->how.down, (char *)self->weights + across_nbytes);
+    struct axis axes[4];
+    struct weights *all[] = {&resampler->across, &resampler->down, &resampler->chroma_across,
+                             &resampler->chroma_down};
+    for (int i = 0, count = axes_of(&resampler->how, format, axes); i < 4; i++) {
+        *all[i] = i < count ? weights_compute(&axes[i], memory) : *all[i - 2];
+        memory += i < count ? weights_nbytes(&axes[i]) : 0;
+    }
     return true;
 }
 
@@ -61,6 +85,19 @@ static double estimate_seconds(const struct resampling *how)
            1e-9;
 }
 
+/* With subsampled chroma, a window that holds both that of luma and the rows that store chroma's. */
+static struct sweep rows_read(const struct axis *down, enum pixel_format format)
+{
+    struct sweep sweep = axis_sweep(down);
+    if (format != PIXELS_YCBCR_420)
+        return sweep;
+    struct axis chroma = chroma_axis(*down, format);
+    int margin = MAX(axis_sweep(&chroma).reach - sweep.reach / 2, 0) + 3;
+    sweep.origin -= margin;
+    sweep.reach = MIN(sweep.reach + 2 * margin, sweep.high - sweep.low);
+    return sweep;
+}
+
 static struct node *single_pass(struct planner *planner, struct node *from, struct resampling how)
 {
     struct picture picture = picture_shaped(PIXELS_FLOAT, how.across.count, how.down.count);
@@ -72,8 +109,10 @@ static struct node *single_pass(struct planner *planner, struct node *from, stru
     ((struct resample_node *)node)->resampler.how = how;
     node->block_rows = block_rows_for(node, RESAMPLE_ROWS);
     node->scratch_nbytes = resample_scratch_nbytes(&how);
-    node->working_nbytes = buffer_footprint(weights_nbytes(&how.across) + weights_nbytes(&how.down));
-    return planner_connect(planner, node, from, axis_sweep(&how.down), 0, picture.height) ? node : NULL;
+    node->working_nbytes = buffer_footprint(all_weights_nbytes(&how, from->picture.format));
+    return planner_connect(planner, node, from, rows_read(&how.down, from->picture.format), 0, picture.height)
+               ? node
+               : NULL;
 }
 
 static struct axis axis_picking(int low, int high)

@@ -88,8 +88,11 @@ struct op op_of_image(struct planner *planner, const struct image_facts *image, 
     /* A decoder shrinks by averaging encoded values, in squares that would straddle a crop's edges. */
     bool may_shrink = !use.linear && use.filter != FILTER_NEAREST &&
                       rect_holds(use.crop, rect_at(0, 0, image->width, image->height));
-    struct version_choice choice = {
-        may_shrink ? 1 / MIN(x.step, y.step) : 1, use.as_stored, use.frame, {use.linear, use.unbounded}};
+    struct version_choice choice = {may_shrink ? 1 / MIN(x.step, y.step) : 1,
+                                    use.as_stored,
+                                    use.frame,
+                                    {use.linear, use.unbounded},
+                                    true};
     double scale;
     struct node *decoded = image_decoded(planner, image, choice, &scale);
     if (!decoded)
