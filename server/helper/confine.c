@@ -95,7 +95,9 @@ static void compile_filter(void)
 {
     scmp_filter_ctx rules = seccomp_init(SCMP_ACT_ERRNO(EPERM));
     int fd = memfd_create("filter", 0);
-    if (rules && fd >= 0 && add_rules(rules) && seccomp_export_bpf(rules, fd) == 0) {
+    /* As a tree, it is quicker for the kernel to load, which tries it on every call. */
+    if (rules && fd >= 0 && seccomp_attr_set(rules, SCMP_FLTATR_CTL_OPTIMIZE, 2) == 0 && add_rules(rules) &&
+        seccomp_export_bpf(rules, fd) == 0) {
         ssize_t nbytes = pread(fd, instructions, sizeof instructions, 0);
         filter.len = (unsigned short)((size_t)MAX(nbytes, 0) / sizeof *instructions);
     }

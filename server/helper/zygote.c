@@ -65,6 +65,7 @@ static _Noreturn void be_child(struct service service, const struct helper_job *
         work.answer->outcome = OUTCOME_UNCONFINED;
     else if (service.perform(&work))
         work.answer->outcome = OUTCOME_DONE;
+    close(descriptors[JOB_BELL]);
     _exit(EXIT_SUCCESS);
 }
 
@@ -81,6 +82,7 @@ static bool take_job(struct service service)
         be_child(service, &job, descriptors, zygote);
     close(descriptors[JOB_INPUT]);
     close(descriptors[JOB_OUTPUT]);
+    close(descriptors[JOB_BELL]);
     if (child < 0) {
         close(descriptors[JOB_LEASH]);
         return true;
@@ -118,6 +120,11 @@ static void kill_abandoned(void)
         if (watched[i].revents) {
             kill(children[i], SIGKILL);
             watched[i].events = 0;
+        }
+        /* Nobody waits for this one's status. */
+        if (watched[i].revents & POLLHUP) {
+            close(watched[i].fd);
+            watched[i].fd = -1;
         }
     }
 }

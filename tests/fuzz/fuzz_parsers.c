@@ -66,6 +66,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         walk_heif((struct cursor){data, size, false});
     if (is_svg(data, size)) {
         struct svg_root root = find_svg_root((const char *)data, size);
+        int width, height;
+        REQUIRE(!read_plain_svg_size((const char *)data, size, &width, &height) ||
+                (width < 100000 && height < 100000));
         REQUIRE(root.name <= root.name_end && root.name_end <= size && root.end <= size);
     }
     return 0;

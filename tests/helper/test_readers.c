@@ -160,6 +160,28 @@ START_TEST(svg_is_drawn_at_the_size_and_in_the_part_that_is_shown)
 }
 END_TEST
 
+START_TEST(an_svg_has_the_size_that_it_states)
+{
+    static const struct {
+        const char *attributes;
+        int width, height;
+    } cases[] = {
+        {"width='30px' stroke-width='9' height='20' viewBox='0 0 5 5'", 30, 20},
+        {"id=' width=\"7\"' width='30' height='20'", 30, 20},
+        {"viewBox='3 4 30 20'", 30, 20},
+        {"viewBox='0,0,30,20' width = '60'", 60, 40},
+        {"viewBox='0 0 1 0.5'", 300, 150},
+        {"viewBox='0 0 3000000 1000000'", 300, 100},
+        {"width='2em' height='10.6'", 32, 11},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        struct bitmap got = DRAW("{'layers':[{'image':'%s'}]}", svg_of(cases[i].attributes, ""));
+        ck_assert_msg(got.width == cases[i].width && got.height == cases[i].height, "%s",
+                      cases[i].attributes);
+    }
+}
+END_TEST
+
 START_TEST(svg_has_fonts_filters_and_data_images_but_no_files)
 {
     const char *size = "width='100' height='40'";
@@ -231,6 +253,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, any_format_is_a_mask, 0, 5);
     tcase_add_test(tests, floats_keep_their_range_only_on_an_hdr_canvas);
     tcase_add_loop_test(tests, svg_is_drawn_at_the_size_and_in_the_part_that_is_shown, 0, 4);
+    tcase_add_test(tests, an_svg_has_the_size_that_it_states);
     tcase_add_test(tests, svg_has_fonts_filters_and_data_images_but_no_files);
     tcase_add_test(tests, svg_may_be_given_as_text);
     tcase_add_test(tests, avif_keeps_alpha_and_has_a_default_quality_of_its_own);

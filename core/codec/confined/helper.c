@@ -1,6 +1,7 @@
 #include "core/codec/confined/helper.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -48,20 +49,30 @@ static bool write_input(int fd, struct helper_input input)
     return true;
 }
 
-static bool has_news(int leash, int milliseconds)
+static bool has_answered(int output)
 {
-    return poll(&(struct pollfd){.fd = leash, .events = POLLIN}, 1, milliseconds) > 0;
+    uint32_t outcome = OUTCOME_NONE;
+    return pread(output, &outcome, sizeof outcome, offsetof(struct helper_answer, outcome)) > 0 &&
+           outcome != OUTCOME_NONE;
 }
 
-/* *status is NO_STATUS if the zygote has died. */
-static bool await_end(int leash, const struct deadline *deadline, int *status, struct error *error)
+/* *status is 0 if the child has answered and is ending, and NO_STATUS if the zygote has died. */
+static bool await_end(int leash, int bell, int output, const struct deadline *deadline, int *status,
+                      struct error *error)
 {
-    while (!has_news(leash, CHECK_EVERY_MS)) {
+    struct pollfd watched[] = {{.fd = leash, .events = POLLIN}, {.fd = bell, .events = POLLIN}};
+    while (!watched[0].revents) {
         if (!deadline_check(deadline, error)) {
             shutdown(leash, SHUT_WR);
-            has_news(leash, DYING_MS);
+            poll(watched, 1, DYING_MS);
             return false;
         }
+        if (poll(watched, COUNT_OF(watched), CHECK_EVERY_MS) <= 0 || !watched[1].revents)
+            continue;
+        *status = 0;
+        if (has_answered(output))
+            return true;
+        watched[1].fd = -1;
     }
     if (recv(leash, status, sizeof *status, 0) != sizeof *status)
         *status = NO_STATUS;
@@ -71,15 +82,24 @@ static bool await_end(int leash, const struct deadline *deadline, int *status, s
 static bool attempt(const struct helper_job *job, int input, int output, const struct deadline *deadline,
                     int *status, struct error *error)
 {
-    int leash[2];
+    int leash[2], bell[2];
     if (ftruncate(output, (off_t)(RESULT_OFFSET + job->result_nbytes)) < 0 ||
         socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, leash) < 0)
         return fail_for_resources(error);
-    bool sent =
-        zygote_send(job, (int[]){[JOB_LEASH] = leash[1], [JOB_INPUT] = input, [JOB_OUTPUT] = output}, error);
+    if (pipe2(bell, O_CLOEXEC) < 0) {
+        fail_for_resources(error);
+        close(leash[0]);
+        close(leash[1]);
+        return false;
+    }
+    int descriptors[] = {
+        [JOB_LEASH] = leash[1], [JOB_INPUT] = input, [JOB_OUTPUT] = output, [JOB_BELL] = bell[1]};
+    bool sent = zygote_send(job, descriptors, error);
     close(leash[1]);
-    bool ended = sent && await_end(leash[0], deadline, status, error);
+    close(bell[1]);
+    bool ended = sent && await_end(leash[0], bell[0], output, deadline, status, error);
     close(leash[0]);
+    close(bell[0]);
     return ended;
 }
 

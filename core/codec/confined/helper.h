@@ -25,7 +25,7 @@ struct helper_input {
 
 struct helper_result {
     struct helper_answer answer;
-    int fd; /* The output, which no process writes any more. */
+    int fd; /* The output. A rogue child may write it for a moment more, so it is copied and never mapped. */
 };
 
 /*

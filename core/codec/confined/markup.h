@@ -1,7 +1,7 @@
-/* Just enough of XML to find a document's root. The helper uses this too. */
+/* What can be told of an SVG without parsing it. The helper uses this too. */
 #pragma once
 
-#include <stddef.h>
+#include "core/codec/decode.h"
 
 struct svg_root {
     size_t name, name_end; /* Offsets of "svg", with any prefix. */
@@ -10,3 +10,12 @@ struct svg_root {
 
 /* `name` is 0 unless the text is XML whose root is an svg element. */
 struct svg_root find_svg_root(const char *text, size_t nbytes);
+
+/*
+ * The size of the commonest documents: those whose root has a width and height in pixels, or only a viewBox,
+ * in whole numbers. False for any other.
+ */
+bool read_plain_svg_size(const char *text, size_t nbytes, int *width, int *height);
+
+/* What drawing takes, but for embedded images. */
+struct confined_facts estimate_svg_cost(const char *text, size_t nbytes);

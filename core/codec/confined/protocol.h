@@ -1,8 +1,8 @@
 /*
  * What passes between the daemon and blendd-helper. The helper's first process, the zygote, is sent a job and
- * three descriptors, and forks a child for it. The child reads the input, and writes an answer and then its
- * result to the output. The zygote sends the child's wait status down the leash, and kills the child if the
- * daemon lets go of that first.
+ * four descriptors, and forks a child for it. The child reads the input, and writes an answer and then its
+ * result to the output. It then closes the bell, a pipe, which is heard sooner than its end. The zygote sends
+ * the child's wait status down the leash, and kills the child if the daemon lets go of that first.
  *
  * A child has read a stranger's file, so nothing that it writes is trusted.
  */
@@ -13,10 +13,10 @@
 
 /* The helper's first argument. It changes with the structs below, since an upgrade may replace a running
  * daemon's helper. */
-#define HELPER_PROTOCOL BLENDD_VERSION "/1"
+#define HELPER_PROTOCOL BLENDD_VERSION "/2"
 
 enum { HELPER_CONTROL_FD = 3 };
-enum job_descriptor { JOB_LEASH, JOB_INPUT, JOB_OUTPUT, JOB_DESCRIPTOR_COUNT };
+enum job_descriptor { JOB_LEASH, JOB_INPUT, JOB_OUTPUT, JOB_BELL, JOB_DESCRIPTOR_COUNT };
 
 enum helper_task { TASK_DESCRIBE, TASK_DECODE, TASK_ENCODE };
 
@@ -31,6 +31,7 @@ struct helper_job {
 
     /* To decode: the result is rows of RGBA with nothing between them; floats too are interleaved. */
     struct decode_plan plan;
+    int width, height; /* Of the image, as the daemon knows it. */
 
     /* To encode: the input is such rows, and the result a file. */
     struct encoding encoding;

@@ -7,6 +7,7 @@
 #include "core/codec/codec.h"
 #include "core/codec/confined/helper.h"
 #include "core/codec/confined/light.h"
+#include "core/codec/confined/markup.h"
 #include "core/codec/confined/recognise.h"
 #include "core/runtime/buffer.h"
 
@@ -61,6 +62,18 @@ static bool ask_header(struct image_header *header, const struct deadline *deadl
     header->model = (enum colour_model)facts->model;
     header->has_profile = facts->depth <= 16 && (facts->more.profile_nbytes || facts->more.primaries);
     header->confined = facts->more;
+    return true;
+}
+
+/* A job takes as long as drawing a logo does, so one is saved where the markup is plain. */
+static bool ask_svg_header(struct image_header *header, const struct deadline *deadline, struct error *error)
+{
+    const char *text = (const char *)header->bytes;
+    if (!read_plain_svg_size(text, header->nbytes, &header->width, &header->height) ||
+        memmem(text, header->nbytes, ";base64,", strlen(";base64,")))
+        return ask_header(header, deadline, error);
+    header->depth = 8;
+    header->confined = estimate_svg_cost(text, header->nbytes);
     return true;
 }
 
@@ -141,7 +154,9 @@ static struct decoder *open_decoder(const struct image_header *header, const str
                              .format = header->format,
                              .result_nbytes = row_nbytes(plan) * plan->height,
                              .heap_nbytes = heap_nbytes(header, plan),
-                             .plan = *plan};
+                             .plan = *plan,
+                             .width = header->width,
+                             .height = header->height};
     if (helper_run(job, input_of(header), deadline, &decoder->result, error))
         return &decoder->base;
     free(decoder);
@@ -180,12 +195,11 @@ static void close_decoder(struct decoder *decoder)
     free(decoder);
 }
 
-#define CONFINED \
-    .ask_header = ask_header, .read_colours = read_colours, .open = open_decoder, .read = read_rows, \
-    .close = close_decoder
-#define RASTER CONFINED, .plan = plan_raster
+#define CONFINED .read_colours = read_colours, .open = open_decoder, .read = read_rows, .close = close_decoder
+#define RASTER CONFINED, .ask_header = ask_header, .plan = plan_raster
 
-const struct format_reader reader_for_svg = {is_svg, CONFINED, .plan = plan_vector, .plan_view = plan_view};
+const struct format_reader reader_for_svg = {is_svg, CONFINED, .ask_header = ask_svg_header,
+                                             .plan = plan_vector, .plan_view = plan_view};
 const struct format_reader reader_for_avif = {is_avif, RASTER};
 const struct format_reader reader_for_heic = {is_heic, RASTER};
 const struct format_reader reader_for_jxl = {is_jxl, RASTER};

@@ -22,7 +22,7 @@ struct encode_plan confined_plan(const struct encoding *encoding, struct confine
 {
     struct helper_job job = job_for(encoding, method);
     struct encode_plan plan = gathering_plan(encoding);
-    /* The child's input is a second copy of the picture. The file is copied only when its heap has gone. */
+    /* The child's input is a second copy of the picture. */
     plan.working_nbytes = 2 * plan.working_nbytes + HELPER_BASE_NBYTES + job.heap_nbytes + job.result_nbytes;
     plan.seconds += 5e-3 + (double)encoding->width * encoding->height * method.seconds_per_pixel;
     return plan;

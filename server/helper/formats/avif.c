@@ -111,8 +111,9 @@ bool write_avif(const struct work *work)
     encoder->maxThreads = MAX(job->threads, 2);
     encoder->minQuantizer = encoder->minQuantizerAlpha = AVIF_QUANTIZER_BEST_QUALITY;
     encoder->maxQuantizer = encoder->maxQuantizerAlpha = AVIF_QUANTIZER_WORST_QUALITY;
-    /* libheif's scale, and so sharp's. Errors in alpha show more than those in colour. */
+    /* libheif's scale, and so sharp's, moved to give about its sizes. Errors in alpha show the most. */
     int level = ((100 - job->encoding.options.quality) * AVIF_QUANTIZER_WORST_QUALITY + 50) / 100;
+    level = MIN(level + level / 10, AVIF_QUANTIZER_WORST_QUALITY);
     (void)avifEncoderSetCodecSpecificOption(encoder, "end-usage", "q");
     (void)avifEncoderSetCodecSpecificOption(encoder, "color:tune", "ssim");
     set_option(encoder, "color:cq-level", level);

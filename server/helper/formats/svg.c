@@ -121,12 +121,6 @@ static const char *find(struct markup markup, const char *from, const char *word
     return memmem(from, markup.nbytes - (size_t)(from - markup.text), word, strlen(word));
 }
 
-/* Text that is not in an encoding like ASCII's may hold anything. */
-static bool may_have(struct markup markup, const char *word)
-{
-    return find(markup, markup.text, word) || memchr(markup.text, 0, MIN(markup.nbytes, 8));
-}
-
 static double embedded_pixels(struct markup markup)
 {
     enum { HEAD_NBYTES = 256 << 10 };
@@ -144,57 +138,52 @@ static double embedded_pixels(struct markup markup)
     return pixels;
 }
 
-/* Each nested group with an effect, and each step of a filter, takes a surface as large as the picture. */
-static void state_drawing_cost(const struct work *work, struct markup markup)
-{
-    enum { TREE_NBYTES_PER_TAG = 4 << 10, FONTS_NBYTES = 32 << 20 };
-    bool filters = may_have(markup, "filter");
-    bool layers = may_have(markup, "opacity") || may_have(markup, "mask") || may_have(markup, "clip") ||
-                  may_have(markup, "pattern") || may_have(markup, "blend") || may_have(markup, "isolat");
-    double tags = 0;
-    for (size_t i = 0; i < markup.nbytes; i++)
-        tags += markup.text[i] == '<';
-    state_cost(work,
-               tags * TREE_NBYTES_PER_TAG + 16.0 * (double)markup.nbytes + 16 * embedded_pixels(markup) +
-                   (filters || may_have(markup, "text") ? FONTS_NBYTES : 0),
-               filters ? 200 : 10);
-    facts_of(work)->more.heap_nbytes_per_pixel = filters ? 96 : layers ? 32 : 8;
-}
-
 static bool describe(const struct work *work, struct markup markup, struct size size)
 {
     if (!state_size(work, llround(CLAMP(size.width, 1, INT32_MAX)), llround(CLAMP(size.height, 1, INT32_MAX)),
                     8))
         return false;
-    state_drawing_cost(work, markup);
+    facts_of(work)->more = estimate_svg_cost(markup.text, markup.nbytes);
+    facts_of(work)->more.heap_nbytes += (uint64_t)(16 * embedded_pixels(markup));
     return true;
 }
 
-/* From cairo's premultiplied native words. */
+static uint32_t straightened(uint32_t pixel)
+{
+    uint32_t alpha = pixel >> 24, result = alpha << 24;
+    for (int shift = 0; shift < 24 && alpha > 0; shift += 8)
+        result |= MIN(((pixel >> shift & 255) * 255 + alpha / 2) / alpha, 255) << shift;
+    return result;
+}
+
+/* From cairo's premultiplied BGRA. Only the few stretches with an edge in them need dividing. */
 static void straighten(uint32_t *pixels, size_t count)
 {
-    for (size_t i = 0; i < count; i++) {
-        uint32_t pixel = pixels[i], alpha = pixel >> 24;
-        uint32_t red = pixel >> 16 & 255, green = pixel >> 8 & 255, blue = pixel & 255;
-        if (alpha > 0 && alpha < 255) {
-            red = MIN((red * 255 + alpha / 2) / alpha, 255);
-            green = MIN((green * 255 + alpha / 2) / alpha, 255);
-            blue = MIN((blue * 255 + alpha / 2) / alpha, 255);
+    enum { STRETCH = 32 };
+    for (size_t done = 0; done < count; done += STRETCH, pixels += STRETCH) {
+        size_t length = MIN(count - done, STRETCH);
+        uint32_t partial = 0;
+        for (size_t i = 0; i < length; i++) {
+            partial |= (pixels[i] + (1u << 24)) >> 25;
+            pixels[i] = (pixels[i] & 0xff00ff00) | (pixels[i] >> 16 & 255) | (pixels[i] & 255) << 16;
         }
-        pixels[i] = alpha << 24 | blue << 16 | green << 8 | red;
+        for (size_t i = 0; partial && i < length; i++)
+            if ((pixels[i] + (1u << 24)) >> 25)
+                pixels[i] = straightened(pixels[i]);
     }
 }
 
-static bool draw(RsvgHandle *handle, struct size size, const struct decode_plan *plan, void *pixels,
+static bool draw(RsvgHandle *handle, struct size size, const struct helper_job *job, void *pixels,
                  GError **error)
 {
+    const struct decode_plan *plan = &job->plan;
     cairo_surface_t *surface = cairo_image_surface_create_for_data(pixels, CAIRO_FORMAT_ARGB32, plan->width,
                                                                    plan->height, 4 * plan->width);
     cairo_t *cairo = cairo_create(surface);
     cairo_scale(cairo, 1 / plan->view.x_step, 1 / plan->view.y_step);
     cairo_translate(cairo, -plan->view.left, -plan->view.top);
     /* The daemon knows the size in whole pixels. */
-    cairo_scale(cairo, round(fmax(size.width, 1)) / size.width, round(fmax(size.height, 1)) / size.height);
+    cairo_scale(cairo, job->width / size.width, job->height / size.height);
     bool drawn =
         rsvg_handle_render_document(handle, cairo, &(RsvgRectangle){0, 0, size.width, size.height}, error);
     cairo_destroy(cairo);
@@ -205,17 +194,17 @@ static bool draw(RsvgHandle *handle, struct size size, const struct decode_plan 
 
 static bool read_markup(const struct work *work, struct markup markup)
 {
-    struct size size = size_in_root(markup);
-    if (is_settled(size) && !work->result)
+    struct size size = work->result ? (struct size){0} : size_in_root(markup);
+    if (is_settled(size))
         return describe(work, markup, size);
     if (MAX(work->job->plan.width, work->job->plan.height) > LONGEST_SURFACE)
         return unsupported(work, "an SVG that is shown more than 32,767 pixels long");
     GError *error = NULL;
     RsvgHandle *handle = parse(markup, &error);
-    if (handle && !is_settled(size))
+    if (handle)
         size = natural_size(handle);
-    if (handle && (work->result ? draw(handle, size, &work->job->plan, work->result, &error)
-                                : describe(work, markup, size)))
+    if (handle &&
+        (work->result ? draw(handle, size, work->job, work->result, &error) : describe(work, markup, size)))
         return true;
     return damaged(work, error ? error->message : NULL);
 }
@@ -279,7 +268,9 @@ static void warm_up(void)
     uint32_t pixels[16] = {0};
     if (handle)
         draw(handle, natural_size(handle),
-             &(struct decode_plan){.width = 4, .height = 4, .view = {0, 0, 1, 1}}, pixels, NULL);
+             &(struct helper_job){
+                 .plan = {.width = 4, .height = 4, .view = {0, 0, 1, 1}}, .width = 4, .height = 4},
+             pixels, NULL);
     g_clear_object(&handle);
     /* A child could not load the converter for what Windows programs write. This one stays open. */
     iconv_open("UTF-8", "WINDOWS-1252");
