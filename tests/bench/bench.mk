@@ -1,4 +1,4 @@
-# make bench        the blend core beside pixman, then whole requests beside sharp and Skia
+# make bench        the blend core beside pixman, then whole requests beside sharp, Skia and Takumi
 #   PICTURES=folder     use these pictures instead of generated ones
 #   BENCH='...'         flags for tests/bench/bench.py, such as 'blur --sizes large --milliseconds'
 # make bench-core, make bench-requests        either of those alone
@@ -33,7 +33,7 @@ bench-delivery:
 	@BLENDD=$(BUILD)/blendd /usr/bin/python3 -B tests/bench/delivery.py
 
 $(BENCH_PEERS)/node_modules:
-	npm install --silent --prefix $(BENCH_PEERS) sharp @napi-rs/canvas
+	npm install --silent --prefix $(BENCH_PEERS) sharp @napi-rs/canvas @takumi-rs/core
 
 $(BUILD)/tests/bench/core.o $(BUILD)/tests/bench/core.tidy: CPPFLAGS += \
 	$(patsubst -I%,-isystem %,$(shell pkg-config --cflags pixman-1))

@@ -1,4 +1,4 @@
-"""Times blendd beside sharp and Skia, and prints Markdown. Run it through `make bench-requests BENCH='...'`.
+"""Times blendd beside sharp, Skia and Takumi, and prints Markdown. Run it through `make bench-requests BENCH='...'`.
 
 A ratio is the faster peer's time over blendd's. A peer counts only if its picture agrees with blendd's.
 The wide table varies one thing at a time from a usual input sent as JSON. With --sizes, --interfaces or --isas
@@ -21,7 +21,7 @@ from PIL import Image, ImageChops, ImageStat
 
 from contenders import INTERFACES, Contender, Staged, Timing
 from pictures import Pictures
-from rows import BOTH, EVERYDAY, FEATURES, SIZES, Row
+from rows import BOTH, EVERYDAY, FEATURES, PEERS, SIZES, Row
 
 AGREEMENT_DECIBELS = 28
 WORST_SHOWN = 15
@@ -136,6 +136,10 @@ class Bench:
     def feature(self, name: str, row: Row, columns: list[Column], contenders: dict[str, Contender]) -> None:
         staged = {size: Staged(row.build(self.pictures, SIZES[size]), self.folder) for size in {column.size for column in columns}}
         peer_timings: dict[tuple[str, str], dict[str, Timing]] = {}
+        if not row.peers:
+            timings = (contenders[column.isa].latency(staged[column.size], column.interface, self.options.seconds) for column in columns)
+            print_row(name, "none has it", *(f"{timing.milliseconds:.2f} ms" for timing in timings), "", "")
+            return
         texts = []
         for column in columns:
             arguments = staged[column.size], column.interface, self.options.seconds
@@ -176,7 +180,7 @@ class Bench:
         if features := self.chosen(FEATURES):
             columns = self.columns()
             print_head("Every feature", "Feature", "Faster peer", *columns, "Size / peer's", "Agreement, dB")
-            with self.contenders(*BOTH, *{column.isa for column in columns}) as contenders:
+            with self.contenders(*PEERS, *{column.isa for column in columns}) as contenders:
                 for name in features:
                     self.feature(name, FEATURES[name], columns, contenders)
         self.print_worst()

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable, Iterator
 
-from rows import Job
+from rows import PEERS, Job
 
 INTERFACES = ("json", "multipart", "get", "render")
 BLENDD = os.environ.get("BLENDD", "build/blendd")
@@ -107,13 +107,13 @@ def median(run: Callable[[], Timing], seconds: float) -> Timing:
 
 
 class Contender:
-    """`name` is sharp, skia, or an instruction set of blendd's, or best. Its server starts on first use."""
+    """`name` is a peer, an instruction set of blendd's, or best. Its server starts on first use."""
 
     def __init__(self, name: str, folder: Path) -> None:
         self.name, self.folder = name, str(folder)
         self.server: subprocess.Popen[bytes] | None = None
         self.port = 0
-        if name in ("sharp", "skia"):
+        if name in PEERS:
             self.command, self.flags = ["node", PEER, name], []
             self.environment = {**os.environ, "LD_PRELOAD": "libjemalloc.so.2"}  # As sharp's manual advises.
         else:

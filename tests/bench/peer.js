@@ -1,7 +1,7 @@
-// The service that a team would write instead of using blendd: Node with sharp (libvips) or with Skia.
+// The service that a team would write instead of using blendd: Node with sharp (libvips), Skia or Takumi.
 // It takes blendd's requests and flags, as far as the benchmark uses them.
-//   node peer.js sharp|skia --listen HOST:PORT --assets FOLDER
-//   node peer.js sharp|skia render SCENE --assets FOLDER
+//   node peer.js sharp|skia|takumi --listen HOST:PORT --assets FOLDER
+//   node peer.js sharp|skia|takumi render SCENE --assets FOLDER
 const fs = require('fs');
 const path = require('path');
 

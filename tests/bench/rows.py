@@ -19,7 +19,8 @@ from PIL import Image, ImageCms
 from pictures import Pictures, Size, save
 
 Json = dict[str, Any]
-BOTH, SHARP, SKIA = ("sharp", "skia"), ("sharp",), ("skia",)
+PEERS = ("sharp", "skia", "takumi")
+BOTH, SHARP, SKIA, TAKUMI, NONE = ("sharp", "skia"), ("sharp",), ("skia",), ("takumi",), ()
 JPEG = {"format": "jpeg"}
 SIZES = {"small": (64, 64), "usual": (1003, 668), "large": (3172, 2112)}
 PROFILES = Path("/usr/share/color/icc")
@@ -207,6 +208,32 @@ def many_layers(pictures: Pictures, size: Size) -> Job:
     return job
 
 
+def laid_out(pictures: Pictures, size: Size) -> Job:
+    unit = size[0] / 64
+    words = {"color": "white", "line_height": 1.25}
+    pills = [{"text": tag, "size": 1.5 * unit, "padding": [unit / 2, unit], "radius": unit, "background": "#ffffff40", **words}
+             for tag in ("lakes", "forests", "evenings")]
+    byline = [image("face", width=round(6 * unit), height=round(6 * unit), radius=3 * unit), {"text": "From the field", "size": 2 * unit, **words}]
+    layers = [{"text": "Pack my box with five dozen liquor jugs", "size": 4 * unit, "weight": 700, **words},
+              {"layout": "row", "gap": unit, "layers": pills}, {"layout": "row", "gap": unit, "align": "center", "layers": byline}]
+    root = {"layout": "column", **box(size), "padding": [4 * unit], "justify": "space-between", "background": "#203050", "layers": layers}
+    return Job({"face": pictures.sprite_png((256, 256), 1)}, {"layers": [root], "output": JPEG})
+
+
+def table(_: Pictures, size: Size) -> Job:
+    cells = [{"text": f"{index * 7919 % 10000}", "size": max(size[0] // 64, 2), "line_height": 1.25, "background": "#eef", "color": "black"}
+             for index in range(400)]
+    return Job({}, {"layers": [{"layout": "grid", "columns": 20, "gap": 1, **box(size), "background": "white", "layers": cells}], "output": JPEG})
+
+
+def qr_code(pictures: Pictures, size: Size) -> Job:
+    return on_photo(pictures, size, {}, {"qr": "https://example.com/tickets/42", "width": size[1] * 3 // 4, "background": "white"})
+
+
+def saved_as(pictures: Pictures, size: Size, kind: str) -> Job:
+    return alone(save(pictures.photo(size), kind))
+
+
 def avif_of(png: bytes) -> bytes:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "in.png").write_bytes(png)
@@ -261,6 +288,14 @@ FEATURES = {
     "avif-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"format": "avif"}), SHARP),
     "svg": Row(lambda _, size: alone(drawing(size), {"format": "png"}), SHARP),
     "tiff": Row(lambda pictures, size: alone(save(pictures.photo(size), "TIFF", compression="tiff_adobe_deflate")), SHARP),
+    "bmp": Row(partial(saved_as, kind="BMP"), SKIA),
+    "tga": Row(partial(saved_as, kind="TGA"), NONE),
+    "dds": Row(partial(saved_as, kind="DDS"), NONE),
+    "palette-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"colors": 256}), SHARP),
+    "gif-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"format": "gif"}), SHARP),
+    "layout": Row(laid_out, TAKUMI),
+    "layout-400-cells": Row(table, TAKUMI),
+    "qr": Row(qr_code, NONE),
     "groups": Row(groups, SKIA),
     "2000-layers": Row(many_layers, SKIA),
 }

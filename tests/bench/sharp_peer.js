@@ -77,5 +77,5 @@ module.exports = async (scene, loader) => {
     ...layers.map(layer => overlayOf(layer, loader, shared)),
   ]);
   if (overlays.length) base.composite(overlays);
-  return base.toFormat(scene.output?.format ?? 'png').toBuffer();
+  return base.toFormat(scene.output?.format ?? 'png', scene.output?.colors ? { palette: true } : {}).toBuffer();
 };
