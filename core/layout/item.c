@@ -84,27 +84,49 @@ static bool same_length(double a, double b)
 
 typedef void question(struct item *item, struct space space, double values[2]);
 
+static const struct answer *recall(const struct answer *answer, struct space space)
+{
+    while (answer && !(same_length(answer->asked.size[ACROSS], space.size[ACROSS]) &&
+                       same_length(answer->asked.size[DOWN], space.size[DOWN]) &&
+                       answer->asked.definite == space.definite))
+        answer = answer->next;
+    return answer;
+}
+
 /* Pictures are quick to measure, and their answers depend on their bounds, so those are not remembered. */
-static struct answer ask(struct item *item, struct answers **answers, question *answer_to, struct space space)
+static struct answer ask(struct item *item, struct answer **answers, question *answer_to, struct space space)
 {
     struct layout_context *context = item->context;
-    struct answer answer = {.asked = space};
+    struct answer answer = {.asked = space, .next = *answers};
     if (item->layer->kind != LAYER_TEXT && item->layer->kind != LAYER_GROUP) {
         answer_to(item, space, answer.values);
         return answer;
     }
-    if (!*answers && !(*answers = context_allocate(context, &context->scratch, sizeof **answers)))
+    const struct answer *known = recall(*answers, space);
+    if (known)
+        return *known;
+    struct answer *kept = context_allocate(context, &context->scratch, sizeof *kept);
+    if (!kept || !item_check(item, deadline_check(context->request->deadline, context->error)))
         return answer;
-    struct answer *latest = (*answers)->latest;
-    unsigned capacity = COUNT_OF((*answers)->latest);
-    for (unsigned i = 0; i < MIN((*answers)->count, capacity); i++)
-        if (same_length(latest[i].asked.size[ACROSS], space.size[ACROSS]) &&
-            same_length(latest[i].asked.size[DOWN], space.size[DOWN]) &&
-            latest[i].asked.definite == space.definite)
-            return latest[i];
-    if (!context->failed && item_check(item, deadline_check(context->request->deadline, context->error)))
-        answer_to(item, space, answer.values);
-    return latest[(*answers)->count++ % capacity] = answer;
+    answer_to(item, space, answer.values);
+    *answers = kept;
+    return *kept = answer;
+}
+
+/*
+ * A wrapping column's width follows from its height, and it tries its layers at heights of their own. So in a
+ * nest of them the heights multiply with the depth. Past a few, an item is measured at the nearest that it
+ * knows.
+ */
+static double height_to_measure_at(const struct item *item, double height)
+{
+    enum { MOST_HEIGHTS = 6 };
+    int count = 0;
+    double nearest = INFINITY;
+    for (const struct answer *answer = item->widths; answer; answer = answer->next, count++)
+        if (fabs(answer->asked.size[DOWN] - height) < fabs(nearest - height))
+            nearest = answer->asked.size[DOWN];
+    return count < MOST_HEIGHTS || isinf(nearest) ? height : nearest;
 }
 
 static void find_widths(struct item *item, struct space space, double values[2])
@@ -129,7 +151,8 @@ static struct width_range preferred_widths(struct item *item)
     const struct bounds *across = &item->bounds[ACROSS], *down = &item->bounds[DOWN];
     if (!isnan(across->wanted))
         return (struct width_range){across->wanted, across->wanted};
-    double height = isnan(down->wanted) ? NAN : clamped(down, down->wanted) - insets_of(down);
+    double height =
+        isnan(down->wanted) ? NAN : height_to_measure_at(item, clamped(down, down->wanted) - insets_of(down));
     struct answer content =
         ask(item, &item->widths, find_widths, (struct space){{NAN, height}, !isnan(height)});
     return (struct width_range){content.values[0] + insets_of(across), content.values[1] + insets_of(across)};

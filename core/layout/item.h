@@ -66,13 +66,11 @@ struct sizer {
     void (*finish)(struct item *item, struct box *box);
 };
 
-/* The latest answers to one question about an item's content. */
-struct answers {
-    struct answer {
-        struct space asked;
-        double values[2];
-    } latest[3];
-    unsigned count;
+/* One of the answers so far to a question about an item's content. */
+struct answer {
+    struct space asked;
+    double values[2];
+    struct answer *next;
 };
 
 struct item {
@@ -88,7 +86,7 @@ struct item {
     double position[2]; /* From the corner of its parent's content box. */
     struct space space; /* Its size, with padding and border. */
 
-    struct answers *widths, *heights, *baselines; /* NULL until first asked. */
+    struct answer *widths, *heights, *baselines; /* NULL until first asked. */
     union {
         struct {
             double size[2]; /* Its own. */
