@@ -16,6 +16,7 @@
 #include "server/scene/images.h"
 #include "server/scene/layer.h"
 #include "server/scene/lengths.h"
+#include "server/scene/parse.h"
 #include "server/scene/scene.h"
 #include "server/scene/topic.h"
 #include "tests/fuzz/require.h"
@@ -88,7 +89,9 @@ static json_t *make_name(const struct name *names)
     int count = 1;
     while (names[count].text)
         count++;
-    return json_string(names[choose(count)].text);
+    /* AVIF is written by the helper, a program that is not built with the fuzzer. */
+    const char *name = names[choose(count)].text;
+    return json_string(strcmp(name, "avif") == 0 ? "png" : name);
 }
 
 static json_t *make_object(const struct object *object, int depth);

@@ -25,7 +25,7 @@ static bool is_colour(struct colour colour)
 
 static bool is_size(struct length length)
 {
-    return length.unit == UNIT_ABSENT || (length.value > 0 && length.value <= MAX_COORDINATE);
+    return length.unit == UNIT_ABSENT || (length.value >= 0 && length.value <= MAX_COORDINATE);
 }
 
 static void check_fill(const struct fill *fill)
@@ -42,8 +42,7 @@ static void check_layers(struct layer_list list, int depth)
     REQUIRE(list.count <= limits.max_layers && (list.count == 0 || depth <= limits.max_depth));
     for (int i = 0; i < list.count; i++) {
         const struct layer *layer = &list.layers[i];
-        REQUIRE(layer->pointer[0] == '/' && layer->kind <= LAYER_GROUP &&
-                layer->blend.mode <= BLEND_EQUATION);
+        REQUIRE(layer->pointer[0] == '/' && layer->kind <= LAYER_QR && layer->blend.mode <= BLEND_EQUATION);
         REQUIRE((layer->kind == LAYER_IMAGE) == (layer->image != NULL));
         REQUIRE(layer->kind != LAYER_TEXT || g_utf8_validate(layer->text.string, -1, NULL));
         REQUIRE(is_fraction(layer->opacity) && is_fraction(layer->occlusion) && is_colour(layer->tint));
@@ -61,11 +60,12 @@ static void check(bool done, struct parsed_scene *parsed, struct error *error)
 {
     if (done) {
         const struct file_options *file = &parsed->scene.output.file;
-        REQUIRE(file->format <= FORMAT_WEBP &&
-                (file->depth == 8 || (file->depth == 16 && file->format == FORMAT_PNG)));
+        REQUIRE(format_has(file->format, FORMAT_IS_WRITTEN) &&
+                (file->depth == 8 || (file->depth == 16 && format_has(file->format, FORMAT_HAS_16_BITS))));
         check_layers(parsed->scene.stack, 0);
         for (const struct reference *listed = parsed->references; listed; listed = listed->next)
-            REQUIRE(listed->kind != REFERENCE_INLINE && listed->address[0] && listed->source->pointer);
+            REQUIRE(listed->kind != REFERENCE_INLINE && (listed->address[0] || listed->fallback) &&
+                    listed->source->pointer);
     } else {
         REQUIRE(error->status != STATUS_OK && error->status != STATUS_NO_MEMORY && error->detail[0]);
     }
