@@ -10,6 +10,7 @@ enum { MAX_PATH_NBYTES = 127 };
 struct placeholder {
     const char *start, *end;
     bool spans_segments; /* It was written {{+name}}. */
+    bool in_query;       /* A question mark comes before it. */
     char path[MAX_PATH_NBYTES + 1];
 };
 
@@ -103,7 +104,7 @@ static const char *escape(struct reader *reader, const char *value, enum syntax 
         return percent_encoded(reader, xml_escaped(reader, value), NULL);
     if (syntax != SYNTAX_PATH && syntax != SYNTAX_URL)
         return value;
-    bool in_query = syntax == SYNTAX_URL && memchr(text, '?', (size_t)(found->start - text));
+    bool in_query = syntax == SYNTAX_URL && found->in_query;
     if (!in_query && !check_segments(reader, found, value))
         return NULL;
     return syntax == SYNTAX_URL ? percent_encoded(reader, value, in_query ? NULL : "/") : value;
@@ -141,8 +142,9 @@ static json_t *interpolate(const struct scope *scope, const char *text, struct p
 {
     struct reader *reader = scope->variables->reader;
     struct builder filled = {.text = scratch(reader, 1)};
-    const char *rest = text;
+    const char *rest = text, *query = strchrnul(text, '?');
     do {
+        found->in_query = query < found->start;
         const char *value = text_of(scope, found->path);
         if (!value || !(value = escape(reader, value, syntax, text, found)))
             return NULL;
