@@ -12,11 +12,11 @@ MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || una
 BUILD_PACKAGES := gcc libc6-dev pkgconf libmicrohttpd-dev libpng-dev libjansson-dev zlib1g-dev \
 	libdeflate-dev libisal-dev libjpeg-dev libwebp-dev libgif-dev liblcms2-dev libpango1.0-dev \
 	libharfbuzz-dev libfreetype-dev libfontconfig-dev libfribidi-dev libcairo2-dev \
-	libcurl4-gnutls-dev libgnutls28-dev nettle-dev libxxhash-dev libinih-dev libqrencode-dev
+	libcurl4-gnutls-dev libgnutls28-dev nettle-dev libxxhash-dev libinih-dev libqrencode-dev libbrotli-dev libzstd-dev
 FONT_PACKAGES := fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji
 LIBRARIES := libmicrohttpd libpng jansson zlib libdeflate libisal libjpeg libwebp lcms2 \
 	pango gobject-2.0 harfbuzz freetype2 fontconfig fribidi cairo libcurl gnutls nettle libxxhash inih \
-	libqrencode
+	libqrencode libbrotlidec libzstd
 
 # These are linked into blendd-helper, and never into the daemon; see server/helper/helper.mk.
 BUILD_PACKAGES += librsvg2-dev libde265-dev libavif-dev libjxl-dev libtiff-dev libopenexr-dev libstb-dev \

@@ -304,24 +304,14 @@ static struct cache_entry *claim_anew(struct cache *cache, const struct cache_ke
 
 struct cache_entry *cache_put(struct cache *cache, const struct cache_key *key, void *value, size_t nbytes)
 {
-    struct cache_entry *entry =
-        key ? claim_anew(cache, key) : new_claim(cache, &(struct cache_key){.label = ""});
+    struct cache_entry *entry = claim_anew(cache, key);
     if (!entry) {
         buffer_release(value);
-    } else if (key && entry->state == BEING_MADE) {
+    } else if (entry->state == BEING_MADE) {
         cache_fill(entry, value, nbytes);
     } else {
-        entry->state = DROPPED;
         entry->value = value;
     }
-    return entry;
-}
-
-struct cache_entry *cache_hold(struct cache_entry *entry)
-{
-    pthread_mutex_lock(&entry->cache->lock);
-    entry->holders++;
-    pthread_mutex_unlock(&entry->cache->lock);
     return entry;
 }
 

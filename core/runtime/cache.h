@@ -55,12 +55,9 @@ void cache_fill(struct cache_entry *entry, void *value, size_t nbytes);
 
 /*
  * Gives the key a new value, a buffer from buffer_acquire that the cache now owns, and returns its entry,
- * held. With a NULL key the value is only shared between holders, and never found. NULL if memory runs out.
+ * held. NULL if memory runs out.
  */
 struct cache_entry *cache_put(struct cache *cache, const struct cache_key *key, void *value, size_t nbytes);
-
-/* Holds a held entry once more, and returns it. */
-struct cache_entry *cache_hold(struct cache_entry *entry);
 
 /* Valid, and never to be written, while the entry is held. */
 const void *cache_value(const struct cache_entry *entry);

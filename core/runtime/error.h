@@ -23,13 +23,17 @@ enum status {
     STATUS_CANCELLED,          /* The client has gone. */
 };
 
+/* Room for a key of a layer at the greatest max-depth, in groups as long as max-layers allows. */
+enum { POINTER_NBYTES = 2048 };
+
 /* The texts may hold a client's bytes and may be cut mid-character: make them valid where they are shown. */
 struct error {
     enum status status;
-    const char *limit;   /* A setting's name, static; or NULL. */
-    char pointer[256];   /* A JSON Pointer into the request, or a file and line for a setting; or empty. */
-    char detail[384];    /* One sentence: what is wrong and what would be right. */
-    int upstream_status; /* What the origin answered to a fetch that failed; or 0. */
+    const char *limit;            /* A setting's name, static; or NULL. */
+    char pointer[POINTER_NBYTES]; /* A JSON Pointer into the request, or a file and line for a setting; or
+                                     empty. */
+    char detail[384];             /* One sentence: what is wrong and what would be right. */
+    int upstream_status;          /* What the origin answered to a fetch that failed; or 0. */
 };
 
 /* These all return false, so that a failing function can end in `return fail(...)`. */

@@ -152,6 +152,14 @@ bool budget_withdraw(struct budget *budget, struct reservation *reservation)
     return waiting;
 }
 
+struct reservation reservation_split(struct reservation *reservation, size_t nbytes)
+{
+    struct reservation part = {.held_nbytes = MIN(nbytes, reservation->held_nbytes),
+                               .overtook = reservation->overtook};
+    reservation->held_nbytes -= part.held_nbytes;
+    return part;
+}
+
 void budget_keep(struct budget *budget, struct reservation *reservation, size_t nbytes)
 {
     if (reservation->held_nbytes <= nbytes)

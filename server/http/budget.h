@@ -60,5 +60,8 @@ enum grant budget_reserve(struct budget *budget, struct reservation *reservation
 /* True if it was still waiting, and now is never granted. */
 bool budget_withdraw(struct budget *budget, struct reservation *reservation);
 
+/* Moves up to `nbytes` of what a granted reservation holds into a new one. */
+struct reservation reservation_split(struct reservation *reservation, size_t nbytes);
+
 /* Gives back all but at most `nbytes`. */
 void budget_keep(struct budget *budget, struct reservation *reservation, size_t nbytes);

@@ -9,8 +9,11 @@ void caching_digest_target(const struct request *request, uint8_t digest[DIGEST_
 /* Once the scene's references are loaded. */
 struct validity caching_validity(const struct request *request);
 
-/* Whether If-None-Match names this picture. */
-bool caching_client_has(const struct request *request, const struct validity *validity);
+/* The picture's length, if If-None-Match names it; else 0. */
+size_t caching_held_nbytes(const struct request *request, const struct validity *validity);
 
-/* ETag, Cache-Control, and Cache-Status with `status` as its parameters (RFC 9211). */
-void caching_add_headers(struct request *request, const struct validity *validity, const char *status);
+/*
+ * For a reply that has its body or withholds it. Makes it a 304 if that is due, and adds ETag, Cache-Control,
+ * and Cache-Status with `status` as its parameters (RFC 9211).
+ */
+void caching_complete_reply(struct request *request, const struct validity *validity, const char *status);

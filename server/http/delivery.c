@@ -9,8 +9,6 @@
 #include "server/http/caching.h"
 #include "server/http/route.h"
 
-enum { HTTP_NOT_MODIFIED = 304 };
-
 /* Leads from a request, as it was sent, to its result key, for as long as the evidence holds. */
 struct shortcut {
     struct validity validity;
@@ -55,16 +53,16 @@ static void keep_shortcut(struct request *request)
     cache_let_go(cache_put(cache, &key, memcpy(copy, &shortcut, nbytes), nbytes), false);
 }
 
-/* Takes over the entry. Without one the reply is a 304. */
-static void reply_with(struct request *request, const struct validity *validity, struct cache_entry *entry,
-                       const char *status)
+/* Takes over the entry. Without one the client has the file, and reply.withheld_nbytes is set. */
+static void reply_with_hit(struct request *request, const struct validity *validity,
+                           struct cache_entry *entry)
 {
     const struct result *result = entry ? cache_value(entry) : NULL;
-    request->reply.status = HTTP_NOT_MODIFIED;
+    request->service->result_hits++;
     request->reply.kept = entry;
     if (result)
         reply_bytes(&request->reply, format_media_type(result->format), result->bytes, result->nbytes);
-    caching_add_headers(request, validity, status);
+    caching_complete_reply(request, validity, "hit");
 }
 
 static void follow_shortcut(struct request *request, const struct shortcut *shortcut)
@@ -73,11 +71,9 @@ static void follow_shortcut(struct request *request, const struct shortcut *shor
     if (validity->fonts != fonts_fingerprint() || !evidence_holds(&shortcut->evidence))
         return;
     struct cache_entry *entry = NULL;
-    if (!caching_client_has(request, validity) &&
-        !(entry = results_find(request->service->results, validity->key)))
-        return;
-    request->service->result_hits++;
-    reply_with(request, validity, entry, "hit");
+    request->reply.withheld_nbytes = caching_held_nbytes(request, validity);
+    if (request->reply.withheld_nbytes || (entry = results_find(request->service->results, validity->key)))
+        reply_with_hit(request, validity, entry);
 }
 
 void delivery_recall(struct request *request)
@@ -101,7 +97,9 @@ static enum delivery_state take_shared(struct request *request, struct error *er
         return DELIVERY_FAILED;
     }
     request->service->shared_renders++;
-    reply_with(request, &request->validity, g_steal_pointer(&ticket->shared), "fwd=miss; collapsed");
+    request->reply.shared = g_steal_pointer(&ticket->shared);
+    reply_image(&request->reply, request->reply.shared->file);
+    caching_complete_reply(request, &request->validity, "fwd=miss; collapsed");
     return DELIVERY_GOES_ON;
 }
 
@@ -119,13 +117,12 @@ enum delivery_state delivery_consult(struct request *request, void (*wake)(void 
     ticket->wake = wake;
     ticket->context = request;
     struct cache_entry *entry = NULL;
-    enum result_answer answer = caching_client_has(request, &request->validity)
-                                    ? RESULT_KEPT
-                                    : results_ask(request->service->results, ticket, &entry);
+    request->reply.withheld_nbytes = caching_held_nbytes(request, &request->validity);
+    enum result_answer answer =
+        request->reply.withheld_nbytes ? RESULT_KEPT : results_ask(request->service->results, ticket, &entry);
     if (answer == RESULT_KEPT) {
         keep_shortcut(request);
-        request->service->result_hits++;
-        reply_with(request, &request->validity, entry, "hit");
+        reply_with_hit(request, &request->validity, entry);
     }
     return answer == RESULT_AWAITED ? DELIVERY_WAITS : DELIVERY_GOES_ON;
 }
@@ -138,8 +135,13 @@ void delivery_publish(struct request *request)
     /* Fonts that changed during the render leave it unknown which of them drew the picture. */
     validity->reuse.no_store |= validity->fonts != fonts_fingerprint();
     bool may_keep = !validity->reuse.is_private && !validity->reuse.no_store;
-    bool kept = results_publish(request->service->results, &request->ticket, &request->reply.file, may_keep);
+    struct service *service = request->service;
+    struct reply *reply = &request->reply;
+    bool kept = may_keep && results_keep(service->results, validity->key, &reply->file);
+    if (results_are_awaited(service->results, &request->ticket))
+        reply->shared = shared_file_create(reply->file, service->budget, &request->reservation);
+    results_share(service->results, &request->ticket, reply->shared);
     if (kept)
         keep_shortcut(request);
-    caching_add_headers(request, validity, kept ? "fwd=miss; stored" : "fwd=miss");
+    caching_complete_reply(request, validity, kept ? "fwd=miss; stored" : "fwd=miss");
 }

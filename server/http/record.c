@@ -27,7 +27,7 @@ void record_request(struct request *request, bool delivered)
 {
     const struct reply *reply = &request->reply;
     int status = reply->status ? reply->status : HTTP_CLIENT_GONE;
-    bool sent_body = delivered && strcmp(request->method_name, "HEAD") != 0;
+    bool sent_body = delivered && !reply->withheld_nbytes && strcmp(request->method_name, "HEAD") != 0;
     size_t sent_nbytes = sent_body ? reply->file.nbytes + reply->text.iov_len : 0;
     request_enter(request, PHASE_SEND);
     metrics_count(request, status, sent_nbytes);

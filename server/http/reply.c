@@ -89,9 +89,25 @@ static void add_member(struct line *line, const char *name, const char *text)
     line_add_quoted(line, text, SIZE_MAX);
 }
 
+/* Only a made-up key can grow past the room when it is quoted. A pointer to that key's object is still true.
+ */
+static void add_pointer(struct line *line, const char *pointer)
+{
+    char shown[POINTER_NBYTES];
+    size_t start = line->length;
+    snprintf(shown, sizeof shown, "%s", pointer);
+    for (char *slash;; *slash = '\0', line->length = start) {
+        add_member(line, "pointer", shown);
+        if (line->length - start <= sizeof shown + sizeof ",\"pointer\":\"\"")
+            return;
+        slash = strrchr(shown, '/');
+        slash = slash ? slash : shown;
+    }
+}
+
 void reply_problem(struct reply *reply, const struct error *error)
 {
-    _Static_assert(QUOTED_GROWTH * (sizeof error->pointer + sizeof error->detail) + 200 < PROBLEM_NBYTES,
+    _Static_assert(QUOTED_GROWTH * sizeof error->detail + sizeof error->pointer + 300 < PROBLEM_NBYTES,
                    "every problem must fit");
     const struct problem_kind *kind = &problem_kinds[error->status];
     struct line line = {reply->problem, sizeof reply->problem, 0};
@@ -100,7 +116,7 @@ void reply_problem(struct reply *reply, const struct error *error)
     add_member(&line, "title", kind->title);
     add_member(&line, "detail", error->detail);
     add_member(&line, "code", kind->code);
-    add_member(&line, "pointer", error->pointer);
+    add_pointer(&line, error->pointer);
     add_member(&line, "limit", error->limit);
     if (error->upstream_status) {
         line_add(&line, ",\"upstream_status\":");
@@ -120,7 +136,9 @@ void reply_problem(struct reply *reply, const struct error *error)
 
 void reply_clear(struct reply *reply)
 {
-    encoded_free(&reply->file);
+    if (!reply->shared)
+        encoded_free(&reply->file);
+    shared_file_let_go(reply->shared);
     free(reply->allocation);
     cache_let_go(reply->kept, false);
     memset(reply, 0, offsetof(struct reply, values));

@@ -5,18 +5,21 @@
 
 #include "core/codec/encode.h"
 #include "core/runtime/cache.h"
+#include "server/http/shared_file.h"
 
-enum { MAX_REPLY_HEADERS = 20, REPLY_HEADER_NBYTES = 1024, PROBLEM_NBYTES = 4096 };
+enum { MAX_REPLY_HEADERS = 20, REPLY_HEADER_NBYTES = 1024, PROBLEM_NBYTES = 5120 };
 
 /* All zero is no reply yet. */
 struct reply {
-    int status; /* Setting this alone gives a reply without a body, such as 304. */
+    int status; /* Setting this alone gives a reply without a body, such as 204. */
 
     /* The body is `file` if that has any bytes, else `text`. */
     struct encoded file;
     struct iovec text;
-    void *allocation;         /* From malloc, and freed with the reply; or NULL. */
-    struct cache_entry *kept; /* Held until the reply is cleared; or NULL. */
+    void *allocation;           /* From malloc, and freed with the reply; or NULL. */
+    struct cache_entry *kept;   /* Held until the reply is cleared; or NULL. */
+    struct shared_file *shared; /* The same. If set, it owns `file`. */
+    size_t withheld_nbytes;     /* Of a 304: the length of the body that a 200 would have. */
 
     struct reply_header {
         const char *name, *value;

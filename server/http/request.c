@@ -123,7 +123,7 @@ void request_drop_work(struct request *request)
     request->body.bytes = NULL;
     request->body_capacity = 0;
     budget_hold_body(budget, &request->body_held_nbytes, 0, false);
-    budget_keep(budget, &request->reservation, request->reply.file.held_nbytes);
+    budget_keep(budget, &request->reservation, request->reply.shared ? 0 : request->reply.file.held_nbytes);
     request_end_admission(request);
 }
 

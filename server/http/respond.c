@@ -33,37 +33,32 @@ static void finish_reply(struct request *request, bool closes_connection)
         reply_header(reply, "Connection", "close");
 }
 
-/* A 304 may state only the length that a 200 would have had, and libmicrohttpd adds a length of 0. */
+/* A 304 may state no length, or the one that a 200 would have had. */
 #if MHD_VERSION >= 0x01000000
-static struct MHD_Response *create_response_without_length(void)
+static struct MHD_Response *create_response_without_body(size_t withheld_nbytes)
 {
+    (void)withheld_nbytes;
     return MHD_create_response_empty(MHD_RF_HEAD_ONLY_RESPONSE);
 }
 #else
-/*
- * Before 1.0 it leaves the length out only if that is unknown. The connection must then close: otherwise the
- * reply is chunked, and a last chunk follows even a 304, where the client takes it for the next reply.
+/* Before 1.0, libmicrohttpd keeps the connection only if it knows a length. It never asks for a 304's body.
  */
 static ssize_t read_no_body(void *context, uint64_t position, char *bytes, size_t nbytes)
 {
     (void)context, (void)position, (void)bytes, (void)nbytes;
-    return MHD_CONTENT_READER_END_OF_STREAM;
+    return MHD_CONTENT_READER_END_WITH_ERROR;
 }
 
-static struct MHD_Response *create_response_without_length(void)
+static struct MHD_Response *create_response_without_body(size_t withheld_nbytes)
 {
-    struct MHD_Response *response =
-        MHD_create_response_from_callback(MHD_SIZE_UNKNOWN, 1, read_no_body, NULL, NULL);
-    if (response)
-        MHD_set_response_options(response, MHD_RF_HTTP_1_0_COMPATIBLE_STRICT, MHD_RO_END);
-    return response;
+    return MHD_create_response_from_callback(withheld_nbytes, 1, read_no_body, NULL, NULL);
 }
 #endif
 
 static struct MHD_Response *create_response(const struct reply *reply)
 {
     if (reply->status == MHD_HTTP_NOT_MODIFIED)
-        return create_response_without_length();
+        return create_response_without_body(reply->withheld_nbytes);
     const struct iovec *pieces = reply->file.nbytes ? reply->file.pieces : &reply->text;
     unsigned count = reply->file.nbytes ? (unsigned)reply->file.piece_count : reply->text.iov_len > 0;
     return MHD_create_response_from_iovec((const struct MHD_IoVec *)pieces, count, NULL, NULL);

@@ -66,7 +66,7 @@ enum result_answer results_ask(struct results *results, struct result_ticket *ti
 }
 
 /* Either of the last two may be NULL. */
-static void wake_waiters(struct results *results, struct result_ticket *ticket, struct cache_entry *entry,
+static void wake_waiters(struct results *results, struct result_ticket *ticket, struct shared_file *file,
                          const struct error *failure)
 {
     pthread_mutex_lock(&results->lock);
@@ -75,7 +75,7 @@ static void wake_waiters(struct results *results, struct result_ticket *ticket, 
     for (struct result_ticket *waiter; (waiter = LIST_FIRST(&ticket->waiters));) {
         LIST_REMOVE(waiter, link);
         waiter->is_waiting = false;
-        waiter->shared = entry ? cache_hold(entry) : NULL;
+        waiter->shared = shared_file_hold(file);
         if (failure)
             waiter->failure = *failure;
         waiter->wake(waiter->context);
@@ -83,7 +83,7 @@ static void wake_waiters(struct results *results, struct result_ticket *ticket, 
     pthread_mutex_unlock(&results->lock);
 }
 
-static bool has_waiters(struct results *results, const struct result_ticket *ticket)
+bool results_are_awaited(struct results *results, const struct result_ticket *ticket)
 {
     pthread_mutex_lock(&results->lock);
     bool has_any = !LIST_EMPTY(&ticket->waiters);
@@ -91,32 +91,27 @@ static bool has_waiters(struct results *results, const struct result_ticket *tic
     return has_any;
 }
 
-/* `key` is NULL for a result that is only shared. */
-static struct cache_entry *put_copy(struct cache *cache, const struct cache_key *key,
-                                    const struct encoded *file)
+bool results_keep(struct results *results, const uint8_t key[DIGEST_NBYTES], const struct encoded *file)
 {
-    struct result *result = buffer_acquire(sizeof *result + file->nbytes);
+    struct result_label label;
+    struct cache_key cache_key = cache_key_of(key, &label);
+    size_t nbytes = sizeof(struct result) + file->nbytes;
+    struct result *result =
+        cache_would_keep(results->cache, sizeof label + nbytes) ? buffer_acquire(nbytes) : NULL;
     if (!result)
-        return NULL;
+        return false;
     *result = (struct result){file->format, file->nbytes};
     uint8_t *end = result->bytes;
     for (int i = 0; i < file->piece_count; i++)
         end = mempcpy(end, file->pieces[i].iov_base, file->pieces[i].iov_len);
-    return cache_put(cache, key, result, sizeof *result + file->nbytes);
+    struct cache_entry *entry = cache_put(results->cache, &cache_key, result, nbytes);
+    cache_let_go(entry, false);
+    return entry != NULL;
 }
 
-bool results_publish(struct results *results, struct result_ticket *ticket, const struct encoded *file,
-                     bool may_keep)
+void results_share(struct results *results, struct result_ticket *ticket, struct shared_file *file)
 {
-    struct result_label label;
-    struct cache_key key = cache_key_of(ticket->key, &label);
-    bool keeps =
-        may_keep && cache_would_keep(results->cache, sizeof label + sizeof(struct result) + file->nbytes);
-    struct cache_entry *entry =
-        keeps || has_waiters(results, ticket) ? put_copy(results->cache, keeps ? &key : NULL, file) : NULL;
-    wake_waiters(results, ticket, entry, NULL);
-    cache_let_go(entry, false);
-    return keeps && entry;
+    wake_waiters(results, ticket, file, NULL);
 }
 
 bool results_withdraw(struct results *results, struct result_ticket *ticket)
@@ -141,6 +136,6 @@ void results_close(struct results *results, struct result_ticket *ticket, const 
 {
     if (ticket->is_rendering)
         wake_waiters(results, ticket, NULL, would_recur(failure) ? failure : NULL);
-    cache_let_go(ticket->shared, false);
+    shared_file_let_go(ticket->shared);
     ticket->shared = NULL;
 }

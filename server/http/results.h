@@ -9,6 +9,7 @@
 #include "core/codec/encode.h"
 #include "core/runtime/cache.h"
 #include "core/scene.h"
+#include "server/http/shared_file.h"
 
 /* The value of a result's cache entry. */
 struct result {
@@ -24,7 +25,7 @@ struct result_ticket {
     void *context;
 
     /* What the request that it waited for has left it. With neither, it should ask again. */
-    struct cache_entry *shared; /* Held. */
+    struct shared_file *shared; /* Held. */
     struct error failure;
 
     /* The results' own. */
@@ -46,15 +47,19 @@ struct cache_entry *results_find(struct results *results, const uint8_t key[DIGE
 
 enum result_answer {
     RESULT_KEPT,      /* *entry is held. */
-    RESULT_TO_RENDER, /* The caller renders it, and others wait until it publishes or closes the ticket. */
+    RESULT_TO_RENDER, /* The caller renders it, and others wait until it shares or closes the ticket. */
     RESULT_AWAITED,   /* `wake` will be called, perhaps already. Until then the ticket may not be touched. */
 };
 enum result_answer results_ask(struct results *results, struct result_ticket *ticket,
                                struct cache_entry **entry);
 
-/* Copies the file for those who wait, and for the cache if it may be kept. True if the cache took it. */
-bool results_publish(struct results *results, struct result_ticket *ticket, const struct encoded *file,
-                     bool may_keep);
+/* Copies the file into the cache, if that would keep it. Comes before results_share. */
+bool results_keep(struct results *results, const uint8_t key[DIGEST_NBYTES], const struct encoded *file);
+
+bool results_are_awaited(struct results *results, const struct result_ticket *ticket);
+
+/* Ends the ticket's render, and lets each who waits hold the file. With NULL they ask again. */
+void results_share(struct results *results, struct result_ticket *ticket, struct shared_file *file);
 
 /* True if the ticket was still waiting, in which case `wake` will not be called. */
 bool results_withdraw(struct results *results, struct result_ticket *ticket);

@@ -14,7 +14,7 @@
 
 /* A JSON Pointer. After a failure it is left where the failure was. */
 struct pointer {
-    char text[sizeof((struct error *)0)->pointer];
+    char text[POINTER_NBYTES];
     size_t length;
 };
 

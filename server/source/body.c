@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include <glib.h>
+
 #include "core/runtime/buffer.h"
 #include "core/runtime/numbers.h"
-#include "server/source/freshness.h"
 
-enum { FIRST_CAPACITY = 64 << 10, INFLATED_NBYTES = 32 << 10, GZIP_OR_ZLIB_WINDOW = MAX_WBITS + 32 };
+enum { FIRST_CAPACITY = 64 << 10, DECODED_NBYTES = 32 << 10 };
 
 /*
  * Like a browser, this passes over names that are no compression, such as "UTF-8" or "aws-chunked", which
@@ -16,13 +17,14 @@ bool body_begin(struct response_body *body, const char *encoding, size_t declare
 {
     body->has_begun = true;
     body->expected_nbytes = declared_nbytes;
-    if (header_find_item(encoding, "br") || header_find_item(encoding, "zstd"))
-        return fail(error, STATUS_FETCH_FAILED,
-                    "it has the Content-Encoding %.20s, and only gzip was asked for", encoding);
-    body->is_compressed = header_find_item(encoding, "gzip") || header_find_item(encoding, "x-gzip") ||
-                          header_find_item(encoding, "deflate");
-    if (body->is_compressed && inflateInit2(&body->stream, GZIP_OR_ZLIB_WINDOW) != Z_OK)
-        return fail_memory(error);
+    g_auto(GStrv) names = g_strsplit_set(encoding ? encoding : "", ", \t", -1);
+    for (char **name = names; *name; name++) {
+        enum coding coding = coding_named(*name);
+        if (coding != CODING_NONE && body->coding_count == MAX_CODINGS)
+            return fail(error, STATUS_FETCH_FAILED, "it is compressed more than %d times over", MAX_CODINGS);
+        if (coding != CODING_NONE)
+            body->stages[body->coding_count++].decompressor.coding = coding;
+    }
     return quota_allows(&body->quota, declared_nbytes, error);
 }
 
@@ -59,24 +61,35 @@ static bool append(struct response_body *body, const void *bytes, size_t nbytes,
     return true;
 }
 
-static bool inflate_and_append(struct response_body *body, const void *bytes, size_t nbytes,
-                               struct error *error)
+/* Only zstd has streams that follow one another. What comes after the end of another is ignored. */
+static bool takes_input(const struct coding_stage *stage)
 {
-    z_stream *stream = &body->stream;
-    stream->next_in = (Bytef *)bytes;
-    stream->avail_in = (uInt)nbytes;
-    uint8_t inflated[INFLATED_NBYTES];
-    for (bool has_more = !body->has_ended; has_more; has_more = !body->has_ended && !stream->avail_out) {
-        stream->next_out = inflated;
-        stream->avail_out = sizeof inflated;
-        int result = inflate(stream, Z_NO_FLUSH);
-        stream->next_out = NULL;
-        if (result == Z_MEM_ERROR)
+    return stage->state == CODING_GOES_ON || stage->decompressor.coding == CODING_ZSTD;
+}
+
+/* Undoes the first `count` codings, last one first. */
+static bool decode(struct response_body *body, int count, const void *bytes, size_t nbytes,
+                   struct error *error)
+{
+    if (count == 0)
+        return append(body, bytes, nbytes, error);
+    struct coding_stage *stage = &body->stages[count - 1];
+    uint8_t decoded[DECODED_NBYTES];
+    struct coding_buffers buffers = {bytes, nbytes, decoded, sizeof decoded};
+    while (buffers.input_nbytes ? takes_input(stage)
+                                : !buffers.output_room && stage->state == CODING_GOES_ON) {
+        buffers.output = decoded;
+        buffers.output_room = sizeof decoded;
+        stage->state = decompressor_step(&stage->decompressor, &buffers);
+        if (stage->state == CODING_NO_MEMORY)
             return fail_memory(error);
-        if (result != Z_OK && result != Z_STREAM_END && result != Z_BUF_ERROR)
+        if (stage->state == CODING_DAMAGED)
             return fail(error, STATUS_FETCH_FAILED, "it is not compressed as its Content-Encoding says");
-        body->has_ended = result == Z_STREAM_END;
-        if (!append(body, inflated, sizeof inflated - stream->avail_out, error))
+        /* What a further coding reads may yield nothing, so it is bounded here. */
+        size_t decoded_nbytes = sizeof decoded - buffers.output_room;
+        if (!quota_allows(&(struct quota){.max_nbytes = body->quota.max_nbytes},
+                          stage->decoded_nbytes += decoded_nbytes, error) ||
+            !decode(body, count - 1, decoded, decoded_nbytes, error))
             return false;
     }
     return true;
@@ -84,20 +97,21 @@ static bool inflate_and_append(struct response_body *body, const void *bytes, si
 
 bool body_add(struct response_body *body, const void *bytes, size_t nbytes, struct error *error)
 {
-    return (body->is_compressed ? inflate_and_append : append)(body, bytes, nbytes, error);
+    return decode(body, body->coding_count, bytes, nbytes, error);
 }
 
 bool body_finish(const struct response_body *body, struct error *error)
 {
-    if (body->is_compressed && !body->has_ended)
-        return fail(error, STATUS_FETCH_FAILED, "it was cut off");
+    for (int i = 0; i < body->coding_count; i++)
+        if (body->stages[i].state != CODING_ENDED)
+            return fail(error, STATUS_FETCH_FAILED, "it was cut off");
     return body->blob || fail(error, STATUS_FETCH_FAILED, "its server sent an empty file");
 }
 
 void body_clear(struct response_body *body)
 {
-    if (body->is_compressed)
-        inflateEnd(&body->stream);
+    for (int i = 0; i < body->coding_count; i++)
+        decompressor_clear(&body->stages[i].decompressor);
     buffer_release(body->blob);
     if (body->quota.held_nbytes)
         quota_release(&body->quota, body->quota.held_nbytes);

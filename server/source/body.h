@@ -1,10 +1,11 @@
 /* A response's body as it comes in, decompressed and held to a quota. One thread at a time. */
 #pragma once
 
-#include <zlib.h>
-
 #include "server/source/blob.h"
+#include "server/source/coding.h"
 #include "server/source/quota.h"
+
+enum { MAX_CODINGS = 4 };
 
 /* The caller sets `quota`, and all else to zero. */
 struct response_body {
@@ -12,8 +13,13 @@ struct response_body {
     struct blob *blob;      /* NULL until a byte has come. The caller may take it. */
     size_t capacity;        /* Of the blob; held from the quota. */
     size_t expected_nbytes; /* The length that was declared, or that has come if that is more. */
-    bool has_begun, is_compressed, has_ended;
-    z_stream stream;
+    bool has_begun;
+    int coding_count;
+    struct coding_stage {
+        struct decompressor decompressor;
+        enum coding_state state;
+        size_t decoded_nbytes;
+    } stages[MAX_CODINGS]; /* In the order in which the origin applied them. */
 };
 
 /* These fail as STATUS_FETCH_FAILED with a clause, such as "it is damaged", or by the quota. */

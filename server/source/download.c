@@ -69,8 +69,10 @@ static curl_off_t declared_length(const struct download *download)
 static size_t receive(char *bytes, size_t size, size_t count, void *context)
 {
     struct download *download = context;
+    /* Only its headers matter, so its body is not waited for. One that has come whole keeps the connection.
+     */
     if (response_status(download) != HTTP_OK)
-        return CURL_WRITEFUNC_ERROR; /* Only its headers matter. */
+        return (curl_off_t)(size * count) == declared_length(download) ? size * count : CURL_WRITEFUNC_ERROR;
     struct response_body *body = &download->body;
     g_autofree char *encoding = body->has_begun ? NULL : response_header(download, "Content-Encoding");
     struct error error;
@@ -172,7 +174,8 @@ static bool admit(struct download *download)
 {
     if (!(download->url = curl_url()))
         return fail_memory(&download->error);
-    download->redirect_freshness = (struct freshness){.lifetime = INFINITY, .stated_lifetime = INFINITY};
+    download->redirect_freshness =
+        (struct freshness){.lifetime = INFINITY, .stated_lifetime = INFINITY, .browser_lifetime = INFINITY};
     download->origin = origins_admit(download->origins, download->url, download->address, &download->error);
     return download->origin != NULL;
 }
@@ -232,7 +235,7 @@ static bool is_known_whole(const struct download *download)
     curl_easy_getinfo(download->transfer, CURLINFO_HTTP_VERSION, &version);
     g_autofree char *coding = response_header(download, "Transfer-Encoding");
     return declared_length(download) >= 0 || version >= CURL_HTTP_VERSION_2_0 ||
-           header_find_item(coding, "chunked") || download->body.is_compressed;
+           header_find_item(coding, "chunked") || download->body.coding_count > 0;
 }
 
 static void accept_body(struct download *download)

@@ -6,12 +6,13 @@
 
 #include <curl/curl.h>
 
+/* People who type a header into a store's console often separate its items with semicolons. */
 const char *header_find_item(const char *list, const char *name)
 {
     size_t length = strlen(name);
-    for (const char *item = list; item; item = strchr(item, ',')) {
-        item += strspn(item, ", \t");
-        if (strncasecmp(item, name, length) == 0 && strchr("=, \t", item[length]))
+    for (const char *item = list; item; item = strpbrk(item, ",;")) {
+        item += strspn(item, ",; \t");
+        if (strncasecmp(item, name, length) == 0 && strchr("=,; \t", item[length]))
             return item + length + strspn(item + length, "=\"");
     }
     return NULL;
@@ -23,11 +24,11 @@ static double read_seconds(const char *text)
 }
 
 /* From the time at which the origin made the response. */
-static double whole_lifetime(const struct caching_headers *headers, time_t date)
+static double whole_lifetime(const struct caching_headers *headers, time_t date, bool is_shared)
 {
     if (header_find_item(headers->cache_control, "no-cache"))
         return 0;
-    const char *seconds = header_find_item(headers->cache_control, "s-maxage");
+    const char *seconds = is_shared ? header_find_item(headers->cache_control, "s-maxage") : NULL;
     if (seconds || (seconds = header_find_item(headers->cache_control, "max-age")))
         return read_seconds(seconds);
     /* An unreadable Expires gives -1, which is long past, as the RFC wants. */
@@ -56,10 +57,11 @@ struct freshness freshness_from_headers(const struct caching_headers *headers, t
     time_t date = headers->date ? curl_getdate(headers->date, NULL) : -1;
     date = date < 0 ? now : date;
     double age = fmax(read_seconds(headers->age), difftime(now, date));
-    double stated = whole_lifetime(headers, date), left = (isinf(stated) ? 0 : stated) - age;
+    double stated = whole_lifetime(headers, date, true), left = (isinf(stated) ? 0 : stated) - age;
 
     struct freshness freshness = {.lifetime = fmax(left, 0),
                                   .stated_lifetime = fmax(stated - age, 0),
+                                  .browser_lifetime = fmax(whole_lifetime(headers, date, false) - age, 0),
                                   .error_lifetime =
                                       fmax(left + seconds_stale_on_error(headers->cache_control), 0),
                                   .is_private = header_find_item(headers->cache_control, "private"),
@@ -73,6 +75,7 @@ void freshness_restrict(struct freshness *file, const struct freshness *redirect
 {
     file->lifetime = fmin(file->lifetime, redirect->lifetime);
     file->stated_lifetime = fmin(file->stated_lifetime, redirect->stated_lifetime);
+    file->browser_lifetime = fmin(file->browser_lifetime, redirect->browser_lifetime);
     file->is_private |= redirect->is_private;
     file->no_store |= redirect->no_store;
     file->condition[0] = '\0'; /* It is about another URL than the one that would be asked. */

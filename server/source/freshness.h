@@ -11,10 +11,11 @@ struct caching_headers {
 
 /* Lifetimes are in seconds from `received_at`. */
 struct freshness {
-    double received_at;     /* On the clock of seconds_now(); the caller sets it. */
-    double lifetime;        /* Of blendd's own copy. None is ever guessed. */
-    double stated_lifetime; /* What the origin allows anyone; INFINITY if it does not say. */
-    double error_lifetime;  /* Of the copy while its origin is down, by stale-if-error (RFC 5861). */
+    double received_at;      /* On the clock of seconds_now(); the caller sets it. */
+    double lifetime;         /* Of blendd's own copy. None is ever guessed. */
+    double stated_lifetime;  /* What the origin allows a shared cache; INFINITY if it does not say. */
+    double browser_lifetime; /* The same without s-maxage. */
+    double error_lifetime;   /* Of the copy while its origin is down, by stale-if-error (RFC 5861). */
     bool is_private, no_store;
     char condition[160]; /* The request header that asks whether the file has changed; or empty. */
 };
@@ -30,5 +31,5 @@ struct freshness freshness_renewed(const struct freshness *copy, const struct fr
 /* Whether a copy may be kept, and could be of any use. */
 bool freshness_allows_a_copy(const struct freshness *freshness);
 
-/* What follows a name in a header's comma-separated list, past any "="; or NULL. `list` may be NULL. */
+/* What follows a name in a header's list, past any "="; or NULL. `list` may be NULL. */
 const char *header_find_item(const char *list, const char *name);

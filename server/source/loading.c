@@ -52,7 +52,7 @@ struct loading *loading_create(struct sources *sources, const struct reference *
     *loading = (struct loading){.sources = sources,
                                 .deadline = deadline,
                                 .quota = {.shared = &sources->held, .max_nbytes = sources->max_nbytes},
-                                .reuse = {.until = INFINITY},
+                                .reuse = {.until = INFINITY, .browser_until = INFINITY},
                                 .fresh_until = INFINITY};
     for (const struct reference *reference = references; reference; reference = reference->next)
         loading->slots[loading->slot_count++] =
@@ -88,6 +88,7 @@ static bool use_copy(struct loading *loading, struct slot *slot, const struct co
     reuse->is_private |= freshness->is_private;
     reuse->no_store |= freshness->no_store;
     reuse->until = fmin(reuse->until, freshness->received_at + freshness->stated_lifetime);
+    reuse->browser_until = fmin(reuse->browser_until, freshness->received_at + freshness->browser_lifetime);
     loading->fresh_until =
         fmin(loading->fresh_until,
              freshness_allows_a_copy(freshness) ? freshness->received_at + freshness->lifetime : 0);
@@ -282,7 +283,7 @@ void loading_digest(const struct loading *loading, uint8_t digest[DIGEST_NBYTES]
 
 struct reuse loading_reuse(const struct loading *loading)
 {
-    return loading ? loading->reuse : (struct reuse){.until = INFINITY};
+    return loading ? loading->reuse : (struct reuse){.until = INFINITY, .browser_until = INFINITY};
 }
 
 void loading_add_evidence(const struct loading *loading, struct evidence *evidence)

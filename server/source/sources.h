@@ -81,6 +81,7 @@ void loading_digest(const struct loading *loading, uint8_t digest[DIGEST_NBYTES]
 struct reuse {
     bool is_private, no_store; /* As some origin said. */
     double until;              /* On the clock of seconds_now(); INFINITY if nothing limits it. */
+    double browser_until;      /* The same for a cache that is not shared. */
     const char
         *fallback_reason; /* Static: why a fallback or an old copy stood in after a failure. Or NULL. */
 };

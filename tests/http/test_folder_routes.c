@@ -99,9 +99,12 @@ END_TEST
 
 START_TEST(a_304_needs_no_rendering)
 {
+    SERVE(NULL);
+    g_autofree char *tag = header_of("/v1/assets/ui/b.png", NULL, "ETag");
+    daemon_stop(&server);
     SERVE("--max-side", "4");
-    expect_problem(daemon_get(&server, "/v1/assets/ui/b.png", NULL), 413, "max-side");
-    expect_status(daemon_get(&server, "/v1/assets/ui/b.png", "If-None-Match: *\r\n"), 304);
+    expect_status(get_unless("/v1/assets/ui/b.png", tag, ""), 304);
+    expect_problem(daemon_get(&server, "/v1/assets/ui/b.png", "If-None-Match: *\r\n"), 413, "max-side");
 }
 END_TEST
 

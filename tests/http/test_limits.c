@@ -235,9 +235,60 @@ START_TEST(idle_buffers_go_back_to_the_system)
 }
 END_TEST
 
+enum { GREATEST_DEPTH = 128 };
+
+/* To be freed with g_free. */
+static char *nested_scene(const char *keys, const char *innermost)
+{
+    GString *scene = g_string_new("{\"canvas\": {\"width\": 8000, \"height\": 6000}, \"layers\": [");
+    for (int i = 0; i < GREATEST_DEPTH; i++)
+        g_string_append_printf(scene, "{%s, \"layers\": [{\"fill\": \"red\", \"width\": 1, \"height\": 2}, ",
+                               keys);
+    g_string_append(scene, innermost);
+    for (int i = 0; i <= GREATEST_DEPTH; i++)
+        g_string_append(scene, "]}");
+    return g_string_free(scene, false);
+}
+
+/* Work that doubled with each level would never end. */
+START_TEST(wrapping_columns_are_laid_out_at_the_greatest_depth)
+{
+    static const char *const keys[] = {
+        "\"layout\": \"column\", \"wrap\": true, \"height\": \"90%\", \"grow\": 1",
+        "\"layout\": \"column\", \"wrap\": true, \"max_height\": 200, \"margin\": 1"};
+    struct daemon daemon = DAEMON_START("--max-depth", "128");
+    g_autofree char *scene = nested_scene(keys[_i], "{\"fill\": \"red\", \"width\": 9, \"height\": 9}");
+    expect_status(daemon_post(&daemon, "/v1/layout", scene), 200);
+    finish(&daemon);
+}
+END_TEST
+
+START_TEST(a_pointer_is_whole_at_the_greatest_depth)
+{
+    struct daemon daemon = DAEMON_START("--max-depth", "128");
+    g_autoptr(GString) pointer = g_string_new("/layers/0");
+    g_autoptr(GString) layer = g_string_new("{\"fill\": \"red\", \"width\": \"wide\"}");
+    for (int i = 0; i < GREATEST_DEPTH; i++)
+        g_string_append(pointer, "/layers/1");
+    /* A key that has no room once it is quoted leaves the pointer at its object. */
+    if (_i)
+        g_string_assign(layer, "{\"fill\": \"red\", \"\": 1}");
+    for (int i = 0; _i && i < 500; i++)
+        g_string_insert(layer, (gssize)(layer->len - strlen("\": 1}")), "\\u0001");
+    g_string_append(pointer, _i ? "" : "/width");
+    g_autofree char *scene = nested_scene("\"layout\": \"row\"", layer->str);
+    struct response response = daemon_post(&daemon, "/v1/composite", scene);
+    ck_assert_str_eq(response_text(&response, "pointer"), pointer->str);
+    expect_status(response, 422);
+    finish(&daemon);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, the_deadline_stops_the_work);
+    tcase_add_loop_test(tests, wrapping_columns_are_laid_out_at_the_greatest_depth, 0, 2);
+    tcase_add_loop_test(tests, a_pointer_is_whole_at_the_greatest_depth, 0, 2);
     tcase_add_test(tests, work_stops_when_its_client_has_gone_whether_running_or_waiting);
     tcase_add_test(tests, a_client_that_only_closed_its_sending_side_is_answered);
     tcase_add_test(tests, small_requests_and_probes_pass_huge_ones);

@@ -136,24 +136,24 @@ START_TEST(at_the_connection_limit_a_new_client_replaces_one_that_has_long_been_
 }
 END_TEST
 
-static struct daemon start_with_an_asset(void)
+/* A cache that believed a length of 0 would store it over the picture's own. */
+START_TEST(a_304_keeps_its_connection_and_claims_no_wrong_length)
 {
     scratch_write_png("assets/a.png", SOLID_RED);
-    return DAEMON_START("--assets", scratch_path("assets"));
-}
-
-/* A cache that believed a length of 0 would store it over the picture's own. */
-START_TEST(a_304_claims_no_length_and_has_no_body)
-{
-    struct daemon daemon = start_with_an_asset();
+    struct daemon daemon = DAEMON_START("--assets", scratch_path("assets"), "--cache", _i ? "0" : "16M");
     struct response whole = daemon_get(&daemon, "/v1/assets/a.png", NULL);
-    g_autofree char *headers = g_strdup_printf("If-None-Match: \"other\"\r\nIf-None-Match: %s \r\n",
-                                               response_header(&whole, "ETag"));
+    g_autofree char *tagged = g_strdup_printf("If-None-Match: \"other\"\r\nIf-None-Match: %s \r\n",
+                                              response_header(&whole, "ETag"));
     int client = daemon_connect(&daemon);
-    send_request(client, "GET", "/v1/assets/a.png", headers, NULL, 0);
-    struct response response = read_response(client, "GET");
-    ck_assert_ptr_null(response_header(&response, "Content-Length"));
-    expect_status(response, 304);
+    for (int i = 0; i < 4; i++) {
+        const char *method = i < 2 ? "GET" : "HEAD";
+        send_request(client, method, "/v1/assets/a.png", i % 2 ? "If-None-Match: *\r\n" : tagged, NULL, 0);
+        struct response response = read_response(client, method);
+        const char *length = response_header(&response, "Content-Length");
+        ck_assert(!length || strtoul(length, NULL, 10) == whole.nbytes);
+        ck_assert_pstr_eq(response_header(&response, "ETag"), response_header(&whole, "ETag"));
+        expect_status(response, 304);
+    }
     shutdown(client, SHUT_WR);
     ck_assert_int_eq(recv(client, &(char){0}, 1, 0), 0);
     close(client);
@@ -172,5 +172,5 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, silent_connections_that_use_up_the_descriptors_do_not_keep_probes_out, 0,
                         COUNT_OF(openings));
     tcase_add_test(tests, at_the_connection_limit_a_new_client_replaces_one_that_has_long_been_idle);
-    tcase_add_test(tests, a_304_claims_no_length_and_has_no_body);
+    tcase_add_loop_test(tests, a_304_keeps_its_connection_and_claims_no_wrong_length, 0, 2);
 }

@@ -42,15 +42,18 @@ static void tear_down(void)
     cache_free(cache);
 }
 
-START_TEST(those_who_wait_get_the_file_whether_or_not_it_may_be_kept)
+START_TEST(those_who_wait_get_the_file_whether_or_not_it_is_kept)
 {
     struct iovec pieces[] = {{(char *)"ab", 2}, {(char *)"c", 1}};
+    struct shared_file shared = {.file = {.pieces = pieces, .piece_count = 2, .nbytes = 3}, .holders = 1};
     ck_assert(results_withdraw(results, &tickets[2]));
-    struct encoded file = {.pieces = pieces, .piece_count = 2, .nbytes = 3};
-    ck_assert_int_eq(results_publish(results, &tickets[0], &file, _i), _i);
+    ck_assert(!_i || results_keep(results, tickets[0].key, &shared.file));
+    ck_assert(results_are_awaited(results, &tickets[0]));
+    results_share(results, &tickets[0], &shared);
     ck_assert_int_eq(wakes, 1);
-    const struct result *result = cache_value(tickets[1].shared);
-    ck_assert_mem_eq(result->bytes, "abc", 3);
+    ck_assert_ptr_eq(tickets[1].shared, &shared);
+    results_close(results, &tickets[1], &(struct error){0});
+    ck_assert_int_eq(shared.holders, 1);
     ck_assert_int_eq(ask(2), _i ? RESULT_KEPT : RESULT_TO_RENDER);
 }
 END_TEST
@@ -76,7 +79,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
-    tcase_add_loop_test(tests, those_who_wait_get_the_file_whether_or_not_it_may_be_kept, 0, 2);
+    tcase_add_loop_test(tests, those_who_wait_get_the_file_whether_or_not_it_is_kept, 0, 2);
     tcase_add_test(tests, another_takes_over_from_a_client_that_has_left);
     tcase_add_test(tests, a_failure_that_would_recur_is_shared);
 }

@@ -1,4 +1,5 @@
 /* The result cache, shared work, and what a reply lets others cache. */
+#include <png.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -152,6 +153,10 @@ static const struct {
     {"200 OK\r\nCache-Control: no-cache", "public, max-age=", 0, 0, NULL, true},
     {"200 OK\r\nCache-Control: private, max-age=9999", "private, max-age=", 3600, 3600, NULL, false},
     {"200 OK\r\nCache-Control: private, no-store", "private, no-store", 0, 0, NULL, false},
+    {"200 OK\r\nCache-Control: max-age=9999; private;", "private, max-age=", 3600, 3600, NULL, false},
+    {"200 OK\r\nCache-Control: max-age=0, s-maxage=9999", "public, max-age=0, s-maxage=", 3600, 3600, NULL,
+     true},
+    {"200 OK\r\nCache-Control: max-age=9999, s-maxage=500", "public, max-age=", 400, 500, NULL, true},
     {"200 OK\r\nCache-Control: no-store", "no-store", 0, 0, NULL, false},
     {"302 Found\r\nLocation: /b.png\r\nCache-Control: no-store", "no-store", 0, 0, NULL, false},
     {"503 Down", "public, max-age=", 1, 60, "fetch-failed", true},
@@ -228,9 +233,52 @@ START_TEST(equal_requests_share_one_fetch_and_one_render_though_the_first_leaves
 }
 END_TEST
 
+static GString *noisy_png(void)
+{
+    enum { SIDE = 256 };
+    static uint8_t samples[4 * SIDE * SIDE];
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (size_t i = 0; i < sizeof samples; i++)
+        samples[i] = (uint8_t)g_rand_int(random);
+    png_image image = {
+        .version = PNG_IMAGE_VERSION, .width = SIDE, .height = SIDE, .format = PNG_FORMAT_RGBA};
+    png_alloc_size_t nbytes = 2 * sizeof samples;
+    GString *file = g_string_set_size(solid_png(0), nbytes);
+    ck_assert(png_image_write_to_memory(&image, file->str, &nbytes, false, samples, 0, NULL));
+    return g_string_truncate(file, nbytes);
+}
+
+START_TEST(a_shared_result_is_in_the_budget_until_its_last_client_has_it)
+{
+    enum { MORE_THAN_SOCKETS_HOLD = 6 << 20 };
+    SERVE("--threads", "4", "--fetch-timeout", "1000", "--timeout", "1000");
+    site_serve(site, "/a.png", "200 OK\r\nCache-Control: no-store", noisy_png(), SITE_HELD);
+    int clients[CLIENTS];
+    send_together(clients, "/v1/assets/cms/a.png?depth=16&w=1300");
+    site_release(site);
+    /* The one that is left unread is any but the one that rendered. */
+    int last = -1;
+    for (int i = 0; i < CLIENTS; i++) {
+        char head[1024] = "";
+        recv(clients[i], head, sizeof head - 1, MSG_PEEK | MSG_WAITALL);
+        if (last < 0 && strstr(head, "collapsed"))
+            last = i;
+        else
+            hang_up(clients[i]);
+    }
+    ck_assert_int_ge(last, 0);
+    daemon_await_metric(&server, "blendd_connections", 2);
+    ck_assert_double_gt(daemon_metric(&server, "blendd_memory_reserved_bytes"), MORE_THAN_SOCKETS_HOLD);
+    expect_status(read_response(clients[last], "GET"), 200);
+    daemon_await_metric(&server, "blendd_memory_reserved_bytes", 0);
+    close(clients[last]);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, a_shared_result_is_in_the_budget_until_its_last_client_has_it);
     tcase_add_test(tests, a_kept_result_never_outlives_its_asset);
     tcase_add_test(tests, a_kept_result_never_outlives_its_template_or_the_absence_of_a_file);
     tcase_add_test(tests, a_kept_result_and_its_tag_follow_the_fonts);
