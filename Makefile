@@ -10,7 +10,7 @@ MAKEFLAGS += --no-print-directory $(if $(filter 0,$(MAKELEVEL)),-j$(shell nproc)
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null || uname -m)))
 
 BUILD_PACKAGES := gcc libc6-dev pkgconf libmicrohttpd-dev libpng-dev libjansson-dev zlib1g-dev \
-	libdeflate-dev libisal-dev libjpeg-dev libwebp-dev libgif-dev liblcms2-dev libpango1.0-dev \
+	libdeflate-dev libisal-dev libjpeg-dev libwebp-dev liblcms2-dev libpango1.0-dev \
 	libharfbuzz-dev libfreetype-dev libfontconfig-dev libfribidi-dev libcairo2-dev \
 	libcurl4-gnutls-dev libgnutls28-dev nettle-dev libxxhash-dev libinih-dev libqrencode-dev libbrotli-dev libzstd-dev
 FONT_PACKAGES := fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji
@@ -38,7 +38,7 @@ LANGUAGE = -std=gnu11 -D_GNU_SOURCE -DBLENDD_VERSION='"$(VERSION)"' -I. $(LIBRAR
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(HARDENING) $(SANITIZE_$(SANITIZE)) -fno-math-errno -pthread \
 	$(CFLAGS) -MMD -MP
 LINK = $(CC) $(SANITIZE_$(SANITIZE)) -pthread -pie -Wl,-z,relro,-z,now,--as-needed $(CFLAGS) $(LDFLAGS)
-LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lgif -lm
+LDLIBS := $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
 
 # A *.simd.c file is compiled once for each instruction set; see core/simd/isa.h.
 ISAS := portable $(if $(filter x86_64,$(MACHINE)),avx2 avx512)

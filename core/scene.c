@@ -31,6 +31,32 @@ double layer_shrink(const struct layer *layer)
     return layer->shrink >= 0 ? layer->shrink : layer->kind == LAYER_TEXT || layer->kind == LAYER_GROUP;
 }
 
+static bool asks_for_motion(struct layer_list list)
+{
+    for (int i = 0; i < list.count; i++) {
+        const struct layer *layer = &list.layers[i];
+        if (layer->flipbook.columns || layer->tracks || (layer->image && layer->image->cel_count > 1) ||
+            asks_for_motion(layer->group))
+            return true;
+    }
+    return false;
+}
+
+/* A scene from before files could move asks for nothing of the kind, and so still gives their first frames.
+ */
+bool scene_is_animated(const struct scene *scene)
+{
+    const struct output *output = &scene->output;
+    enum image_format format = output->file.format;
+    if (output->has_time || scene->compares ||
+        !(output->automatic_format ? output->file.depth == 8 : format_has(format, FORMAT_MOVES)))
+        return false;
+    if (output->animate != CHOICE_AUTOMATIC)
+        return output->animate == CHOICE_YES;
+    return format == FORMAT_GIF || format == FORMAT_APNG || scene->animation.present ||
+           asks_for_motion(scene->stack);
+}
+
 bool layer_has_radius(const struct layer *layer)
 {
     const struct length *radius = layer->radius;

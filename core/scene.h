@@ -233,7 +233,7 @@ struct output {
     double exposure;      /* Stops, -32 to 32. */
     enum tonemap tonemap;
     struct bloom bloom;
-    bool animate; /* Every frame, if the scene moves and the format can. Never with `has_time`. */
+    enum choice animate; /* See scene_is_animated. */
     bool has_time;
     double time; /* Of the still; 0 to MAX_SECONDS. */
 };
@@ -252,6 +252,10 @@ extern const struct scene default_scene;
 
 /* The layer's `shrink`, or while that is negative the default for its kind. */
 double layer_shrink(const struct layer *layer);
+
+/* Whether the output is to have every frame, if anything moves. Its format then has FORMAT_MOVES, or is
+ * automatic. */
+bool scene_is_animated(const struct scene *scene);
 
 bool layer_has_radius(const struct layer *layer);
 

@@ -5,6 +5,9 @@
 
 enum { MAX_SECONDS = 3600, MAX_FPS = 1000, DEFAULT_FPS = 24 };
 
+/* Times this close are the same, so that rounding never decides which of two pictures shows. */
+#define TIME_TOLERANCE 1e-6
+
 /* An image that is cut into a grid of cells, which are shown in turn, row by row. */
 struct flipbook {
     int columns, rows; /* No columns: the image is no flipbook. */
@@ -66,6 +69,7 @@ struct instant {
 enum { LOOP_AUTOMATIC = -1, MAX_LOOP = 65535 };
 
 struct animation {
+    bool present;
     double duration; /* 0: that of the longest layer. */
     double fps;      /* 0: a frame for each change. */
     int loop;        /* Times played, 0 for ever, or LOOP_AUTOMATIC for as the longest file says. */

@@ -9,6 +9,8 @@ extern const struct format_reader reader_for_avif, reader_for_heic, reader_for_j
     reader_for_tiff, reader_for_bmp, reader_for_ico, reader_for_dds, reader_for_psd, reader_for_exr,
     reader_for_hdr, reader_for_tga;
 extern const struct format_writer writer_for_avif;
+extern const struct frame_reader frame_reader_for_png, frame_reader_for_webp, frame_reader_for_gif;
+extern const struct frame_writer frame_writer_for_png, frame_writer_for_webp, frame_writer_for_gif;
 
 enum { FULL_ALPHA = FORMAT_HAS_ALPHA | FORMAT_HAS_SOFT_ALPHA };
 
@@ -21,7 +23,8 @@ static const struct format_traits formats[FORMAT_COUNT] = {
                         FORMAT_IS_ANIMATED,
                     .longest_side = 1 << 22, /* Keeps a strip's counts within 32 bits. */
                     &reader_for_png,
-                    &writer_for_png},
+                    &writer_for_png,
+                    &frame_reader_for_png},
     [FORMAT_JPEG] = {"jpeg",
                      "JPEG",
                      "image/jpeg",
@@ -38,7 +41,9 @@ static const struct format_traits formats[FORMAT_COUNT] = {
                          FORMAT_IS_ANIMATED,
                      .longest_side = 16383,
                      &reader_for_webp,
-                     &writer_for_webp},
+                     &writer_for_webp,
+                     &frame_reader_for_webp,
+                     &frame_writer_for_webp},
     [FORMAT_GIF] = {"gif",
                     "GIF",
                     "image/gif",
@@ -46,7 +51,17 @@ static const struct format_traits formats[FORMAT_COUNT] = {
                     FORMAT_HAS_ALPHA | FORMAT_HAS_PALETTE | FORMAT_IS_ANIMATED,
                     .longest_side = 65535,
                     &reader_for_gif,
-                    &writer_for_gif},
+                    &writer_for_gif,
+                    &frame_reader_for_gif,
+                    &frame_writer_for_gif},
+    [FORMAT_APNG] = {"apng",
+                     "APNG",
+                     "image/apng",
+                     {"apng"},
+                     FULL_ALPHA | FORMAT_HAS_LOSSLESS | FORMAT_IS_ANIMATED,
+                     .longest_side = 1 << 22,
+                     .writer = &writer_for_png,
+                     .frame_writer = &frame_writer_for_png},
     [FORMAT_AVIF] = {"avif",
                      "AVIF",
                      "image/avif",
@@ -108,7 +123,8 @@ const char *format_media_type(enum image_format format)
 bool format_has(enum image_format format, unsigned traits)
 {
     const struct format_traits *row = &formats[format];
-    unsigned flags = row->flags | (row->reader ? FORMAT_IS_READ : 0) | (row->writer ? FORMAT_IS_WRITTEN : 0);
+    unsigned flags = row->flags | (row->reader ? FORMAT_IS_READ : 0) | (row->writer ? FORMAT_IS_WRITTEN : 0) |
+                     (row->frame_writer ? FORMAT_MOVES : 0);
     return (flags & traits) == traits;
 }
 

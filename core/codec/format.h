@@ -9,6 +9,7 @@ enum image_format {
     FORMAT_JPEG,
     FORMAT_WEBP,
     FORMAT_GIF,
+    FORMAT_APNG, /* Only written: such a file is read as a PNG. */
     FORMAT_AVIF,
     FORMAT_HEIC,
     FORMAT_JXL,
@@ -25,9 +26,10 @@ enum image_format {
 };
 
 enum format_trait {
-    /* These two follow from a row's reader and writer. */
+    /* These three follow from a row's readers and writers. */
     FORMAT_IS_READ = 1 << 0,
     FORMAT_IS_WRITTEN = 1 << 1,
+    FORMAT_MOVES = 1 << 12, /* An animation can be written in it. */
 
     /* Of the files that are written. */
     FORMAT_HAS_ALPHA = 1 << 2,      /* A pixel may be clear. Without it, the picture goes on a matte. */
@@ -55,6 +57,9 @@ struct format_traits {
     /* See codec.h. Either may be NULL. */
     const struct format_reader *reader;
     const struct format_writer *writer;
+    /* See frames/list.h and frames/patch.h. Either may be NULL. */
+    const struct frame_reader *frame_reader;
+    const struct frame_writer *frame_writer;
 };
 
 const struct format_traits *format_traits(enum image_format format);

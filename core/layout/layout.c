@@ -97,11 +97,11 @@ static void place_canvas_sizer(struct item *item, struct rect canvas, struct box
 {
     double scale = item->context->scale;
     place(item, anchored_corner(item, item->space.size[ACROSS], item->space.size[DOWN], canvas), box);
-    /* A layer that keyframes turn or move stays about its own centre. */
-    if (item->layer->rotate == 0 || item->layer->tracks)
+    if (item->layer->rotate == 0)
         return;
     struct point size = turned_size(item),
-                 corner = anchored_corner(item, size.x / scale, size.y / scale, canvas);
+                 corner = travelled_corner(
+                     item, anchored_corner(item, size.x / scale, size.y / scale, canvas), box);
     box->pivot =
         centre_of(rect_at(snapped(corner.x * scale), snapped(corner.y * scale), (int)size.x, (int)size.y));
 }

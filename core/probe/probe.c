@@ -51,11 +51,35 @@ static bool read_headers(const struct prober *prober, struct image_facts *facts)
     return true;
 }
 
+static bool read_frames(const struct prober *prober, struct image_facts *facts)
+{
+    struct account *account = prober->request->account;
+    struct frame_list counted;
+    if (!frames_list(&facts->header, NULL, &counted, prober->error))
+        return false;
+    if (counted.count == 1)
+        return true;
+    if (counted.count > account->limits->max_frames)
+        return fail_limit(prober->error, "max-frames", "The image has %d frames; it may have %d.",
+                          counted.count, account->limits->max_frames);
+    if (!limits_admit_size(account->limits, "A frame", counted.widest, counted.tallest, prober->error))
+        return false;
+    struct frame_list *frames = ARENA_NEW(&prober->probe->arena, struct frame_list, 1);
+    struct file_frame *items = ARENA_NEW(&prober->probe->arena, struct file_frame, counted.count);
+    if (!frames || !items)
+        return fail_memory(prober->error);
+    facts->frames = frames;
+    facts->header.opaque &= counted.opaque;
+    prober->probe->has_frames = true;
+    return frames_list(&facts->header, items, frames, prober->error);
+}
+
 static bool examine(const struct prober *prober, struct image_facts *facts)
 {
     const struct source *source = facts->source;
     const struct image_header *header = &facts->header;
     if (!deadline_check(prober->request->deadline, prober->error) || !read_headers(prober, facts) ||
+        (prober->request->plays && !read_frames(prober, facts)) ||
         !account_charge(prober->request->account,
                         is_only_a_shape(header) ? 0 : (double)header->width * header->height, 0,
                         prober->error))

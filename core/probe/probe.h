@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/codec/colour.h"
+#include "core/codec/frames/list.h"
 #include "core/runtime/arena.h"
 #include "core/runtime/cache.h"
 #include "core/runtime/limits.h"
@@ -22,12 +23,15 @@ struct image_facts {
     struct image_header header;
     struct colour_plan colour; /* Of its conversion to sRGB. */
     int width, height;         /* Upright. */
+    /* NULL unless it is animated and to be played. The header is then opaque only if every frame is. */
+    const struct frame_list *frames;
 };
 
 enum { PROBE_BUCKETS = 256 };
 
 struct probe {
     int image_count;
+    bool has_frames; /* Some file has. */
 
     struct arena arena;
     struct known_source *sources[PROBE_BUCKETS];
@@ -39,6 +43,7 @@ struct probe_request {
     struct account *account; /* Is charged each image's pixels. */
     struct cache *cache;     /* Or NULL. */
     const struct deadline *deadline;
+    bool plays; /* Animated files are wanted whole, rather than their first frames. */
 };
 
 /* Overwrites *probe, which is to be freed whether or not this succeeds. */

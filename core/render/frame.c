@@ -1,39 +1,43 @@
 #include "core/render/frame.h"
 
-#include "core/render/plan/output.h"
 #include "core/render/run/schedule.h"
 #include "core/render/run/storage.h"
 
-struct op frame_plan(struct frame *frame, struct planner setup)
+bool frame_lay_out(struct frame *frame, struct planner setup, const struct timeline *timeline, double seconds)
 {
-    struct planner *planner = &frame->planner;
-    *planner = setup;
-    struct layout_request request = {setup.scene, setup.probe, setup.account->limits, setup.deadline};
-    if (!planner_check(planner, lay_out(&request, &frame->layout, setup.error)))
-        return (struct op){0};
-    return op_of_output(planner, &frame->layout);
+    *frame = (struct frame){.planner = setup};
+    frame->planner.scene = &frame->moment.scene;
+    struct moment_request request = {timeline, setup.account->limits, setup.deadline};
+    return planner_check(&frame->planner, moment_at(&request, seconds, &frame->moment, setup.error));
 }
 
 size_t frame_finish_plan(struct frame *frame)
 {
     struct planner *planner = &frame->planner;
     planner->graph.workers = schedule_workers(&planner->graph, planner->renderer->pool);
-    return storage_plan(&planner->graph) + planner->arena.nbytes + frame->layout.arena.nbytes;
+    return storage_plan(&planner->graph) + planner->arena.nbytes + frame->moment.arena.nbytes +
+           frame->moment.layout.arena.nbytes;
 }
 
 bool frame_draw(struct frame *frame, double stage_seconds[STAGE_COUNT], struct error *error)
 {
     struct planner *planner = &frame->planner;
     const struct renderer *renderer = planner->renderer;
-    void *pixels = storage_open(&planner->graph, renderer->cache, planner->deadline, error);
-    bool drawn =
-        pixels && schedule_run(&planner->graph, renderer->pool, planner->deadline, stage_seconds, error);
-    storage_close(&planner->graph, pixels, drawn);
-    return drawn;
+    frame->storage = storage_open(&planner->graph, renderer->cache, planner->deadline, error);
+    frame->is_drawn = frame->storage &&
+                      schedule_run(&planner->graph, renderer->pool, planner->deadline, stage_seconds, error);
+    return frame->is_drawn;
+}
+
+void frame_release_pixels(struct frame *frame)
+{
+    storage_close(&frame->planner.graph, frame->storage, frame->is_drawn);
+    frame->storage = NULL;
+    frame->is_drawn = false;
 }
 
 void frame_free(struct frame *frame)
 {
     planner_free(&frame->planner);
-    layout_free(&frame->layout);
+    moment_free(&frame->moment);
 }

@@ -54,7 +54,9 @@ struct node {
     double seconds;
     const char *pointer, *layer_name; /* For errors; or NULL. */
     struct cache_key key; /* With a label, the picture is looked for in the cache, and kept there. */
-    struct node *older;   /* A node reads only older ones. */
+    const struct graph *graph;
+    bool held;          /* Another graph reads it, once its own has run. */
+    struct node *older; /* A node reads only older ones. */
 
     /* Set by storage.c. */
     bool needed, cached;

@@ -5,15 +5,21 @@
 #include "core/render/frame.h"
 #include "core/render/lone_image.h"
 #include "core/render/plan/encoding.h"
+#include "core/render/plan/output.h"
+#include "core/render/reel/shoot.h"
 
-/* What belongs to the request as a whole, and the frame that it draws. */
+/* What belongs to the request as a whole, and the frames that it draws. */
 struct plan {
     struct account account;
     struct probe probe;
     struct lone_image lone_image;
+    struct timeline timeline;
+    struct plan_cost cost;
+
+    /* A still has these two, and an animation the reel. */
     struct encoder *encoder;
     struct frame frame;
-    struct plan_cost cost;
+    struct reel reel;
 };
 
 /* `resized` says that the layer's size is really the output's. */
@@ -27,14 +33,33 @@ static void blame(struct error *error, const struct account *account, bool resiz
 
 static bool plan_still(struct plan *plan, struct planner setup)
 {
+    struct frame *frame = &plan->frame;
+    const struct layout *layout = &frame->moment.layout;
+    if (!frame_lay_out(frame, setup, &plan->timeline, timeline_still_time(&plan->timeline)) ||
+        !encoder_node(&frame->planner, op_of_output(&frame->planner, layout, layout->canvas), &plan->encoder))
+        return false;
+    plan->cost = (struct plan_cost){frame_finish_plan(frame), plan->account.seconds};
+    return true;
+}
+
+static bool plan_animation(struct plan *plan, struct planner setup)
+{
+    if (!reel_plan(&plan->reel, setup, &plan->timeline))
+        return false;
+    plan->cost = plan->reel.cost;
+    return true;
+}
+
+static bool plan_frames(struct plan *plan, struct planner setup, bool animated)
+{
     bool resized = resize_lone_image(setup.scene, &plan->lone_image);
-    setup.scene = resized ? &plan->lone_image.scene : setup.scene;
-    if (!encoder_node(&plan->frame.planner, frame_plan(&plan->frame, setup), &plan->encoder)) {
+    plan->timeline = timeline_of(resized ? &plan->lone_image.scene : setup.scene, &plan->probe);
+    if (!fix_canvas(&plan->timeline, plan->account.limits, setup.deadline, setup.error) ||
+        !(animated && plan->timeline.duration > 0 ? plan_animation : plan_still)(plan, setup)) {
         blame(setup.error, &plan->account, resized);
         return false;
     }
-    plan->cost =
-        (struct plan_cost){frame_finish_plan(&plan->frame) + plan->probe.arena.nbytes, plan->account.seconds};
+    plan->cost.nbytes += plan->probe.arena.nbytes;
     return true;
 }
 
@@ -53,9 +78,10 @@ struct plan *plan_create(const struct renderer *renderer, const struct scene *sc
                             .deadline = deadline,
                             .account = &plan->account,
                             .error = error};
-    if (probe_scene(&(struct probe_request){scene, &plan->account, renderer->cache, deadline}, &plan->probe,
-                    error) &&
-        plan_still(plan, setup))
+    bool animated = scene_is_animated(scene);
+    struct probe_request request = {scene, &plan->account, renderer->cache, deadline,
+                                    animated || scene->output.has_time};
+    if (probe_scene(&request, &plan->probe, error) && plan_frames(plan, setup, animated))
         return plan;
     plan_free(plan);
     return NULL;
@@ -68,9 +94,12 @@ struct plan_cost plan_cost(const struct plan *plan)
 
 bool plan_render(struct plan *plan, struct rendering *result, struct error *error)
 {
+    if (plan->reel.shot_count > 0)
+        return reel_shoot(&plan->reel, result, error);
     const struct picture *picture = &plan->frame.planner.graph.root->picture;
     *result = (struct rendering){.width = picture->width, .height = picture->height};
     bool drawn = frame_draw(&plan->frame, result->stage_seconds, error);
+    frame_release_pixels(&plan->frame);
     result->changed_pixels = plan->frame.planner.graph.changed_pixels;
     double finishing_since = seconds_now();
     bool finished = drawn && encoder_finish(plan->encoder, &result->file, error);
@@ -85,6 +114,7 @@ void plan_free(struct plan *plan)
     if (!plan)
         return;
     frame_free(&plan->frame);
+    reel_free(&plan->reel);
     probe_free(&plan->probe);
     free(plan);
 }

@@ -1,12 +1,16 @@
 /* The limits on one request's pixels and work, and the account that holds it to them. */
 #pragma once
 
+#include <stddef.h>
+
 #include "core/runtime/error.h"
 
 struct render_limits {
     int max_side; /* At most 65535. */
     uint64_t max_pixels, max_total_pixels;
     double max_work_seconds;
+    int max_frames; /* Of a file that is played, and of the output. */
+    size_t max_animation_nbytes;
 };
 
 /* Holds a size to max-side and max-pixels. `what` begins the message, as in "The canvas". */

@@ -33,11 +33,11 @@ struct task {
 static bool names_a_kind_of_file(const char *extension)
 {
     static const char *const extensions[] = {
-        "ai",  "apng", "astc", "avif", "basis", "bmp",  "cur",  "dds", "dib", "dng", "emf",
-        "eps", "exr",  "gif",  "hdr",  "heic",  "heif", "icns", "ico", "j2k", "jp2", "jxl",
-        "jxr", "ktx",  "ktx2", "mov",  "mp4",   "ora",  "pam",  "pbm", "pcx", "pdf", "pfm",
-        "pgm", "pnm",  "ppm",  "ps",   "psb",   "psd",  "pvr",  "qoi", "raw", "rgb", "rgba",
-        "sgi", "svg",  "svgz", "tga",  "tif",   "tiff", "webm", "wmf", "xbm", "xcf", "xpm"};
+        "ai",  "astc", "avif", "basis", "bmp",  "cur",  "dds", "dib", "dng", "emf",  "eps",
+        "exr", "gif",  "hdr",  "heic",  "heif", "icns", "ico", "j2k", "jp2", "jxl",  "jxr",
+        "ktx", "ktx2", "mov",  "mp4",   "ora",  "pam",  "pbm", "pcx", "pdf", "pfm",  "pgm",
+        "pnm", "ppm",  "ps",   "psb",   "psd",  "pvr",  "qoi", "raw", "rgb", "rgba", "sgi",
+        "svg", "svgz", "tga",  "tif",   "tiff", "webm", "wmf", "xbm", "xcf", "xpm"};
     for (int i = 0; i < COUNT_OF(extensions); i++)
         if (strcasecmp(extension, extensions[i]) == 0)
             return true;

@@ -38,5 +38,5 @@ bool scene_is_interruptible(const struct scene *scene)
     return (output->automatic_format ? output->file.preferred.count == 0
                                      : (output->file.format == FORMAT_PNG && output->file.colours == 0) ||
                                            output->file.format == FORMAT_JPEG) &&
-           are_interruptible(scene->stack, &headers_read);
+           !scene_is_animated(scene) && !output->has_time && are_interruptible(scene->stack, &headers_read);
 }

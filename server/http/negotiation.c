@@ -40,8 +40,6 @@ void negotiate_format(struct request *request)
 
     /* Old browsers name PNG and leave JPEG to a lighter wildcard, yet would not want photographs as PNG. */
     bool prefers_png = png.weight > jpeg.weight && (jpeg.named || jpeg.weight == 0);
-    if (prefers_png && output->file.preferred.count == 0) {
-        output->automatic_format = false;
-        output->file.format = FORMAT_PNG;
-    }
+    if (prefers_png && output->file.preferred.count == 0)
+        output->file.preferred = (struct format_order){1, {FORMAT_PNG}};
 }

@@ -1,4 +1,5 @@
 /* GET /v1/assets/PATH: one asset, as its query describes. */
+#include "core/codec/frames/list.h"
 #include "core/probe/header.h"
 #include "core/runtime/names.h"
 #include "server/routes/handlers.h"
@@ -26,19 +27,38 @@ static enum image_format format_for_link(const struct image_header *source)
     return source->opaque && source->format == FORMAT_HEIC ? FORMAT_JPEG : FORMAT_PNG;
 }
 
-bool examine_asset(struct request *request, struct error *error)
+/* One that is cut off counts too, so that it is refused rather than frozen. */
+static bool is_animation(const struct image_header *header)
 {
-    const struct source *source = request->parsed.scene.stack.layers[0].image;
-    struct image_header header;
-    /* The planner reports a file that cannot be read. */
-    if (names_a_format(request) || !source->bytes ||
-        !probe_header(request->service->renderer.cache, source, &request->deadline, &header, error))
-        return true;
-    struct file_options *file = &request->parsed.scene.output.file;
-    enum image_format format = format_for_link(&header);
+    struct frame_list frames;
+    return !frames_list(header, NULL, &frames, &(struct error){0}) || frames.count > 1;
+}
+
+static void keep_format(struct scene *scene, const struct image_header *source)
+{
+    struct file_options *file = &scene->output.file;
+    const struct layer *layer = scene->stack.layers;
+    enum image_format format = format_for_link(source);
     unsigned needs =
         (file->depth == 16 ? FORMAT_HAS_16_BITS : 0) | (file->lossless ? FORMAT_HAS_LOSSLESS : 0);
     if (format_has(format, needs))
         file->format = format;
+    bool moves = scene->output.animate != CHOICE_NO && (is_animation(source) || layer->flipbook.columns);
+    if (moves && !scene->output.has_time && !format_has(file->format, FORMAT_MOVES) && file->depth == 8 &&
+        !file->colours)
+        file->format = FORMAT_APNG;
+}
+
+bool examine_asset(struct request *request, struct error *error)
+{
+    struct scene *scene = &request->parsed.scene;
+    const struct source *source = scene->stack.layers[0].image;
+    if (scene->output.animate == CHOICE_AUTOMATIC)
+        scene->output.animate = CHOICE_YES;
+    struct image_header header;
+    /* The planner reports a file that cannot be read. */
+    if (!names_a_format(request) && source->bytes &&
+        probe_header(request->service->renderer.cache, source, &request->deadline, &header, error))
+        keep_format(scene, &header);
     return true;
 }

@@ -1,6 +1,8 @@
 /* POST /v1/inspect and GET /v1/inspect/PATH. */
+#include <math.h>
 #include <string.h>
 
+#include "core/codec/frames/list.h"
 #include "core/codec/inspect.h"
 #include "server/routes/handlers.h"
 
@@ -69,13 +71,17 @@ bool perform_inspect(struct request *request, struct error *error)
 {
     const struct image_header *header = request->context;
     struct inspection found;
-    if (!image_inspect(header, &request->deadline, &found, error))
+    struct frame_list frames;
+    if (!frames_list(header, NULL, &frames, error) ||
+        !image_inspect(header, &request->deadline, &found, error))
         return false;
     const struct verdict *verdict = &verdicts[found.alpha];
     reply_header(&request->reply, "Cache-Control", "no-store");
     return reply_json(&request->reply,
-                      json_pack("{ss si si si ss ss so}", "format", format_name(header->format), "width",
-                                found.width, "height", found.height, "depth", header->depth, "alpha",
-                                verdict->name, "blend", verdict->blend, "pixels", pixel_counts(&found)),
+                      json_pack("{ss si si si si sf si ss ss so}", "format", format_name(header->format),
+                                "width", found.width, "height", found.height, "depth", header->depth,
+                                "frames", frames.count, "duration", round(frames.duration * 1e6) / 1e6,
+                                "loop", frames.loop, "alpha", verdict->name, "blend", verdict->blend,
+                                "pixels", pixel_counts(&found)),
                       error);
 }

@@ -1,5 +1,7 @@
 /* POST /v1/layout. */
-#include "core/layout/layout.h"
+#include <math.h>
+
+#include "core/animation/moment.h"
 #include "server/routes/handlers.h"
 
 static bool add_boxes(json_t *list, struct box_list boxes)
@@ -16,7 +18,8 @@ static bool add_boxes(json_t *list, struct box_list boxes)
     return true;
 }
 
-static bool reply_layout(struct request *request, const struct layout *layout, struct error *error)
+static bool reply_layout(struct request *request, const struct layout *layout, double duration,
+                         struct error *error)
 {
     json_t *list = json_array();
     if (!list || !add_boxes(list, layout->stack)) {
@@ -24,9 +27,21 @@ static bool reply_layout(struct request *request, const struct layout *layout, s
         return fail_memory(error);
     }
     return reply_json(&request->reply,
-                      json_pack("{si si so}", "width", layout->canvas.right, "height", layout->canvas.bottom,
-                                "layers", list),
+                      json_pack("{si si sf so}", "width", layout->canvas.right, "height",
+                                layout->canvas.bottom, "duration", round(duration * 1e6) / 1e6, "layers",
+                                list),
                       error);
+}
+
+static bool reply_moment(struct request *request, struct timeline timeline, struct error *error)
+{
+    struct moment_request asked = {&timeline, &request->service->renderer.limits, &request->deadline};
+    struct moment moment = {0};
+    bool done = fix_canvas(&timeline, asked.limits, asked.deadline, error) &&
+                moment_at(&asked, timeline_still_time(&timeline), &moment, error) &&
+                reply_layout(request, &moment.layout, timeline.duration, error);
+    moment_free(&moment);
+    return done;
 }
 
 bool measure_layout(struct request *request, struct error *error)
@@ -37,13 +52,10 @@ bool measure_layout(struct request *request, struct error *error)
     unscaled.output.scale = 1;
     struct account account = {.limits = &renderer->limits};
     struct probe probe;
-    struct layout layout = {0};
-    bool done = probe_scene(&(struct probe_request){scene, &account, renderer->cache, &request->deadline},
-                            &probe, error) &&
-                lay_out(&(struct layout_request){scene, &probe, &renderer->limits, &request->deadline},
-                        &layout, error) &&
-                reply_layout(request, &layout, error);
-    layout_free(&layout);
+    bool done =
+        probe_scene(&(struct probe_request){scene, &account, renderer->cache, &request->deadline, true},
+                    &probe, error) &&
+        reply_moment(request, timeline_of(scene, &probe), error);
     probe_free(&probe);
     return done;
 }

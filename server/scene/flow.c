@@ -23,16 +23,6 @@ static const struct name alignment_names[] = {{"auto", ALIGNMENT_AUTO},     {"st
                                               {"centre", ALIGNMENT_CENTER}, {"flex-start", ALIGNMENT_START},
                                               {"flex-end", ALIGNMENT_END},  {NULL, 0}};
 
-static bool read_choice(struct reader *reader, const struct key *key, json_t *value, void *field)
-{
-    bool yes;
-    if (!boolean_type.read(reader, key, value, &yes))
-        return false;
-    *(enum choice *)field = yes ? CHOICE_YES : CHOICE_NO;
-    return true;
-}
-static const struct type choice_type = {.read = read_choice, .schema = "{'type':'boolean'}"};
-
 /* The rows that need a `layout` come first. */
 enum { KEYS_OF_A_LAYOUT = 5 };
 static const struct key flow_keys[] = {

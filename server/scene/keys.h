@@ -80,6 +80,7 @@ bool scan_number(const char *text, double *number, const char **rest);
 bool scan_angle(const char *text, double *degrees, const char **rest);
 
 extern const struct type boolean_type; /* bool */
+extern const struct type choice_type;  /* enum choice */
 extern const struct type integer_type; /* int; the key may have names */
 extern const struct type number_type;  /* float or double */
 extern const struct type sigma_type;   /* double, within max-blur */

@@ -45,7 +45,7 @@ static const struct topic stack_topic = {KEYS(stack_keys), settle_stack};
 /* In the order in which they are settled. */
 static const struct topic *const topics[] = {
     &image_topic, &fill_topic, &text_topic,  &stack_topic, &qr_topic,
-    &box_topic,   &flow_topic, &looks_topic, &blend_topic,
+    &box_topic,   &flow_topic, &looks_topic, &blend_topic, &timing_topic,
 };
 
 enum { TOPIC_COUNT = sizeof topics / sizeof(void *) };

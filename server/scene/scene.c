@@ -5,6 +5,7 @@
 #include "server/scene/colour.h"
 #include "server/scene/images.h"
 #include "server/scene/layer.h"
+#include "server/scene/timing.h"
 #include "server/scene/topic.h"
 
 static const struct name blending_names[] = {{"srgb", false}, {"linear", true}, {0}};
@@ -101,6 +102,10 @@ static const struct key output_keys[] = {
     {"tonemap", &name_type, OUTPUT(tonemap), .names = tonemap_names,
      .help = "Brings light above 1 into range."},
     {"bloom", &switch_type, OUTPUT(bloom), .object = &bloom_object, .help = "Spreads bright light."},
+    {"animate", &choice_type, OUTPUT(animate),
+     .help =
+         "Every frame, in a format that can move; by default for GIF, APNG and scenes that ask for motion."},
+    {"time", &number_type, OUTPUT(time), SECONDS_FROM(0), .help = "Gives the still at this many seconds."},
 };
 const struct object output_object = {"Output", "the output", KEYS(output_keys),
                                      .defaults = &default_scene.output};
@@ -143,6 +148,7 @@ static bool read_output(struct reader *reader, const struct key *key, json_t *va
     if (output->automatic_format)
         output->file.format = FORMAT_PNG;
     output->file.quality_is_stated = has_member(value, "quality");
+    output->has_time = has_member(value, "time");
     output->has_matte = has_member(value, "matte");
     return true;
 }
@@ -165,6 +171,8 @@ static const struct key scene_keys[] = {
     {"layers", &layers_type, FIELD(struct scene, stack), .help = "From the bottom up."},
     {"canvas", &object_type, FIELD(struct scene, canvas), .object = &canvas_object,
      .help = "What the layers are drawn on."},
+    {"animation", &switch_type, FIELD(struct scene, animation), .object = &animation_object,
+     .help = "How long the scene plays, how finely and how often."},
     {"images", &images_type, .help = "Images that layers name with `ref`, each decoded once."},
     {"output", &output_type, FIELD(struct scene, output), .object = &output_object,
      .help = "The file that comes back."},

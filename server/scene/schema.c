@@ -6,6 +6,7 @@
 #include "server/scene/images.h"
 #include "server/scene/layer.h"
 #include "server/scene/scene.h"
+#include "server/scene/timing.h"
 #include "server/scene/topic.h"
 
 static json_t *quoted_json(struct reader *reader, const char *text)
@@ -152,5 +153,6 @@ void add_scene_schemas(struct reader *reader, json_t *schemas)
     add_object(reader, schemas, &layer_object);
     add_object(reader, schemas, &source_object);
     add_object(reader, schemas, &stop_object);
+    add_object(reader, schemas, &keyframe_object);
     add_object(reader, schemas, &run_object);
 }

@@ -34,7 +34,7 @@ struct topic {
 };
 
 extern const struct topic image_topic, fill_topic, text_topic, qr_topic, box_topic, flow_topic, looks_topic,
-    blend_topic;
+    timing_topic, blend_topic;
 
 /* For the schema. */
 extern const struct object run_object;
@@ -45,6 +45,7 @@ extern const struct name anchor_names[], fit_names[], filter_names[], alpha_name
 
 #define ANY_COORDINATE .min = -MAX_COORDINATE, .max = MAX_COORDINATE
 #define PIXELS_FROM(least) .min = (least), .max = MAX_COORDINATE, .unit = "px"
+#define SECONDS_FROM(least) .min = (least), .max = MAX_SECONDS, .unit = "s"
 #define FRACTION .max = 1, .unit = "%"
 /* Of the output, in pixels or percent. */
 #define SIZE_RANGE .min = 0.001, .max = MAX_COORDINATE

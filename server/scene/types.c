@@ -86,6 +86,16 @@ static bool read_boolean(struct reader *reader, const struct key *key, json_t *v
 }
 const struct type boolean_type = {.read = read_boolean, .schema = "{'type':'boolean'}"};
 
+static bool read_choice(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    bool yes;
+    if (!boolean_type.read(reader, key, value, &yes))
+        return false;
+    *(enum choice *)field = yes ? CHOICE_YES : CHOICE_NO;
+    return true;
+}
+const struct type choice_type = {.read = read_choice, .schema = "{'type':'boolean'}"};
+
 static bool read_name(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
     if (json_is_number(value))

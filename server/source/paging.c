@@ -36,7 +36,8 @@ static bool is_named_like_an_image(const char *path)
 {
     const char *dot = strrchr(path, '.');
     enum image_format format;
-    return dot && format_named(dot + 1, &format) && format_has(format, FORMAT_IS_READ);
+    return dot && format_named(dot + 1, &format) &&
+           (format_has(format, FORMAT_IS_READ) || format == FORMAT_APNG);
 }
 
 bool paging_wants_file(const struct paging *paging, const char *path)

@@ -1,4 +1,5 @@
 /* Times the blend core beside pixman: eight translucent 1920x1080 layers onto nothing, as 8-bit pixels. */
+#include <limits.h>
 #include <pixman.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -84,7 +85,7 @@ static void plan_stack(struct planner *planner, enum blend_mode mode)
 
 static double time_blendd(enum blend_mode mode, struct pool *pool)
 {
-    struct renderer renderer = {.limits = {UINT16_MAX, UINT64_MAX, UINT64_MAX, INFINITY}};
+    struct renderer renderer = {.limits = {UINT16_MAX, UINT64_MAX, UINT64_MAX, INFINITY, INT_MAX, SIZE_MAX}};
     struct deadline never = {0};
     struct error error;
     struct planner planner = {.renderer = &renderer, .scene = &default_scene, .error = &error};

@@ -165,7 +165,7 @@ END_TEST
 START_TEST(lists_of_formats_read_as_english)
 {
     struct format_list one = format_list(FORMAT_HAS_16_BITS, FORMAT_NAMES),
-                       two = format_list(FORMAT_HAS_LOSSLESS, FORMAT_EXTENSIONS),
+                       two = format_list(FORMAT_HAS_LOSSLESS | FORMAT_IS_READ, FORMAT_EXTENSIONS),
                        all = format_list(FORMAT_IS_READ, FORMAT_MEDIA_TYPES);
     ck_assert_str_eq(one.text, "\"png\"");
     ck_assert_str_eq(two.text, ".png or .webp");

@@ -176,8 +176,10 @@ START_TEST(a_later_frame_draws_only_what_changed_and_giflib_reads_it)
     struct picture before = image_shaded(200, 150, 40), after = image_shaded(200, 150, 40);
     for (int i = 0; i < 200 * 150; i += 3)
         *pixel_at(&after, i) ^= 0x40;
-    struct gif_frame frame = {
-        {&after, rect_at(7, 9, 180, 130), .previous = &before}, 256, 1, .centiseconds = 300};
+    struct gif_frame frame = {{&after, rect_at(7, 9, 180, 130), .previous = &before},
+                              .most_colours = 256,
+                              .dither = 1,
+                              .centiseconds = 300};
     g_autofree uint8_t *bytes = g_malloc(GIF_OPENING_NBYTES + gif_frame_room(180, 130) + 1);
     *gif_put_frame(gif_put_opening(bytes, 200, 150), &frame, &never, &(struct error){0}) = GIF_TRAILER;
 

@@ -7,7 +7,8 @@ enum { RIFF_HEAD_NBYTES = 12, HAS_ANIMATION = 2, HAS_EXIF = 8, HAS_PROFILE = 32 
 
 static GString *webp_file(const struct picture *picture, bool lossless, enum effort effort)
 {
-    return image_encode(picture, (struct file_options){FORMAT_WEBP, 80, lossless, effort, .depth = 8});
+    return image_encode(picture,
+                        (struct file_options){FORMAT_WEBP, 80, .lossless = lossless, effort, .depth = 8});
 }
 
 static struct picture translucent_picture(void)

@@ -23,8 +23,12 @@
 
 static const struct scene_limits scene_limits = {
     .max_scene = 1 << 16, .max_text = 1000, .max_layers = 40, .max_depth = 3, .max_blur = 40};
-static const struct render_limits render_limits = {
-    .max_side = 700, .max_pixels = 80000, .max_total_pixels = 600000, .max_work_seconds = 0.02};
+static const struct render_limits render_limits = {.max_side = 700,
+                                                   .max_pixels = 80000,
+                                                   .max_total_pixels = 600000,
+                                                   .max_work_seconds = 0.02,
+                                                   .max_frames = 12,
+                                                   .max_animation_nbytes = 1 << 20};
 static struct renderer alone, helped;
 static GPtrArray *payloads;
 

@@ -304,7 +304,8 @@ START_TEST(an_asset_and_a_body_are_inspected_alike)
 {
     SERVE("--max-pixels", "1000");
     static const char report[] =
-        "{\"format\": \"png\", \"width\": 8, \"height\": 4, \"depth\": 8, \"alpha\": \"straight\", "
+        "{\"format\": \"png\", \"width\": 8, \"height\": 4, \"depth\": 8, \"frames\": 1, \"duration\": 0.0, "
+        "\"loop\": 0, \"alpha\": \"straight\", "
         "\"blend\": \"alpha\", \"pixels\": {\"opaque\": 0, \"translucent\": 32, \"clear\": 0, "
         "\"brighter_than_alpha\": 32, \"coloured_clear\": 0}}";
     const GString *faint = solid_png(0xffffff40);

@@ -28,7 +28,8 @@ static const struct {
 
 START_TEST(a_refusal_names_its_limit_and_place)
 {
-    test_renderer.limits = (struct render_limits){2000, 2000000, 5000000, _i == 5 ? 0.01 : 10};
+    test_renderer.limits =
+        (struct render_limits){2000, 2000000, 5000000, _i == 5 ? 0.01 : 10, 1000, 64 << 20};
     struct error error = attempt_scene(text_of("{'images':{'a':'%s'},%s}",
                                                png_of(bitmap_filled(8, 8, 0, 0, 0, 0)), refusals[_i].scene))
                              .error;

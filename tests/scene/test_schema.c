@@ -36,6 +36,12 @@ static const struct home {
      {IN_LAYER("'image': 'QUJD', @"), IN_LAYER("'layers': [], 'blend': {}, @"), IN_LAYER("'text': '', @"),
       IN_LAYER("'text': '', 'size': 4096, @"), IN_LAYER("'layers': [], 'layout': 'grid', @"),
       IN_LAYER("'qr': '', @")}},
+    {"Animation", {"{'layers': [], 'animation': {@}}"}},
+    {"Frames",
+     {IN_LAYER("'image': 'QUJD', 'frames': {'columns': 4096, 'rows': 4096, @}"),
+      IN_LAYER("'image': 'QUJD', 'frames': {@}")}},
+    {"Keyframe",
+     {IN_LAYER("'text': '', 'keyframes': [{'at': 0, @}]"), IN_LAYER("'text': '', 'keyframes': [{@}]")}},
     {"Border", {IN_LAYER("'text': '', 'border': {@}")}},
     {"Run", {IN_LAYER("'text': [{'text': '', @}]")}},
     {"Crop", {IN_LAYER("'image': 'QUJD', 'crop': {@}")}},
@@ -173,7 +179,8 @@ END_TEST
 /* The pages that together specify a scene. */
 static char *read_page(void)
 {
-    static const char *const paths[] = {"docs/scenes.md", "docs/layout.md", "docs/text.md"};
+    static const char *const paths[] = {"docs/scenes.md", "docs/layout.md", "docs/animation.md",
+                                        "docs/text.md"};
     GString *pages = g_string_new("");
     for (int i = 0; i < COUNT_OF(paths); i++) {
         g_autofree char *page = NULL;

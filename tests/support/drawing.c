@@ -11,7 +11,7 @@
 #include "server/scene/parse.h"
 #include "tests/support/suite.h"
 
-struct renderer test_renderer = {.limits = {16384, 120000000, 400000000, 10}};
+struct renderer test_renderer = {.limits = {16384, 120000000, 400000000, 10, 1000, 64 << 20}};
 
 static struct arena kept;
 static pthread_mutex_t kept_lock = PTHREAD_MUTEX_INITIALIZER;

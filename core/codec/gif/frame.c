@@ -35,11 +35,12 @@ double gif_frame_seconds(int width, int height)
     return quantise_seconds(width, height) + (double)width * height * 6e-9;
 }
 
-static uint8_t *put_control(uint8_t *to, const struct gif_frame *frame, const struct palette *palette)
+static uint8_t *put_control(uint8_t *to, const struct gif_frame *frame, int clear_index)
 {
     enum { KEEP = 1 << 2, CLEAR = 2 << 2 };
-    uint8_t flags = (frame->cleared_after ? CLEAR : KEEP) | (palette->translucent_count > 0);
-    uint8_t control[CONTROL_NBYTES] = {'!', 0xf9, 4, flags, frame->centiseconds, frame->centiseconds >> 8};
+    uint8_t flags = (frame->cleared_after ? CLEAR : KEEP) | (clear_index >= 0);
+    uint8_t control[CONTROL_NBYTES] = {
+        '!', 0xf9, 4, flags, frame->centiseconds, frame->centiseconds >> 8, MAX(clear_index, 0)};
     return mempcpy(to, control, sizeof control);
 }
 
@@ -60,12 +61,17 @@ uint8_t *gif_put_frame(uint8_t *to, const struct gif_frame *frame, const struct 
     struct palette_source source = frame->source;
     source.binary_alpha = true;
     struct indexed_picture indexed;
-    if (!quantise(&source, frame->most_colours, frame->dither, deadline, &indexed, error))
+    int most_colours = MIN(frame->most_colours, MAX_PALETTE_COLOURS - frame->names_clear);
+    if (!quantise(&source, most_colours, frame->dither, deadline, &indexed, error))
         return NULL;
+    int clear_index = indexed.palette.translucent_count > 0 ? 0
+                      : frame->names_clear                  ? indexed.palette.count
+                                                            : -1;
     int bits = 1;
-    while (1 << bits < indexed.palette.count)
+    while (1 << bits < MAX(indexed.palette.count, clear_index + 1))
         bits++;
-    to = put_descriptor(put_control(to, frame, &indexed.palette), source.area, &indexed.palette, bits);
+    to = put_descriptor(put_control(to, frame, clear_index), rect_moved(source.area, frame->left, frame->top),
+                        &indexed.palette, bits);
     to = lzw_pack(to, indexed.indices, (size_t)indexed.width * indexed.height, MAX(bits, 2), deadline, error);
     buffer_release(indexed.indices);
     return to;

@@ -10,12 +10,13 @@ enum { GIF_OPENING_NBYTES = 13, GIF_TRAILER = ';' };
 uint8_t *gif_put_opening(uint8_t *to, int width, int height);
 
 struct gif_frame {
-    struct palette_source
-        source; /* Its area is the frame's place on the canvas. Alpha is always made binary. */
+    struct palette_source source; /* Alpha is always made binary. */
+    int left, top;                /* Where the source's picture lies on the canvas. */
     int most_colours;
     double dither;
     int centiseconds;
     bool cleared_after; /* Otherwise the next frame is drawn over it, and cannot make a pixel clear. */
+    bool names_clear;   /* Even if no pixel is clear, since some readers clear to a colour otherwise. */
 };
 
 /* For an area of this size: the most bytes that a frame has, the memory besides, and a rough estimate of

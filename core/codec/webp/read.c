@@ -3,12 +3,14 @@
 #include <webp/decode.h>
 
 #include "core/codec/codec.h"
+#include "core/codec/frames/list.h"
+#include "core/codec/webp/riff.h"
 
 /* libwebp cannot be interrupted, so it is given the file in pieces: at most this large, and worth on
  * average at most this many pixels. */
 enum { NBYTES_BETWEEN_CHECKS = 512 << 10, PIXELS_BETWEEN_CHECKS = 1 << 20 };
 
-enum { RIFF_HEAD_NBYTES = 12, CHUNK_HEAD_NBYTES = 8, FRAME_HEAD_NBYTES = 16, LOSSY = 1 };
+enum { LOSSY = 1 };
 
 struct span {
     const uint8_t *bytes;
@@ -45,14 +47,6 @@ static bool fail_with_status(struct error *error, VP8StatusCode status)
     return fail(error, STATUS_BAD_IMAGE, "The WebP is damaged; send an intact file.");
 }
 
-static uint32_t little_endian(const uint8_t *bytes, int nbytes)
-{
-    uint32_t value = 0;
-    while (nbytes-- > 0)
-        value = value << 8 | bytes[nbytes];
-    return value;
-}
-
 static void note_chunk(struct webp_contents *contents, const uint8_t *name, struct span body)
 {
     if (memcmp(name, "ICCP", 4) == 0 && body.nbytes <= MAX_ICC_NBYTES) {
@@ -66,16 +60,28 @@ static void note_chunk(struct webp_contents *contents, const uint8_t *name, stru
     }
 }
 
-/* libwebpdemux would allocate for every chunk, and refuses a file whose flags or later frames are wrong. */
+/*
+ * Returns the head of the chunk at *offset, or NULL past the last. Its body is as much as the file has.
+ * libwebpdemux would allocate for every chunk, and refuses a file whose flags or later frames are wrong.
+ */
+static const uint8_t *take_chunk(const struct image_header *header, size_t *offset, struct span *body)
+{
+    if (*offset + CHUNK_HEAD_NBYTES > header->nbytes)
+        return NULL;
+    const uint8_t *head = header->bytes + *offset;
+    size_t nbytes = little_endian(head + 4, 4);
+    *offset += CHUNK_HEAD_NBYTES;
+    *body = (struct span){head + CHUNK_HEAD_NBYTES, MIN(nbytes, header->nbytes - *offset)};
+    *offset += ROUND_UP(nbytes, 2);
+    return head;
+}
+
 static void walk_chunks(const struct image_header *header, struct webp_contents *contents)
 {
-    for (size_t at = RIFF_HEAD_NBYTES; at + CHUNK_HEAD_NBYTES <= header->nbytes;) {
-        const uint8_t *chunk = header->bytes + at;
-        size_t nbytes = little_endian(chunk + 4, 4);
-        at += CHUNK_HEAD_NBYTES;
-        note_chunk(contents, chunk, (struct span){header->bytes + at, MIN(nbytes, header->nbytes - at)});
-        at += ROUND_UP(nbytes, 2);
-    }
+    size_t offset = RIFF_HEAD_NBYTES;
+    struct span body;
+    for (const uint8_t *head; (head = take_chunk(header, &offset, &body));)
+        note_chunk(contents, head, body);
 }
 
 static VP8StatusCode read_contents(const struct image_header *header, struct webp_contents *contents)
@@ -145,22 +151,30 @@ static int shrink_divisor(const struct image_header *header, double wanted_scale
     return 1;
 }
 
+/* Lossless data, which alpha is too, is unpacked whole, beside its transforms and Huffman tables. */
+static size_t decoding_nbytes(int width, int height, size_t file_nbytes, bool plain)
+{
+    return (256 << 10) + (size_t)width * 128 + file_nbytes + (plain ? 0 : (size_t)width * height * 6);
+}
+
+static double decoding_seconds(int width, int height, size_t nbytes, bool plain)
+{
+    return (double)width * height * 3e-9 + (double)nbytes * (plain ? 40e-9 : 15e-9);
+}
+
 static struct decode_plan plan(const struct image_header *header, double wanted_scale)
 {
     struct webp_contents contents;
     read_contents(header, &contents);
     bool plain = header->opaque;
     int divisor = plain ? shrink_divisor(header, wanted_scale) : 1;
-    size_t pixels = (size_t)header->width * header->height;
     return (struct decode_plan){
         .scale = 1.0 / divisor,
         .width = header->width / divisor,
         .height = header->height / divisor,
         .format = PIXELS_RGBA8,
-        /* Lossless data, which alpha is too, is unpacked whole, beside its transforms and Huffman tables. */
-        .working_nbytes =
-            (256 << 10) + (size_t)header->width * 128 + header->nbytes + (plain ? 0 : pixels * 6),
-        .seconds = (double)pixels * 3e-9 + (double)contents.frame.nbytes * (plain ? 40e-9 : 15e-9),
+        .working_nbytes = decoding_nbytes(header->width, header->height, header->nbytes, plain),
+        .seconds = decoding_seconds(header->width, header->height, contents.frame.nbytes, plain),
     };
 }
 
@@ -178,23 +192,35 @@ static struct decoder *open_decoder(const struct image_header *header, const str
     return &decoder->base;
 }
 
-static bool feed(const struct webp_decoder *decoder, WebPDecoderConfig *config, struct error *error)
+static bool feed(struct span frame, size_t pixels, WebPDecoderConfig *config, const struct deadline *deadline,
+                 struct error *error)
 {
-    const struct webp_contents *contents = &decoder->contents;
     WebPIDecoder *incremental = WebPIDecode(NULL, 0, config);
     if (!incremental)
         return fail_memory(error);
-    size_t pieces = MAX(DIVIDE_UP((size_t)contents->width * contents->height, PIXELS_BETWEEN_CHECKS),
-                        DIVIDE_UP(contents->frame.nbytes, NBYTES_BETWEEN_CHECKS));
+    size_t pieces =
+        MAX(DIVIDE_UP(pixels, PIXELS_BETWEEN_CHECKS), DIVIDE_UP(frame.nbytes, NBYTES_BETWEEN_CHECKS));
     VP8StatusCode status = VP8_STATUS_SUSPENDED;
     bool in_time = true;
     for (size_t piece = 1; piece <= pieces && status == VP8_STATUS_SUSPENDED && in_time; piece++) {
-        in_time = deadline_check(decoder->deadline, error);
+        in_time = deadline_check(deadline, error);
         if (in_time)
-            status = WebPIUpdate(incremental, contents->frame.bytes, contents->frame.nbytes * piece / pieces);
+            status = WebPIUpdate(incremental, frame.bytes, frame.nbytes * piece / pieces);
     }
     WebPIDelete(incremental);
     return in_time && (status == VP8_STATUS_OK || fail_with_status(error, status));
+}
+
+/* The image's first pixel goes `offset` bytes into the picture. */
+static bool configure(WebPDecoderConfig *config, const struct picture *picture, size_t offset)
+{
+    if (!WebPInitDecoderConfig(config))
+        return false;
+    config->output.colorspace = MODE_RGBA;
+    config->output.is_external_memory = true;
+    config->output.u.RGBA = (WebPRGBABuffer){picture->pixels + offset, (int)picture->stride,
+                                             picture->stride * picture->height - offset};
+    return true;
 }
 
 static bool read_rows(struct decoder *base, const struct picture *picture, int top, int bottom,
@@ -207,16 +233,14 @@ static bool read_rows(struct decoder *base, const struct picture *picture, int t
         memset(picture->pixels, 0, nbytes);
 
     WebPDecoderConfig config;
-    if (!WebPInitDecoderConfig(&config))
+    if (!configure(&config, picture,
+                   picture->stride * contents->frame_top + 4 * (size_t)contents->frame_left))
         return fail_memory(error);
-    size_t offset = picture->stride * contents->frame_top + 4 * (size_t)contents->frame_left;
-    config.output.colorspace = MODE_RGBA;
-    config.output.is_external_memory = true;
-    config.output.u.RGBA = (WebPRGBABuffer){picture->pixels + offset, (int)picture->stride, nbytes - offset};
     config.options.use_scaling = decoder->plan->scale < 1;
     config.options.scaled_width = decoder->plan->width;
     config.options.scaled_height = decoder->plan->height;
-    return feed(decoder, &config, error);
+    return feed(contents->frame, (size_t)contents->width * contents->height, &config, decoder->deadline,
+                error);
 }
 
 static void close_decoder(struct decoder *decoder)
@@ -233,3 +257,70 @@ const struct format_reader reader_for_webp = {
     .read = read_rows,
     .close = close_decoder,
 };
+
+static VP8StatusCode note_frame(const struct image_header *header, struct span body, struct frame_list *list)
+{
+    if (body.nbytes < FRAME_HEAD_NBYTES)
+        return VP8_STATUS_BITSTREAM_ERROR;
+    struct span data = {body.bytes + FRAME_HEAD_NBYTES, body.nbytes - FRAME_HEAD_NBYTES};
+    WebPBitstreamFeatures features;
+    if (WebPGetFeatures(data.bytes, data.nbytes, &features) != VP8_STATUS_OK)
+        return VP8_STATUS_BITSTREAM_ERROR;
+    struct rect area = rect_at(2 * (int)little_endian(body.bytes, 3),
+                               2 * (int)little_endian(body.bytes + 3, 3), features.width, features.height);
+    if (area.right > header->width || area.bottom > header->height)
+        return VP8_STATUS_BITSTREAM_ERROR;
+    bool plain = features.format == LOSSY && !features.has_alpha;
+    frames_note(header, list,
+                (struct file_frame){
+                    .area = area,
+                    .seconds = little_endian(body.bytes + 12, 3) / 1000.0,
+                    .disposal = body.bytes[15] & IS_DISPOSED ? DISPOSAL_CLEAR : DISPOSAL_KEEP,
+                    .blends = !(body.bytes[15] & REPLACES),
+                    .opaque = plain,
+                    .offset = (size_t)(data.bytes - header->bytes),
+                    .nbytes = data.nbytes,
+                    .working_nbytes = decoding_nbytes(features.width, features.height, data.nbytes, plain),
+                    .work_seconds = decoding_seconds(features.width, features.height, data.nbytes, plain)});
+    return VP8_STATUS_OK;
+}
+
+/* As in browsers, the canvas is clear whatever colour the file names for it. */
+static bool walk_frames(const struct image_header *header, struct frame_list *list, struct error *error)
+{
+    size_t offset = RIFF_HEAD_NBYTES, end = CHUNK_HEAD_NBYTES + (size_t)little_endian(header->bytes + 4, 4);
+    WebPBitstreamFeatures features;
+    VP8StatusCode status = WebPGetFeatures(header->bytes, header->nbytes, &features);
+    if (status != VP8_STATUS_OK || !features.has_animation)
+        return true;
+    bool follows_frames = false;
+    struct span body;
+    for (const uint8_t *head;
+         status == VP8_STATUS_OK && offset < end && (head = take_chunk(header, &offset, &body));) {
+        bool is_frame = memcmp(head, "ANMF", 4) == 0;
+        follows_frames = !is_frame && list->count > 0;
+        if (is_frame)
+            status = body.nbytes < little_endian(head + 4, 4) ? VP8_STATUS_NOT_ENOUGH_DATA
+                                                              : note_frame(header, body, list);
+        else if (memcmp(head, "ANIM", 4) == 0 && body.nbytes >= ANIMATION_NBYTES)
+            list->loop = (int)little_endian(body.bytes + 4, 2);
+    }
+    /* A file that lacks only some of the metadata after its frames can still be played. */
+    if (status == VP8_STATUS_OK && offset < end && !follows_frames)
+        status = VP8_STATUS_NOT_ENOUGH_DATA;
+    return status == VP8_STATUS_OK || fail_with_status(error, status);
+}
+
+static bool decode_frame(const struct image_header *header, const void *context,
+                         const struct file_frame *frame, const struct picture *picture,
+                         const struct deadline *deadline, struct error *error)
+{
+    (void)context;
+    WebPDecoderConfig config;
+    if (!configure(&config, picture, 0))
+        return fail_memory(error);
+    return feed((struct span){header->bytes + frame->offset, frame->nbytes}, (size_t)rect_pixels(frame->area),
+                &config, deadline, error);
+}
+
+const struct frame_reader frame_reader_for_webp = {.walk = walk_frames, .decode = decode_frame};

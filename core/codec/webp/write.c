@@ -3,12 +3,12 @@
  * only from its progress hook, which it never calls for the alpha of a lossy picture. That plane is therefore
  * compressed here as the lossless image that it is, and the chunks are joined afterwards.
  */
-#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <webp/encode.h>
 
 #include "core/codec/confined/write.h"
+#include "core/codec/webp/riff.h"
 #include "core/runtime/buffer.h"
 
 enum {
@@ -17,8 +17,6 @@ enum {
     MOST_THOROUGH_PIXELS = 2 << 20,
     MOST_UNCONFINED_PIXELS = 4 << 20,
     HIGHEST_QUICK_QUALITY = 24,
-    RIFF_HEAD_NBYTES = 12,
-    CHUNK_HEAD_NBYTES = 8,
     LOSSLESS_HEAD_NBYTES = 5,
 };
 
@@ -217,21 +215,11 @@ static bool compress(const struct webp_encoder *encoder, WebPPicture picture, We
            (deadline_check(encoder->deadline, error) && fail_with_code(error, picture.error_code));
 }
 
-static uint8_t *put_number(uint8_t *to, size_t value, size_t nbytes)
-{
-    return mempcpy(to, &(uint32_t){htole32(value)}, nbytes);
-}
-
-static uint8_t *put_chunk_head(uint8_t *to, const char name[4], size_t nbytes)
-{
-    return put_number(mempcpy(to, name, 4), nbytes, 4);
-}
-
 /* An ALPH chunk is a byte that names its coding, and then a lossless image without its header. */
 static bool join_with_alpha(const struct encoding *encoding, const WebPMemoryWriter *colour,
                             const WebPMemoryWriter *alpha, struct encoded *file)
 {
-    enum { FEATURES_NBYTES = 10, HAS_ALPHA = 0x10, LOSSLESS_UNFILTERED = 1 };
+    enum { LOSSLESS_UNFILTERED = 1 };
     size_t skipped = RIFF_HEAD_NBYTES + CHUNK_HEAD_NBYTES + LOSSLESS_HEAD_NBYTES;
     /* libwebp pads its file to an even length, and so this is even too. */
     size_t alpha_nbytes = 1 + alpha->size - skipped;
@@ -239,9 +227,7 @@ static bool join_with_alpha(const struct encoding *encoding, const WebPMemoryWri
     uint8_t *to = encoded_allocate(file, FORMAT_WEBP, nbytes);
     if (!to)
         return false;
-    to = mempcpy(put_chunk_head(to, "RIFF", nbytes - CHUNK_HEAD_NBYTES), "WEBP", 4);
-    to = put_number(put_chunk_head(to, "VP8X", FEATURES_NBYTES), HAS_ALPHA, 4);
-    to = put_number(put_number(to, encoding->width - 1, 3), encoding->height - 1, 3);
+    to = put_features(to, nbytes, HAS_ALPHA, encoding->width, encoding->height);
     to = put_number(put_chunk_head(to, "ALPH", alpha_nbytes), LOSSLESS_UNFILTERED, 1);
     to = mempcpy(to, alpha->mem + skipped, alpha->size - skipped);
     memcpy(to, colour->mem + RIFF_HEAD_NBYTES, colour->size - RIFF_HEAD_NBYTES);

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "core/codec/colour.h"
+#include "core/codec/frames/player.h"
+#include "core/render/plan/held.h"
 
 /* Decoders are fastest in whole rows of JPEG blocks and whole bands of PNG rows. */
 enum { DECODED_ROWS_STEP = 16 };
@@ -50,6 +52,52 @@ struct node *decoder_node(struct planner *planner, const struct image_header *he
     if (plan.streams && picture_nbytes(&picture) > 2 * (size_t)BLOCK_NBYTES)
         node->block_rows = block_rows_for(node, DECODED_ROWS_STEP);
     return node;
+}
+
+struct playing {
+    struct node node;
+    const struct image_facts *facts;
+    int index;
+};
+
+static bool play_to_frame(struct node *node, struct block *block, struct error *error)
+{
+    const struct playing *playing = (struct playing *)node;
+    const struct image_facts *facts = playing->facts;
+    struct player *player =
+        player_open(&facts->header, facts->frames, &block->picture, block->deadline, error);
+    bool played = player && player_seek(player, playing->index, error);
+    player_close(player);
+    return played;
+}
+
+/* It belongs to no graph, and is finished from the start. */
+static struct node *finished_node(struct planner *planner, struct picture picture)
+{
+    struct node *node = PLANNER_NEW(planner, struct node);
+    if (node)
+        *node = (struct node){.picture = picture, .done_rows = picture.height};
+    return node;
+}
+
+struct node *played_node(struct planner *planner, const struct image_facts *facts, int index)
+{
+    static const struct node_type type = {STAGE_DECODE, true, .make = play_to_frame};
+    const struct held *held = planner->held;
+    for (int i = 0; held && i < held->played_count; i++)
+        if (held->played[i].facts == facts && held->played[i].index == index)
+            return finished_node(planner, held->played[i].picture);
+
+    const struct image_header *header = &facts->header;
+    struct playing *playing = (struct playing *)planner_add_node(
+        planner, sizeof *playing, &type, picture_shaped(PIXELS_RGBA8, header->width, header->height),
+        player_seconds(header, facts->frames, -1, index));
+    if (!playing)
+        return NULL;
+    playing->facts = facts;
+    playing->index = index;
+    playing->node.working_nbytes = player_nbytes(header, facts->frames);
+    return &playing->node;
 }
 
 struct conversion {

@@ -13,3 +13,6 @@ struct node *converter_node(struct planner *planner, const struct image_facts *f
 
 /* Once it is finished, its `translucent` says whether any pixel of `decoded` is. */
 struct node *opacity_scan_node(struct planner *planner, struct node *decoded);
+
+/* One frame of a file that has `frames`. An animation has played it already; a still plays up to it. */
+struct node *played_node(struct planner *planner, const struct image_facts *facts, int index);

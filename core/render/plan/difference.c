@@ -48,7 +48,8 @@ struct op op_of_difference(struct planner *planner, const struct layout *layout)
     planner_charge(planner, rect_pixels(area), 0);
     struct node *sides[2];
     for (int i = 0; i < 2; i++) {
-        struct op alone = op_of_canvas(planner, &(struct layout){.canvas = area, .stack = {&boxes[i], 1}});
+        struct op alone =
+            op_of_canvas(planner, &(struct layout){.canvas = area, .stack = {&boxes[i], 1}}, area);
         sides[i] = stack_node(planner, alone, PIXELS_FLOAT, (struct packing){0});
     }
     struct node *node = planner_add_node(planner, sizeof(struct comparison), &type,

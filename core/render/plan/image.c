@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/render/plan/decoding.h"
+#include "core/render/plan/held.h"
 
 /* All that a picture made from an image depends on, besides the image's bytes. It has no padding. */
 struct recipe {
@@ -43,7 +44,8 @@ static void offer_to_cache(const struct planner *planner, const struct image_fac
                            struct version *version)
 {
     const struct source *source = facts->source;
-    if (!facts->worth_caching || (is_resampled(version) && !source->digest))
+    /* The frames of an animation would only push everything else out. */
+    if (!facts->worth_caching || planner->held || (is_resampled(version) && !source->digest))
         return;
     struct cache_key key = {&version->recipe, source->bytes, sizeof version->recipe,
                             source->digest ? 0 : source->nbytes, facts->hash};
@@ -70,7 +72,8 @@ static struct node *decoder_of(struct planner *planner, const struct image_facts
 {
     if (format_has(facts->header.format, FORMAT_IS_VECTOR))
         planner_charge(planner, (double)plan.width * plan.height, 0);
-    struct node *node = decoder_node(planner, &facts->header, plan);
+    struct node *node = facts->frames ? played_node(planner, facts, recipe->frame)
+                                      : decoder_node(planner, &facts->header, plan);
     if (!node)
         return NULL;
     node->pointer = facts->source->pointer;
@@ -97,6 +100,34 @@ struct node *image_drawn(struct planner *planner, const struct image_facts *fact
     return node ? add_version(planner, facts, recipe, node) : NULL;
 }
 
+/*
+ * A larger picture will do, and RGBA for planes. But a frame must find the same version each time that it is
+ * planned, whatever others have added meanwhile.
+ */
+static bool serves(const struct planner *planner, const struct version *version, const struct recipe *wanted)
+{
+    const struct recipe *own = &version->recipe;
+    if (is_resampled(version) || own->converted != wanted->converted || own->frame != wanted->frame ||
+        own->light.linear != wanted->light.linear || own->light.unbounded != wanted->light.unbounded)
+        return false;
+    if (planner->is_common)
+        return own->kind == wanted->kind && own->scale == wanted->scale;
+    return (wanted->kind == 'y' || own->kind != 'y') && own->scale >= wanted->scale;
+}
+
+/* A vector image has a version for every size, which would add up over the frames. */
+static bool is_shared_by_frames(const struct planner *planner, const struct image_facts *facts)
+{
+    return planner->held && !facts->frames && !format_has(facts->header.format, FORMAT_IS_VECTOR);
+}
+
+static struct node *common_version(struct planner *planner, const struct image_facts *facts,
+                                   struct version_choice choice, struct recipe recipe)
+{
+    struct node *node = image_decoded(planner->held->common, facts, choice, &recipe.scale);
+    return planner_check(planner, node) ? add_version(planner, facts, recipe, node) : NULL;
+}
+
 struct node *image_decoded(struct planner *planner, const struct image_facts *facts,
                            struct version_choice choice, double *scale)
 {
@@ -104,7 +135,8 @@ struct node *image_decoded(struct planner *planner, const struct image_facts *fa
     if (!image)
         return NULL;
     const struct image_header *header = &facts->header;
-    struct decode_plan plan = decode_plan(header, MIN(choice.scale, 1));
+    struct decode_plan plan =
+        facts->frames ? (struct decode_plan){.scale = 1} : decode_plan(header, MIN(choice.scale, 1));
     if (plan.format == PIXELS_FLOAT)
         plan.light = choice.light;
     bool converted = header->model == MODEL_CMYK || (header->has_profile && !choice.as_stored);
@@ -112,18 +144,17 @@ struct node *image_decoded(struct planner *planner, const struct image_facts *fa
     bool planar = choice.only_resampled && choice.scale < plan.scale && is_planar(plan.planes) &&
                   !(converted && facts->colour.needed);
     plan.format = planar ? plan.planes : plan.format;
+    char kind = facts->frames ? 'f' : planar ? 'y' : 'p';
+    struct recipe recipe = {kind, converted, plan.light, choice.frame, *scale = plan.scale, .digest = {0}};
     for (const struct version *version = image->versions; version; version = version->next) {
-        if (!is_resampled(version) && (planar || version->recipe.kind != 'y') &&
-            version->recipe.converted == converted && version->recipe.frame == choice.frame &&
-            version->recipe.light.linear == plan.light.linear &&
-            version->recipe.light.unbounded == plan.light.unbounded && version->recipe.scale >= plan.scale) {
+        if (serves(planner, version, &recipe)) {
             *scale = version->recipe.scale;
             return version->node;
         }
     }
 
-    struct recipe recipe = {planar ? 'y' : 'p', converted,           plan.light,
-                            choice.frame,       *scale = plan.scale, .digest = {0}};
+    if (is_shared_by_frames(planner, facts))
+        return common_version(planner, facts, choice, recipe);
     struct node *node = decoder_of(planner, facts, plan, &recipe);
     if (!node)
         return NULL;

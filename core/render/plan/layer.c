@@ -1,12 +1,11 @@
 #include "core/render/plan/layer.h"
 
 #include "core/render/plan/content.h"
+#include "core/render/plan/held.h"
 #include "core/render/plan/looks.h"
+#include "core/render/plan/transform.h"
 
 static const struct colour WHITE = {1, 1, 1, 1};
-
-static void add_layers(struct planner *planner, struct box_list list, struct viewport viewport,
-                       struct ops *ops);
 
 /* Such a mode is given colour that is not multiplied by alpha. */
 static bool wants_straight_colour(const struct blend *blend)
@@ -67,8 +66,7 @@ static void add_pass_through(struct planner *planner, const struct pose *pose, s
     ops_append_faded(planner, ops, ops_of_members(planner, box, visible), coverage, box->layer->opacity);
 }
 
-/* The box, and any letters that pass it. */
-static struct rect painted_area(const struct box *box)
+struct rect painted_area(const struct box *box)
 {
     if (box->layer->kind != LAYER_TEXT)
         return box->outer;
@@ -124,10 +122,31 @@ static struct op op_with_clear_margin(struct planner *planner, const struct box 
     return op_padded(planner, op_clipped(op, area), area);
 }
 
+struct op op_of_unposed(struct planner *planner, const struct pose *pose)
+{
+    return op_with_looks(planner, pose, op_of_box(planner, pose, false), ALL_LOOKS);
+}
+
+static struct op held_or_unposed(struct planner *planner, const struct pose *pose)
+{
+    const struct held_box *held = planner->held ? &planner->held->boxes[pose->box->index] : NULL;
+    struct rect outer = pose->box->outer;
+    if (!held || op_is_empty(held->picture) || rect_width(held->outer) != rect_width(outer) ||
+        rect_height(held->outer) != rect_height(outer))
+        return op_of_unposed(planner, pose);
+    struct homography move = homography_move(outer.left - held->outer.left, outer.top - held->outer.top);
+    return op_clipped(op_transformed(planner, held->picture, move, true), pose->needed);
+}
+
+bool is_blended_as_picture(const struct layer *layer)
+{
+    return layer->isolate && blend_modes[layer->blend.mode].traits & (SKIPS_CLEAR | CLEARS_OUTSIDE);
+}
+
 static void add_blended(struct planner *planner, const struct pose *pose, struct ops *ops)
 {
     const struct layer *layer = pose->box->layer;
-    struct op op = op_with_looks(planner, pose, op_of_box(planner, pose, false), ALL_LOOKS);
+    struct op op = held_or_unposed(planner, pose);
     if (pose->kind == POSE_TURNED)
         op = op_with_clear_margin(planner, pose->box, op);
     op = op_posed(planner, op, pose, true);
@@ -146,28 +165,43 @@ static void add_layer(struct planner *planner, const struct box *box, struct vie
         return;
     if (layer->kind == LAYER_GROUP && !layer->isolate)
         add_pass_through(planner, &pose, ops);
-    else if (blend_modes[layer->blend.mode].traits & (SKIPS_CLEAR | CLEARS_OUTSIDE))
+    else if (is_blended_as_picture(layer))
         add_blended(planner, &pose, ops);
     else
         add_replacing(planner, &pose, ops);
 }
 
-static void add_layers(struct planner *planner, struct box_list list, struct viewport viewport,
-                       struct ops *ops)
+/* False if the box is not part of such a run. */
+static bool add_held_run(struct planner *planner, const struct box *box, struct rect visible, struct ops *ops)
+{
+    const struct held_box *held = planner->held ? &planner->held->boxes[box->index] : NULL;
+    for (int i = 0; held && i < held->run.count; i++)
+        ops_append(planner, ops, op_clipped(held->run.items[i], visible));
+    return held && held->is_in_run;
+}
+
+void add_layers(struct planner *planner, struct box_list list, struct viewport viewport, struct ops *ops)
 {
     for (int i = 0; i < list.count && !planner->failed; i++) {
-        add_layer(planner, &list.boxes[i], viewport, ops);
+        if (!add_held_run(planner, &list.boxes[i], viewport.visible, ops))
+            add_layer(planner, &list.boxes[i], viewport, ops);
         if (planner->failed)
             fail_at(planner->error, list.boxes[i].layer->pointer, list.boxes[i].layer->name);
     }
 }
 
-struct op op_of_canvas(struct planner *planner, const struct layout *layout)
+void add_background(struct planner *planner, struct rect area, struct ops *ops)
 {
     struct colour background = planner->scene->canvas.background;
-    struct ops ops = {0};
     if (background.a > 0)
-        ops_append(planner, &ops, op_of_colour(planner, background, layout->canvas));
-    add_layers(planner, layout->stack, (struct viewport){layout->canvas, layout->canvas}, &ops);
-    return op_padded(planner, op_of_group(ops), layout->canvas);
+        ops_append(planner, ops, op_of_colour(planner, background, area));
+}
+
+struct op op_of_canvas(struct planner *planner, const struct layout *layout, struct rect window)
+{
+    struct ops ops = {0};
+    if (!planner->held || !planner->held->boxes[layout->stack.boxes->index].is_in_run)
+        add_background(planner, window, &ops);
+    add_layers(planner, layout->stack, (struct viewport){layout->canvas, window}, &ops);
+    return op_padded(planner, op_of_group(ops), window);
 }

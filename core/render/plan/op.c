@@ -101,7 +101,7 @@ static struct op op_of_fade(struct ops ops, struct ops coverage, float amount, s
     return op;
 }
 
-static bool blends_normally(const struct op *op)
+bool op_blends_normally(const struct op *op)
 {
     return op->kind != OP_FADE && op->kind != OP_ADJUST && op->blending.blend.mode == BLEND_NORMAL;
 }
@@ -109,7 +109,7 @@ static bool blends_normally(const struct op *op)
 bool op_is_plain(const struct op *op)
 {
     const float *gain = op->blending.gain;
-    return blends_normally(op) && gain[0] == 1 && gain[1] == 1 && gain[2] == 1 && gain[3] == 1;
+    return op_blends_normally(op) && gain[0] == 1 && gain[1] == 1 && gain[2] == 1 && gain[3] == 1;
 }
 
 struct op op_clipped(struct op op, struct rect clip)
@@ -174,7 +174,7 @@ void ops_append(struct planner *planner, struct ops *ops, struct op op)
 {
     bool associative = true;
     for (int i = 0; op.kind == OP_GROUP && i < op.inner.ops.count; i++)
-        associative &= blends_normally(&op.inner.ops.items[i]);
+        associative &= op_blends_normally(&op.inner.ops.items[i]);
     (associative ? push_members : push)(planner, ops, op);
 }
 

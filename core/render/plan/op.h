@@ -63,6 +63,8 @@ static inline bool op_is_empty(struct op op)
     return rect_is_empty(op.area);
 }
 
+bool op_blends_normally(const struct op *op);
+
 /* Whether it blends normally, with no gain. */
 bool op_is_plain(const struct op *op);
 

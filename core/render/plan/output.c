@@ -10,6 +10,11 @@ bool output_changes_light(const struct output *output)
     return output->bloom.present || output->exposure != 0 || output->tonemap != TONEMAP_CLIP;
 }
 
+bool output_keeps_places(const struct output *output)
+{
+    return !output->bloom.present && !sizing_resizes(&output->sizing);
+}
+
 static struct op op_with_bloom(struct planner *planner, struct op op, const struct bloom *bloom)
 {
     op = op_flattened(planner, op);
@@ -75,11 +80,11 @@ static struct op op_on_matte(struct planner *planner, struct op op, struct colou
                       op_blending_by(op_of_colour(planner, matte, op.area), BLEND_DESTINATION_OVER));
 }
 
-struct op op_of_output(struct planner *planner, const struct layout *layout)
+struct op op_of_output(struct planner *planner, const struct layout *layout, struct rect window)
 {
     const struct output *output = &planner->scene->output;
     struct op op =
-        planner->scene->compares ? op_of_difference(planner, layout) : op_of_canvas(planner, layout);
+        planner->scene->compares ? op_of_difference(planner, layout) : op_of_canvas(planner, layout, window);
     if (output_changes_light(output))
         op = op_developed(planner, op, output);
     if (sizing_resizes(&output->sizing))

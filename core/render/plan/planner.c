@@ -53,6 +53,7 @@ struct node *planner_add_node(struct planner *planner, size_t nbytes, const stru
                           .picture = picture,
                           .block_rows = picture.height,
                           .seconds = seconds,
+                          .graph = &planner->graph,
                           .older = planner->graph.root};
     return planner->graph.root = node;
 }
@@ -72,6 +73,9 @@ bool planner_connect(struct planner *planner, struct node *reader, struct node *
         return false;
     *input = (struct input){from, sweep, top, bottom, reader->inputs};
     reader->inputs = input;
+    /* It is written only the first time, since frames are later planned again on several threads. */
+    if (from->graph != reader->graph && !from->held)
+        from->held = true;
     return true;
 }
 

@@ -15,6 +15,8 @@ struct planner {
     const struct probe *probe;
     const struct deadline *deadline;
     struct account *account;
+    const struct held *held; /* For a frame of an animation; else NULL. */
+    bool is_common;          /* It plans what those frames share. */
     struct error *error;
     bool failed;
 

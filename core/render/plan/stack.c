@@ -110,3 +110,9 @@ struct op op_flattened(struct planner *planner, struct op op)
     return op_of_node(stack_node(planner, op, PIXELS_FLOAT, (struct packing){0}), op.area.left, op.area.top,
                       TEXELS_AS_STORED, opaque);
 }
+
+bool flattening_pays(struct ops ops, struct rect area)
+{
+    return estimate_ns(ops, area) >
+           1.5 * (rect_pixels(area) * (NORMAL_PIXEL_NS + FETCHED_PIXEL_NS) + rect_height(area) * RUN_NS);
+}

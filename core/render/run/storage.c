@@ -22,6 +22,8 @@ static void forget_readers(struct graph *graph)
 static void need_inputs(const struct node *node)
 {
     for (const struct input *input = node->inputs; input; input = input->next) {
+        if (input->from->graph != node->graph)
+            continue;
         input->from->needed = true;
         input->from->reader_count++;
         input->from->reader = node;
