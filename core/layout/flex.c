@@ -59,10 +59,18 @@ static double base_height(const struct flexbox *flexbox, struct item *item)
     return preferred_height(item, item->space.size[ACROSS]);
 }
 
+/* Text in percent follows the width that its group grows to, so that width cannot start from the text's. */
+static double base_width(struct item *item)
+{
+    bool starts_empty = item->has_relative_text && item->layer->kind == LAYER_GROUP &&
+                        item->layer->grow > 0 && isnan(item->bounds[ACROSS].wanted) && !item->widths;
+    return starts_empty ? 0 : preferred_width(item, INFINITY);
+}
+
 static struct flexible flexible_of(const struct flexbox *flexbox, struct item *item)
 {
     const struct bounds *bounds = &item->bounds[flexbox->main];
-    double base = flexbox->main == ACROSS ? preferred_width(item, INFINITY) : base_height(flexbox, item);
+    double base = flexbox->main == ACROSS ? base_width(item) : base_height(flexbox, item);
     base = MAX(base, insets_of(bounds));
     item->space.size[flexbox->main] = clamped(bounds, base);
     return (struct flexible){.base = base,

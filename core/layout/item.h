@@ -79,6 +79,7 @@ struct item {
     struct layout_context *context;
     const struct item *parent; /* NULL on the canvas. */
     bool in_flow;              /* Its parent's row, column or grid places it. */
+    bool has_relative_text;    /* It is, or holds, a text whose size is in percent. */
     double border;
     double reference_width; /* The nearest width around it that does not depend on it; or NAN. */
 

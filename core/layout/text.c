@@ -16,14 +16,6 @@ void held_texts_free(struct held_text *texts)
     }
 }
 
-static bool has_relative_size(const struct text *text)
-{
-    bool relative = text->style.size_is_relative;
-    for (int i = 0; i < text->run_count; i++)
-        relative |= text->runs[i].style.size_is_relative;
-    return relative;
-}
-
 /* Shaping waits for the first measurement, since a size in percent needs the parent's width. NULL on failure.
  */
 static struct held_text *shaped(struct item *item)
@@ -32,7 +24,7 @@ static struct held_text *shaped(struct item *item)
     const struct text *text = &item->layer->text;
     if (item->text || context->failed)
         return context->failed ? NULL : item->text;
-    if (isnan(item->reference_width) && has_relative_size(text))
+    if (isnan(item->reference_width) && item->has_relative_text)
         item_refuse(item, "size", "A size in percent needs a canvas or a group with a width in pixels.");
     struct held_text *held = context_allocate(context, &context->layout->arena, sizeof *held);
     if (!held)

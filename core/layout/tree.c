@@ -32,6 +32,14 @@ bool is_collapsed(const struct item *item)
                                       (layer->kind == LAYER_QR && !*layer->qr.string));
 }
 
+static bool has_relative_size(const struct text *text)
+{
+    bool relative = text->style.size_is_relative;
+    for (int i = 0; i < text->run_count; i++)
+        relative |= text->runs[i].style.size_is_relative;
+    return relative;
+}
+
 static void gather_flow(struct item *group)
 {
     struct layout_context *context = group->context;
@@ -55,6 +63,7 @@ static void begin_item(struct layout_context *context, const struct item *parent
     item->parent = parent;
     item->in_flow = has_flow(parent) && !layer->absolute && !is_collapsed(item);
     item->reference_width = NAN;
+    item->has_relative_text = layer->kind == LAYER_TEXT && has_relative_size(&layer->text);
     /* As in a browser, a border is whole pixels, rounded down but not away. */
     if (layer->border.width > 0)
         item->border = MAX(floor(layer->border.width * context->scale + 1e-6), 1) / context->scale;
@@ -63,6 +72,8 @@ static void begin_item(struct layout_context *context, const struct item *parent
     if (layer->kind != LAYER_GROUP)
         return;
     item->group.members = members_of(context, item, layer->group, &item->group.member_count);
+    for (int i = 0; i < item->group.member_count; i++)
+        item->has_relative_text |= item->group.members[i].has_relative_text;
     if (has_flow(item) && item->group.member_count)
         gather_flow(item);
 }

@@ -220,8 +220,22 @@ START_TEST(a_mistake_in_layout_names_its_place)
 }
 END_TEST
 
+START_TEST(text_in_percent_follows_the_width_that_its_group_grows_to)
+{
+    struct bitmap drawn[2];
+    for (int i = 0; i < 2; i++)
+        drawn[i] = DRAW_LAYERS(300, 60,
+                               "{'layout':'row','width':300,'layers':[{'fill':'red','width':100},"
+                               "{'layout':'column','grow':1,'layers':[{'layout':'column','layers':[{'text':'"
+                               "Hello','size':%s}]}]}]}",
+                               i ? "20" : "'10%'");
+    expect_alike(drawn[0], drawn[1], 0, "a tenth");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, text_in_percent_follows_the_width_that_its_group_grows_to);
     tcase_add_loop_test(tests, boxes_that_touch_leave_no_seam_and_do_not_overlap, 0, 3);
     tcase_add_loop_test(tests, a_size_of_zero_draws_nothing, 0, 7);
     tcase_add_test(tests, a_hairline_keeps_a_pixel);
