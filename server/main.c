@@ -62,6 +62,18 @@ static bool run(const struct command *command, const struct settings *settings,
     return command->run(settings, arguments, error);
 }
 
+/* A URL with a password or token is refused, as it is at start-up, and so is never shown. */
+static bool print_config(const struct settings *settings, struct error *error)
+{
+    struct source_options options = settings_source_options(settings);
+    struct sources *sources = sources_create(&options, error);
+    if (!sources)
+        return false;
+    sources_free(sources);
+    settings_print(settings, stdout);
+    return true;
+}
+
 static bool dispatch(const struct command *command, const struct settings *settings,
                      const struct arguments *arguments, struct error *error)
 {
@@ -70,7 +82,7 @@ static bool dispatch(const struct command *command, const struct settings *setti
     else if (arguments->version)
         puts("blendd " BLENDD_VERSION);
     else if (arguments->print_config)
-        settings_print(settings, stdout);
+        return print_config(settings, error);
     else
         return run(command, settings, arguments, error);
     return true;

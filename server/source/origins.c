@@ -48,6 +48,11 @@ static bool read_listed(const char *text, struct origin *origin, struct error *e
     bool is_origin = read_origin(url, text, origin) == CURLUE_OK && !has_part(url, CURLUPART_PATH, "/") &&
                      !has_part(url, CURLUPART_QUERY, NULL) && !strchr(text, '*');
     curl_url_cleanup(url);
+    /* It is not repeated if it may hold a secret. */
+    if (!is_origin && strpbrk(text, "@?"))
+        return fail(error, STATUS_BAD_SCENE,
+                    "allow-origins: an origin has no user, password or query; write one like "
+                    "https://images.example.com.");
     return is_origin || fail(error, STATUS_BAD_SCENE,
                              "allow-origins: \"%.160s\" is not an origin; write one like "
                              "https://images.example.com, with no path, user or wildcard.",

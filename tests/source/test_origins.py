@@ -155,6 +155,13 @@ class Credentials(DaemonTest):
         self.serve(*MOUNT, AWS_ENDPOINT_URL=self.store.url, AWS_DEFAULT_REGION=REGION, AWS_ROLE_ARN="arn:aws:iam::1:role/a",
                    AWS_WEB_IDENTITY_TOKEN_FILE=str(self.folder / "token"))
 
+    def test_credentials_in_a_setting_are_refused_and_never_shown(self):
+        for flags in (["--mounts", "a=https://user:secret@127.0.0.1/a"], ["--mounts", "a=s3://id:secret@bucket"],
+                      ["--mounts", "a=https://127.0.0.1/?token=secret"], ["--allow-origins", "https://a:secret@127.0.0.1"]):
+            run = subprocess.run([BLENDD, "--print-config", *flags], capture_output=True)
+            self.assertEqual(run.returncode, 1)
+            self.assertNotIn(b"secret", run.stdout + run.stderr)
+
     def test_a_session_token_is_signed_and_an_unchanged_object_is_not_sent_again(self):
         self.store.secrets = {(KEY_ID, "a-session"): SECRET}
         self.serve(*MOUNT, **variables(self.store, AWS_SESSION_TOKEN="a-session"))
