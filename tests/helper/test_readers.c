@@ -201,6 +201,16 @@ START_TEST(svg_has_fonts_filters_and_data_images_but_no_files)
 }
 END_TEST
 
+START_TEST(an_svg_has_memory_for_all_its_nested_groups)
+{
+    const char *inside = "<rect width='9' height='9' fill='red'/>";
+    for (int i = 0; i < 20; i++)
+        inside = text_of("<g opacity='.999'>%s</g>", inside);
+    struct bitmap got = DRAW("{'layers':[{'image':'%s','width':1000}]}", svg_of("viewBox='0 0 9 9'", inside));
+    ck_assert_int_ge(bitmap_at(got, 9, 9)[3], 240);
+}
+END_TEST
+
 START_TEST(svg_may_be_given_as_text)
 {
     ck_assert_int_eq(DRAW("{'layers':[{'image':{'svg':' <svg/>'}}]}").width, 300);
@@ -255,6 +265,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, svg_is_drawn_at_the_size_and_in_the_part_that_is_shown, 0, 4);
     tcase_add_test(tests, an_svg_has_the_size_that_it_states);
     tcase_add_test(tests, svg_has_fonts_filters_and_data_images_but_no_files);
+    tcase_add_test(tests, an_svg_has_memory_for_all_its_nested_groups);
     tcase_add_test(tests, svg_may_be_given_as_text);
     tcase_add_test(tests, avif_keeps_alpha_and_has_a_default_quality_of_its_own);
     tcase_add_test(tests, a_large_lossless_webp_comes_back_exact_from_the_helper);

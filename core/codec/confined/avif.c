@@ -6,7 +6,7 @@ enum { DEFAULT_QUALITY = 50 };
 static struct confined_method method_of(const struct encoding *encoding)
 {
     static const struct confined_method methods[] = {
-        [EFFORT_FAST] = {8, .heap_nbytes_per_pixel = 64, .seconds_per_pixel = 200e-9},
+        [EFFORT_FAST] = {8, .heap_nbytes_per_pixel = 48, .seconds_per_pixel = 200e-9},
         [EFFORT_SMALL] = {6, .heap_nbytes_per_pixel = 64, .seconds_per_pixel = 900e-9},
     };
     struct confined_method method = methods[encoding->options.effort];

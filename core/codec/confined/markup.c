@@ -124,13 +124,18 @@ struct confined_facts estimate_svg_cost(const char *text, size_t nbytes)
     for (int i = 0; i < COUNT_OF(effects); i++)
         layers = layers || may_have(text, nbytes, effects[i]);
     size_t tags = 0;
-    for (size_t i = 0; i < nbytes; i++)
+    int depth = 0, deepest = 0;
+    for (size_t i = 0; i + 1 < nbytes; i++) {
         tags += text[i] == '<';
-    return (struct confined_facts){.heap_nbytes =
-                                       tags * TREE_NBYTES_PER_TAG + nbytes * TREE_NBYTES_PER_BYTE +
-                                       (filters || may_have(text, nbytes, "text") ? FONTS_NBYTES : 0),
-                                   .heap_nbytes_per_pixel = filters  ? 96
-                                                            : layers ? 32
-                                                                     : 8,
-                                   .nanoseconds_per_pixel = filters ? 200 : 10};
+        if (text[i] == '<')
+            depth += text[i + 1] == '/' ? -1 : text[i + 1] != '!' && text[i + 1] != '?';
+        depth -= text[i] == '/' && text[i + 1] == '>';
+        deepest = MAX(deepest, depth);
+    }
+    return (struct confined_facts){
+        .heap_nbytes = tags * TREE_NBYTES_PER_TAG + nbytes * TREE_NBYTES_PER_BYTE +
+                       (filters || may_have(text, nbytes, "text") ? FONTS_NBYTES : 0),
+        .heap_nbytes_per_pixel =
+            (uint16_t)(8 + (filters ? 88 : 0) + (layers ? 6 * CLAMP(deepest, 4, 64) : 0)),
+        .nanoseconds_per_pixel = filters ? 200 : 10};
 }

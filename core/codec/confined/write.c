@@ -11,7 +11,7 @@ static struct helper_job job_for(const struct encoding *encoding, struct confine
     size_t padded = ((size_t)encoding->width + MARGIN) * (encoding->height + MARGIN);
     return (struct helper_job){.task = TASK_ENCODE,
                                .format = encoding->options.format,
-                               .result_nbytes = 5 * padded,
+                               .result_nbytes = 6 * padded,
                                .heap_nbytes = LIBRARY_NBYTES + padded * method.heap_nbytes_per_pixel,
                                .encoding = *encoding,
                                .method = method.method,

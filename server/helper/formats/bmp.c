@@ -1,4 +1,5 @@
 /* BMP and ICO, which both hold a device-independent bitmap. stb_image reads neither runs nor icons. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -197,7 +198,7 @@ static double merit_of(struct cursor picture)
     double width = (double)(png ? take_big(&picture, 4) : take_little(&picture, 4));
     double height = (double)(png ? take_big(&picture, 4) : take_little(&picture, 4) / 2);
     take(&picture, 2);
-    return picture.overrun ? INT64_MAX : width * height * 64 + (png ? 32 : take_little(&picture, 1) % 64);
+    return picture.overrun ? INFINITY : width * height * 64 + (png ? 32 : take_little(&picture, 1) % 64);
 }
 
 static struct cursor largest_picture(const struct work *work)

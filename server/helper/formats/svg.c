@@ -192,6 +192,16 @@ static bool draw(RsvgHandle *handle, struct size size, const struct helper_job *
     return drawn;
 }
 
+/* An older librsvg would silently leave out whatever uses these. */
+static const char *missing_feature(struct markup markup)
+{
+    if (!LIBRSVG_CHECK_VERSION(2, 57, 0) && find(markup, markup.text, "<feDropShadow"))
+        return "an SVG with feDropShadow (for librsvg " LIBRSVG_VERSION ")";
+    if (!LIBRSVG_CHECK_VERSION(2, 58, 0) && find(markup, markup.text, "data:image/webp"))
+        return "an SVG with a WebP in it (for librsvg " LIBRSVG_VERSION ")";
+    return NULL;
+}
+
 static bool read_markup(const struct work *work, struct markup markup)
 {
     struct size size = work->result ? (struct size){0} : size_in_root(markup);
@@ -199,6 +209,8 @@ static bool read_markup(const struct work *work, struct markup markup)
         return describe(work, markup, size);
     if (MAX(work->job->plan.width, work->job->plan.height) > LONGEST_SURFACE)
         return unsupported(work, "an SVG that is shown more than 32,767 pixels long");
+    if (missing_feature(markup))
+        return unsupported(work, missing_feature(markup));
     GError *error = NULL;
     RsvgHandle *handle = parse(markup, &error);
     if (handle)
