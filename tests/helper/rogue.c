@@ -192,7 +192,8 @@ static bool perform(const struct work *work)
         work->answer->file_nbytes = work->job->result_nbytes + 1;
         return true;
     }
-    const char *order = strndup((const char *)work->input + ORDER_AT, work->job->input_nbytes - ORDER_AT);
+    static const char *order;
+    order = strndup((const char *)work->input + ORDER_AT, work->job->input_nbytes - ORDER_AT);
     if (is_order(order, "early "))
         fail_on_order(order + strlen("early "));
     describe(order, &work->answer->facts);
