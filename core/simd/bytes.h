@@ -55,6 +55,25 @@ INLINE uint64_t equal_bits(ubytes a, ubytes b)
 #endif
 }
 
+/* Bit i is set where lane i is not zero. */
+INLINE unsigned nonzero_lane_bits(uints value)
+{
+    return PER_ISA(_mm512_test_epi32_mask((__m512i)value, (__m512i)value),
+                   _mm256_movemask_ps((__m256)(value == 0)) ^ 0xff,
+                   _mm_movemask_ps((__m128)(value == 0)) ^ 0xf,
+                   vaddvq_u32((uint32x4_t)((uints)(value != 0) & (uints){1, 2, 4, 8})));
+}
+
+/* 64 for zero. */
+INLINE unsigned trailing_zeros(uint64_t bits)
+{
+#ifdef __BMI__
+    return _tzcnt_u64(bits);
+#else
+    return bits ? __builtin_ctzll(bits) : 64;
+#endif
+}
+
 INLINE ubytes repeat_lane(uint32_t value)
 {
     return (ubytes)(value + (uints){0});

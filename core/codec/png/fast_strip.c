@@ -1,12 +1,20 @@
 /*
  * Effort "fast". Paeth and runs of zeros, at about a nanosecond a pixel, do best on photographs and
  * renderings. Screenshots and flat art want matches, which take up to ten times as long: so a sample decides.
- * Slanted gradients have a way of their own, which is as quick as runs.
+ * A sample is too short to show how a gradient's rows repeat, so gradients are told by their look.
  */
 #include "core/codec/png/block.h"
 #include "core/codec/png/strip.h"
 
-enum { SAMPLED_SHARE = 8, FEWEST_SAMPLED_ROWS = 2, FEWEST_SAMPLED_PIXELS = 4096, ENOUGH_LITERALS = 8192 };
+enum {
+    SAMPLED_SHARE = 8,
+    FEWEST_SAMPLED_ROWS = 2,
+    FEWEST_SAMPLED_PIXELS = 4096,
+    MOST_SAMPLED_PIXELS = 8192,
+    ENOUGH_LITERALS = 8192,
+    /* A search takes about as long as this many bits do on a link of 100 Mbit/s, so it must save as many. */
+    BITS_A_SEARCH = 3,
+};
 
 /* Some rows, coded in one way as far as counting their symbols. */
 struct attempt {
@@ -31,8 +39,8 @@ static struct tokens tokens_in(uint8_t *room, size_t lines_nbytes)
 static size_t sample_nbytes(const struct scanlines *lines)
 {
     size_t rows = lines->nbytes / lines->row_nbytes, width = lines->row_nbytes / lines->pixel_nbytes;
-    size_t wanted = MAX(MAX(rows / SAMPLED_SHARE, FEWEST_SAMPLED_ROWS), FEWEST_SAMPLED_PIXELS / width);
-    return MIN(wanted, rows) * lines->row_nbytes;
+    size_t pixels = MIN(MAX(rows * width / SAMPLED_SHARE, FEWEST_SAMPLED_PIXELS), MOST_SAMPLED_PIXELS);
+    return MIN(MAX(pixels / width, FEWEST_SAMPLED_ROWS), rows) * lines->row_nbytes;
 }
 
 static size_t scratch_nbytes(const struct scanlines *lines)
@@ -49,9 +57,11 @@ static void filter_lines(const struct attempt *attempt, enum row_filter filter)
 /* Paeth goes with runs, and the other filters with matches. */
 static void tokenise(struct attempt *attempt, enum row_filter filter)
 {
-    const struct token_kernels *kernels = ISA_CHOSEN(token_kernels);
     filter_lines(attempt, filter);
-    (filter == ROW_PAETH ? kernels->find_runs : kernels->find_matches)(&attempt->lines, &attempt->tokens);
+    if (filter == ROW_PAETH)
+        ISA_CHOSEN(token_kernels)->find_runs(&attempt->lines, &attempt->tokens);
+    else
+        ISA_CHOSEN(match_kernels)->find_matches(&attempt->lines, &attempt->tokens);
 }
 
 static float bits_with(struct attempt *attempt, enum row_filter filter)
@@ -59,6 +69,14 @@ static float bits_with(struct attempt *attempt, enum row_filter filter)
     tokenise(attempt, filter);
     count_symbols(&attempt->tokens, ENOUGH_LITERALS, &attempt->histogram);
     return estimate_bits(&attempt->histogram);
+}
+
+static float cost_with_matches(struct attempt *attempt, enum row_filter filter)
+{
+    float bits = bits_with(attempt, filter);
+    size_t searches =
+        attempt->tokens.match_count + attempt->tokens.literal_count / attempt->lines.pixel_nbytes;
+    return bits + (float)(BITS_A_SEARCH * searches);
 }
 
 static size_t offset_of_middle_literal(const struct tokens *tokens)
@@ -90,42 +108,44 @@ static bool is_mostly_zeros(const struct attempt *attempt)
     return attempt->histogram.symbols[0] > 0.7 * (double)attempt->tokens.literal_count;
 }
 
-static enum row_filter choose_filter(struct attempt *sample)
+static enum row_filter choose_filter(struct attempt *sample, enum shading shading)
 {
     float run_bits = bits_with(sample, ROW_PAETH);
     filter_lines(sample, ROW_NONE);
-    if (!is_mostly_zeros(sample) && !ISA_CHOSEN(token_kernels)->matches_may_beat(&sample->lines, run_bits))
+    if (shading == UNSHADED && !is_mostly_zeros(sample) &&
+        !ISA_CHOSEN(token_kernels)->matches_may_beat(&sample->lines, run_bits))
         return ROW_PAETH;
 
     /* Unfiltered pixels gain most from the whole strip's longer history, so Up needs a lead. */
-    float plain_bits = bits_with(sample, ROW_NONE), up_bits = bits_with(sample, ROW_UP) * 1.05f;
+    float plain_bits = cost_with_matches(sample, ROW_NONE),
+          up_bits = cost_with_matches(sample, ROW_UP) * 1.05f;
     return run_bits <= MIN(plain_bits, up_bits) ? ROW_PAETH : plain_bits <= up_bits ? ROW_NONE : ROW_UP;
 }
 
-/* Whether the first lines, filtered by Paeth, have many runs, of which most go in repeats. */
-static bool starts_as_gradient(struct attempt *whole)
+/* Judges by a few rows, evenly spread. */
+static enum shading shading_of(const struct attempt *whole)
 {
-    enum { MOST_NBYTES_A_RUN = 256 };
-    struct scanlines first = whole->lines;
-    first.nbytes = sample_nbytes(&whole->lines);
-    ISA_CHOSEN(token_kernels)->find_runs(&first, &whole->tokens);
-    size_t run_count = whole->tokens.match_count;
-    if (run_count * MOST_NBYTES_A_RUN < first.nbytes)
-        return false;
-    ISA_CHOSEN(gradient_kernels)->find_repeats(&first, &whole->tokens);
-    return whole->tokens.match_count * 2 < run_count;
+    enum { SPACING = 16 };
+    struct attempt row = {whole->picture, .lines = whole->lines};
+    struct scanlines all = {.bytes = whole->lines.bytes};
+    int rows = (int)(whole->lines.nbytes / whole->lines.row_nbytes);
+    row.lines.nbytes = row.lines.row_nbytes;
+    for (int y = SPACING / 2; y < rows; y += SPACING, all.nbytes += row.lines.nbytes) {
+        row.top = whole->top + y;
+        row.lines.bytes = all.bytes + all.nbytes;
+        filter_lines(&row, ROW_PAETH);
+    }
+    return ISA_CHOSEN(token_kernels)->shading_of(&all);
 }
 
 static void tokenise_strip(struct attempt *whole, uint8_t *sample_room)
 {
-    filter_lines(whole, ROW_PAETH);
-    if (starts_as_gradient(whole)) {
-        ISA_CHOSEN(gradient_kernels)->find_repeats(&whole->lines, &whole->tokens);
+    enum shading shading = shading_of(whole);
+    tokenise(whole, shading == MOSTLY_SHADED ? ROW_NONE : ROW_PAETH);
+    if (shading == MOSTLY_SHADED)
         return;
-    }
-    ISA_CHOSEN(token_kernels)->find_runs(&whole->lines, &whole->tokens);
     struct attempt sample = sample_of(whole, sample_room);
-    enum row_filter filter = choose_filter(&sample);
+    enum row_filter filter = choose_filter(&sample, shading);
     if (filter != ROW_PAETH)
         tokenise(whole, filter);
 }

@@ -13,7 +13,7 @@ struct scanlines {
 };
 
 /* This many bytes after any scanlines may be read and written. */
-enum { SCANLINES_SLACK_NBYTES = 128 };
+enum { SCANLINES_SLACK_NBYTES = 384 };
 
 static inline size_t scanlines_room(size_t nbytes)
 {

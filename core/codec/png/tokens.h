@@ -21,20 +21,23 @@ struct tokens {
     size_t literal_count, match_count;
 };
 
+/* How much of a picture is a gentle gradient that neither its rows nor its columns follow. */
+enum shading { UNSHADED, PARTLY_SHADED, MOSTLY_SHADED };
+
 struct token_kernels {
     /* Finds only runs of zeros, at about the speed of copying. */
     void (*find_runs)(const struct scanlines *lines, struct tokens *tokens);
-    /* Finds pixels that have come before. */
-    void (*find_matches)(const struct scanlines *lines, struct tokens *tokens);
     /* Guesses, in a twentieth of its time, whether find_matches would bring unfiltered lines below `bits`. */
     bool (*matches_may_beat)(const struct scanlines *lines, float bits);
+    /* Of lines filtered by Paeth. */
+    enum shading (*shading_of)(const struct scanlines *lines);
 };
 
 ISA_DECLARE(struct token_kernels, token_kernels);
 
-struct gradient_kernels {
-    /* As find_runs, and also finds where the steps between runs repeat, as they do in a slanted gradient. */
-    void (*find_repeats)(const struct scanlines *lines, struct tokens *tokens);
+struct match_kernels {
+    /* Finds pixels that have come before. */
+    void (*find_matches)(const struct scanlines *lines, struct tokens *tokens);
 };
 
-ISA_DECLARE(struct gradient_kernels, gradient_kernels);
+ISA_DECLARE(struct match_kernels, match_kernels);

@@ -13,6 +13,7 @@ enum {
     OPENING_NBYTES = SIGNATURE_NBYTES + CHUNK_FRAME_NBYTES + IHDR_NBYTES,
     CLOSING_NBYTES = 2 * CHUNK_FRAME_NBYTES + ZLIB_TAIL_NBYTES,
     FEWEST_STRIP_ROWS = 4,
+    ENOUGH_STRIPS = 6,
     /* Decoders work on this many rows at a time. */
     ROW_GROUP = 16,
 };
@@ -50,8 +51,11 @@ static struct scanlines lines_for(const struct encoding *encoding, int rows)
 
 static int strip_rows(const struct encoding *encoding)
 {
-    int rows = (int)(coder_for(encoding)->strip_nbytes /
-                     ((size_t)encoding->width * 4 * encoding->options.depth / 8));
+    /* Each strip starts without history, so they are up to twice as long where enough are left to share. */
+    size_t row_nbytes = (size_t)encoding->width * 4 * encoding->options.depth / 8,
+           usual_nbytes = coder_for(encoding)->strip_nbytes;
+    size_t nbytes = MIN(MAX(row_nbytes * encoding->height / ENOUGH_STRIPS, usual_nbytes), 2 * usual_nbytes);
+    int rows = (int)(nbytes / row_nbytes);
     return MIN(rows >= ROW_GROUP ? rows / ROW_GROUP * ROW_GROUP : MAX(rows, FEWEST_STRIP_ROWS),
                encoding->height);
 }

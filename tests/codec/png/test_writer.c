@@ -9,7 +9,19 @@
 #include "tests/support/made_png.h"
 #include "tests/support/suite.h"
 
-enum subject { NOISE, FLAT, CLEAR, PHOTOGRAPH, LETTERS, TILES, SPECKS, SOFT_SHADOW, SUBJECT_COUNT };
+enum subject {
+    NOISE,
+    FLAT,
+    CLEAR,
+    PHOTOGRAPH,
+    LETTERS,
+    TILES,
+    SPECKS,
+    SOFT_SHADOW,
+    SLANT,
+    RINGS,
+    SUBJECT_COUNT
+};
 
 static uint16_t sample_of(enum subject subject, int x, int y, int channel, uint64_t *state)
 {
@@ -28,6 +40,10 @@ static uint16_t sample_of(enum subject subject, int x, int y, int channel, uint6
         return random_bits(&(uint64_t){x % 37 * 400 + y % 5 * 4 + channel});
     case SOFT_SHADOW:
         return channel < 3 ? 0 : (uint16_t)(65535 * exp(-pow(hypot(x - 200, y - 80) / 110, 3)));
+    case SLANT:
+        return (uint16_t)(9000 + (x * 0.866 + y * 0.5) * (channel == 0 ? 29 : channel));
+    case RINGS:
+        return (uint16_t)(9000 + hypot(x - 500, y - 70) * (30 - 10 * channel));
     case SPECKS:
         return random_bits(state) % 400 == 0 ? random_bits(state) : 0;
     default:
@@ -199,6 +215,26 @@ START_TEST(small_is_no_larger_than_libpngs_default_and_fast_is_not_far_off)
 }
 END_TEST
 
+START_TEST(a_gradient_is_about_as_small_as_zlib_makes_its_plain_rows)
+{
+    struct encoding encoding = encoding_for(1000, 64, 1, EFFORT_FAST);
+    struct picture picture = draw(_i, &encoding, 0);
+    g_autoptr(GByteArray) rows = g_byte_array_new();
+    for (int y = 0; y < picture.height; y++) {
+        g_byte_array_append(rows, &(uint8_t){ROW_NONE}, 1);
+        for (long x = 0; x < picture.width; x++)
+            g_byte_array_append(rows, picture_row(&picture, y) + 4 * x, 3);
+    }
+    uLong zlib_nbytes = compressBound(rows->len);
+    g_autofree uint8_t *deflated = g_malloc(zlib_nbytes);
+    ck_assert(compress(deflated, &zlib_nbytes, rows->data, rows->len) == Z_OK);
+
+    g_autoptr(GByteArray) file = write_png(&encoding, &picture, false);
+    ck_assert_uint_le(file->len, zlib_nbytes * 115 / 100);
+    buffer_release(picture.pixels);
+}
+END_TEST
+
 START_TEST(a_code_is_complete_and_within_its_limit_however_lopsided_the_counts)
 {
     uint64_t state = 0;
@@ -230,5 +266,6 @@ void add_tests(TCase *tests)
                         SUBJECT_COUNT);
     tcase_add_loop_test(tests, small_is_no_larger_than_libpngs_default_and_fast_is_not_far_off, 0,
                         SUBJECT_COUNT);
+    tcase_add_loop_test(tests, a_gradient_is_about_as_small_as_zlib_makes_its_plain_rows, SLANT, RINGS + 1);
     tcase_add_test(tests, a_code_is_complete_and_within_its_limit_however_lopsided_the_counts);
 }
