@@ -149,6 +149,32 @@ START_TEST(mixed_directions_are_put_in_visual_order)
 }
 END_TEST
 
+START_TEST(an_isolate_is_ordered_by_itself_and_is_neutral_outside)
+{
+    static const char *const cases[][2] = {
+        {"\u2068\u05d0\u05d1!\u2069 1 a", "\u202d!\u05d1\u05d0 1 a"},
+        {"a\u2067b \u05d0\u2069c", "\u202da\u05d0 bc"},
+        {"\u05d0\u2066b \u2067c \u05d1\u2069 d\u2069\u05d2", "\u202d\u05d2b \u05d1 c d\u05d0"},
+        {"a\u2069 \u2067b \u05d0", "\u202da \u05d0 b"},
+    };
+    expect_alike((struct text){.string = cases[_i][0], .align = ALIGN_LEFT}, 0, 0, cases[_i][1]);
+}
+END_TEST
+
+START_TEST(any_order_of_directional_controls_is_set)
+{
+    static const gunichar codes[] = {'a',    0x5d0,  '1',    ',',    '(',    ')',    0x301,
+                                     0x202b, 0x202c, 0x2066, 0x2067, 0x2068, 0x2069, 0x2069};
+    uint64_t seed = 1;
+    for (int i = 0; i < 500; i++) {
+        g_autoptr(GString) string = g_string_new("x");
+        for (int left = i % 50 ? 9 : 2000; left > 0; left--)
+            g_string_append_unichar(string, codes[random_between(&seed, 0, COUNT_OF(codes) - 1)]);
+        ck_assert(!rect_is_empty(extent_of((struct text){.string = string->str}, 0, 0).ink));
+    }
+}
+END_TEST
+
 START_TEST(a_stroke_lies_outside_the_letters_and_inside_the_box)
 {
     struct text plain = {.string = "HI", .style.size = 80, .style.fill.colour = {0, 0, 1, 0.2f}},
@@ -279,6 +305,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, text_shrinks_to_the_largest_size_that_fits);
     tcase_add_test(tests, alignment_follows_the_direction_of_the_paragraph);
     tcase_add_test(tests, mixed_directions_are_put_in_visual_order);
+    tcase_add_loop_test(tests, an_isolate_is_ordered_by_itself_and_is_neutral_outside, 0, 4);
+    tcase_add_test(tests, any_order_of_directional_controls_is_set);
     tcase_add_test(tests, a_stroke_lies_outside_the_letters_and_inside_the_box);
     tcase_add_test(tests, emoji_keep_their_colours);
     tcase_add_test(tests, fonts_are_found_however_they_are_spelled_or_else_suggested);

@@ -1,15 +1,14 @@
 #include "core/paint/text/characters.h"
 
-#include <fribidi.h>
 #include <pango/pango.h>
 
+#include "core/paint/text/bidi.h"
 #include "core/paint/text/language.h"
 
 enum {
     /* Unicode's bound for stream-safe text. Placing marks takes time quadratic in their number. */
     MAX_MARKS = 30,
     EM_SPACE = 0x2003,
-    FIRST_RIGHT_TO_LEFT = 0x590,
     /* Finding breaks cannot be interrupted, so a long paragraph is given to Pango in pieces of about this. */
     PIECE_LENGTH = 2048,
     PIECE_OVERLAP = 128,
@@ -62,36 +61,6 @@ static void find_scripts(const struct characters *paragraph)
     }
 }
 
-static bool is_all_left_to_right(const struct characters *paragraph, FriBidiParType direction)
-{
-    bool plain = !FRIBIDI_IS_RTL(direction);
-    for (int i = 0; i < paragraph->count && plain; i++)
-        plain = paragraph->codes[i] < FIRST_RIGHT_TO_LEFT;
-    return plain;
-}
-
-/* A weak `direction` gives way to the first letter, and is left as the paragraph turned out. */
-static bool find_levels(const struct characters *paragraph, FriBidiParType *direction, struct error *error)
-{
-    int count = paragraph->count;
-    if (is_all_left_to_right(paragraph, *direction))
-        return true;
-    FriBidiCharType *types = g_new(FriBidiCharType, count);
-    FriBidiBracketType *brackets = g_new(FriBidiBracketType, count);
-    FriBidiLevel *levels = g_new(FriBidiLevel, count);
-    fribidi_get_bidi_types(paragraph->codes, count, types);
-    fribidi_get_bracket_types(paragraph->codes, count, types, brackets);
-    bool ok = fribidi_get_par_embedding_levels_ex(types, brackets, count, direction, levels) != 0;
-    for (int i = 0; i < count && ok; i++) {
-        paragraph->facts[i].level = (uint8_t)levels[i];
-        paragraph->facts[i].paragraph_level = FRIBIDI_IS_RTL(*direction) != 0;
-    }
-    g_free(types);
-    g_free(brackets);
-    g_free(levels);
-    return ok || fail_memory(error);
-}
-
 /* Sets the breaks from `first` up to `end`, looking a little to either side. */
 static void find_breaks(const struct characters *paragraph, int first, int end)
 {
@@ -133,7 +102,7 @@ static bool analyse_paragraph(const struct text *text, const struct characters *
         find_breaks(paragraph, first, MIN(first + PIECE_LENGTH, paragraph->count));
     }
     add_cjk_breaks(text, paragraph);
-    return find_levels(paragraph, direction, error);
+    return bidi_find_levels(paragraph, direction, error);
 }
 
 /* A paragraph with no letter runs as the one before it did. */
