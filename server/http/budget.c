@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "core/paint/fonts.h"
 #include "core/runtime/buffer.h"
 #include "core/runtime/numbers.h"
 
@@ -85,7 +86,8 @@ enum grant budget_hold_body(struct budget *budget, size_t *held, size_t nbytes, 
 
 /*
  * Requests that overtake the head of the queue may together hold only what it leaves of the share. So the
- * head always fits once those that came before it are done, and cannot starve.
+ * head always fits once those that came before it are done, and cannot starve. Fonts take from the share too,
+ * but never keep out a request that would run alone, since nothing might come to free them.
  */
 static bool try_to_grant(struct budget *budget, struct reservation *reservation)
 {
@@ -93,8 +95,9 @@ static bool try_to_grant(struct budget *budget, struct reservation *reservation)
     const struct reservation *first = TAILQ_FIRST(&budget->queue);
     size_t nbytes = reservation->wanted_nbytes;
     bool overtakes = first && first != reservation;
-    if (usage->reserved_nbytes + nbytes > usage->work_share ||
-        (overtakes && budget->overtaken_nbytes + nbytes + first->wanted_nbytes > usage->work_share))
+    size_t share = usage->work_share - MIN(fonts_loaded_nbytes(), usage->work_share / 2);
+    if (usage->reserved_nbytes + nbytes > (usage->reserved_nbytes > 0 ? share : usage->work_share) ||
+        (overtakes && budget->overtaken_nbytes + nbytes + first->wanted_nbytes > share))
         return false;
 
     reservation->held_nbytes = nbytes;
@@ -102,7 +105,7 @@ static bool try_to_grant(struct budget *budget, struct reservation *reservation)
     usage->reserved_nbytes += nbytes;
     usage->granted_nbytes += nbytes;
     budget->overtaken_nbytes += overtakes ? nbytes : 0;
-    cache_shrink(budget->cache, usage->work_share - usage->reserved_nbytes);
+    cache_shrink(budget->cache, share - MIN(usage->reserved_nbytes, share));
     return true;
 }
 

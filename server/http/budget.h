@@ -1,6 +1,6 @@
 /*
- * The `memory` setting, in two shares: one for request bodies, and one for pixels, replies and the cache.
- * Nobody waits for the first, and nobody who has some of the second waits for more, so there is no
+ * The `memory` setting, in two shares: one for request bodies, and one for pixels, replies, fonts and the
+ * cache. Nobody waits for the first, and nobody who has some of the second waits for more, so there is no
  * deadlock. Any thread may call these.
  */
 #pragma once

@@ -1,5 +1,6 @@
 #include "server/http/metrics.h"
 
+#include "core/paint/fonts.h"
 #include "core/runtime/buffer.h"
 #include "core/simd/isa.h"
 
@@ -133,6 +134,7 @@ static void print_totals(FILE *stream, struct service *service)
         {"memory_reserved_bytes", "gauge", "Reserved for pixels and replies.", budget.reserved_nbytes},
         {"memory_granted_bytes_total", "counter", "All reservations, added up.", budget.granted_nbytes},
         {"memory_idle_bytes", "gauge", "Buffers kept for the next request.", buffers.idle_nbytes},
+        {"memory_font_bytes", "gauge", "Held by the fonts that are loaded.", fonts_loaded_nbytes()},
         {"cache_bytes", "gauge", "Held by the cache.", cache.nbytes},
         {"cache_entries", "gauge", "Values in the cache.", cache.entries},
         {"cache_hits_total", "counter", "Look-ups that found their value.", cache.hits},

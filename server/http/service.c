@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/random.h>
 
+#include "core/paint/fonts.h"
 #include "core/runtime/buffer.h"
 #include "server/http/budget.h"
 #include "server/http/build.h"
@@ -13,6 +14,7 @@ static void bound_idle_memory(const struct settings *settings)
 {
     /* Libraries take part of what requests reserve from malloc, so idle buffers must leave room for that. */
     buffers_set_limit(settings->memory / 3 * 2);
+    fonts_set_limit(settings->memory / 16);
     /* Left to itself, glibc raises both thresholds until each thread keeps tens of megabytes. */
     mallopt(M_MMAP_THRESHOLD, MAPPED_FROM_NBYTES);
     mallopt(M_TRIM_THRESHOLD, 2 * MAPPED_FROM_NBYTES);

@@ -192,8 +192,7 @@ static bool perform(const struct work *work)
         work->answer->file_nbytes = work->job->result_nbytes + 1;
         return true;
     }
-    static const char *order;
-    order = strndup((const char *)work->input + ORDER_AT, work->job->input_nbytes - ORDER_AT);
+    const char *order = strndup((const char *)work->input + ORDER_AT, work->job->input_nbytes - ORDER_AT);
     if (is_order(order, "early "))
         fail_on_order(order + strlen("early "));
     describe(order, &work->answer->facts);

@@ -8,21 +8,31 @@
 #include "tests/support/scratch.h"
 #include "tests/support/suite.h"
 
-static inline GString *renamed_font(const char *family)
+/* The caller frees it. */
+static inline char *path_of_family(const char *family, unsigned *index)
 {
     FcPattern *wanted =
         FcPatternBuild(NULL, FC_FAMILY, FcTypeString, family, FC_STYLE, FcTypeString, "Regular", NULL);
     FcPattern *font = FcFontMatch(NULL, wanted, &(FcResult){0});
-    char *path, *bytes;
-    size_t nbytes;
+    char *path;
     ck_assert(FcPatternGetString(font, FC_FILE, 0, (FcChar8 **)&path) == FcResultMatch);
+    ck_assert(FcPatternGetInteger(font, FC_INDEX, 0, (int *)index) == FcResultMatch);
+    path = g_strdup(path);
+    FcPatternDestroy(font);
+    FcPatternDestroy(wanted);
+    return path;
+}
+
+static inline GString *renamed_font(const char *family)
+{
+    g_autofree char *path = path_of_family(family, &(unsigned){0});
+    char *bytes;
+    size_t nbytes;
     ck_assert(g_file_get_contents(path, &bytes, &nbytes, NULL));
     for (char *at = bytes; (at = memmem(at, bytes + nbytes - at, "N\0o\0t\0o\0", 8));)
         *at = 'Z';
     GString *file = g_string_new_len(bytes, (gssize)nbytes);
     g_free(bytes);
-    FcPatternDestroy(font);
-    FcPatternDestroy(wanted);
     return file;
 }
 

@@ -70,37 +70,63 @@ static void set_metrics(struct face *face)
         rule_of(face->font, HB_OT_METRICS_TAG_STRIKEOUT_OFFSET, HB_OT_METRICS_TAG_STRIKEOUT_SIZE, -0.3f);
 }
 
-static bool has_table(hb_face_t *tables, const char *name)
+static hb_bool_t on_extents(hb_font_t *shaper, void *tables, hb_codepoint_t glyph,
+                            hb_glyph_extents_t *extents, void *unused)
 {
-    hb_blob_t *table = hb_face_reference_table(tables, hb_tag_from_string(name, -1));
-    bool found = hb_blob_get_length(table) > 0;
-    hb_blob_destroy(table);
-    return found;
+    (void)unused;
+    return font_tables_fetch_glyph(tables, glyph) &&
+           hb_font_get_glyph_extents(hb_font_get_parent(shaper), glyph, extents);
 }
 
-struct face *face_create(hb_face_t *tables, const struct face_style *style)
+/* HarfBuzz places marks by their extents where a font has no rule for them. */
+static hb_font_t *shaper_of(hb_font_t *font, const struct font_tables *tables)
+{
+    if (!font_tables_are_partial(tables))
+        return hb_font_reference(font);
+    hb_font_t *shaper = hb_font_create_sub_font(font);
+    hb_font_funcs_t *functions = hb_font_funcs_create();
+    hb_font_funcs_set_glyph_extents_func(functions, on_extents, NULL, NULL);
+    hb_font_set_funcs(shaper, functions, (void *)tables, NULL);
+    hb_font_funcs_destroy(functions);
+    hb_font_make_immutable(shaper);
+    return shaper;
+}
+
+static void note_kinds_of_glyph(struct face *face)
+{
+    const struct font_tables *tables = face->tables;
+    bool has_outlines = font_tables_have(tables, "glyf") || font_tables_have(tables, "CFF ") ||
+                        font_tables_have(tables, "CFF2");
+    face->has_bitmaps = hb_ot_color_has_png(tables->face);
+    face->has_layers = hb_ot_color_has_layers(tables->face);
+    face->has_unread_glyphs =
+        font_tables_have(tables, "COLR") || font_tables_have(tables, "SVG ") || !has_outlines;
+    /* This fetches the palettes, which only drawing reads. By then the file may be gone. */
+    hb_ot_color_has_palettes(tables->face);
+}
+
+struct face *face_create(const struct font_tables *tables, const struct face_style *style)
 {
     static _Atomic uint64_t serials;
-    unsigned glyph_count = hb_face_get_glyph_count(tables);
+    unsigned glyph_count = hb_face_get_glyph_count(tables->face);
     if (glyph_count == 0)
         return NULL;
     bool slants = style->font->slant != FC_SLANT_ROMAN ||
-                  (style->font->variable && (has_axis(tables, HB_OT_TAG_VAR_AXIS_ITALIC) ||
-                                             has_axis(tables, HB_OT_TAG_VAR_AXIS_SLANT)));
-    bool has_outlines = has_table(tables, "glyf") || has_table(tables, "CFF ") || has_table(tables, "CFF2");
+                  (style->font->variable && (has_axis(tables->face, HB_OT_TAG_VAR_AXIS_ITALIC) ||
+                                             has_axis(tables->face, HB_OT_TAG_VAR_AXIS_SLANT)));
     struct face *face = g_new(struct face, 1);
     *face = (struct face){
-        .font = font_in_style(tables, style),
+        .tables = tables,
+        .font = font_in_style(tables->face, style),
         .language = style->language,
         .serial = ++serials,
         .slant = style->italic && !slants ? ITALIC_SLANT : 0,
         .thickening = style->weight >= 700 && style->font->heaviest <= FC_WEIGHT_MEDIUM ? BOLD_THICKENING : 0,
-        .has_bitmaps = hb_ot_color_has_png(tables),
-        .has_layers = hb_ot_color_has_layers(tables),
-        .has_unread_glyphs = has_table(tables, "COLR") || has_table(tables, "SVG ") || !has_outlines,
         .glyph_count = glyph_count,
-        .bounds = g_malloc0_n(glyph_count, sizeof *face->bounds),
+        .bounds = g_malloc0_n(glyph_count / GLYPHS_PER_GROUP + 1, sizeof *face->bounds),
     };
+    face->shaper = shaper_of(face->font, tables);
+    note_kinds_of_glyph(face);
     set_metrics(face);
     return face;
 }
@@ -109,7 +135,10 @@ void face_free(struct face *face)
 {
     if (!face)
         return;
+    hb_font_destroy(face->shaper);
     hb_font_destroy(face->font);
+    for (unsigned i = 0; i <= face->glyph_count / GLYPHS_PER_GROUP; i++)
+        g_free((void *)face->bounds[i]);
     g_free((void *)face->bounds);
     g_free(face);
 }

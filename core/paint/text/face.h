@@ -8,6 +8,7 @@
 #include <cairo.h>
 
 #include "core/paint/text/font_file.h"
+#include "core/paint/text/tables.h"
 
 /* HarfBuzz only ever sees this size, unhinted, and its results are scaled. So a new size loads no font. */
 enum { UNITS_PER_EM = 1 << 15 };
@@ -29,8 +30,12 @@ struct rule {
     float top, thickness;
 };
 
+enum { GLYPHS_PER_GROUP = 64 };
+
 struct face {
+    const struct font_tables *tables;
     hb_font_t *font;
+    hb_font_t *shaper; /* The same for hb_shape, which measures glyphs that may not have been fetched yet. */
     hb_language_t language;
     uint64_t serial; /* No other face has had it, so it can be a key that outlives this one. */
     float ascent, descent, line_gap;
@@ -39,11 +44,12 @@ struct face {
     bool has_bitmaps, has_layers;
     bool has_unread_glyphs; /* COLR version 1, SVG or bitmaps that are not PNG. */
     unsigned glyph_count;
-    _Atomic uint64_t *bounds; /* What face_measure has found for each glyph, or 0. */
+    /* What face_measure has found for each glyph, or 0, in groups that are made when first needed. */
+    _Atomic uint64_t *_Atomic *bounds;
 };
 
-/* NULL if the tables are not those of a font. */
-struct face *face_create(hb_face_t *tables, const struct face_style *style);
+/* The tables are borrowed until the face is freed. NULL if they are not those of a font. */
+struct face *face_create(const struct font_tables *tables, const struct face_style *style);
 void face_free(struct face *face); /* Accepts NULL. */
 
 /* Whether it has a glyph for the character that can be drawn. */
@@ -54,6 +60,7 @@ struct glyph_shape {
     bool coloured;
 };
 
+/* It fetches the glyph, which may then be drawn whatever becomes of the file. */
 struct glyph_shape face_measure(const struct face *face, unsigned glyph);
 
 /* These draw at the origin, taking the context's unit for an em. */

@@ -77,7 +77,7 @@ static const struct face *search_family(const struct search *search, const struc
 {
     double passed = -1;
     for (const struct font *font; family && (font = next_font(search, family, &passed));) {
-        const struct face *face = catalog_face(search->request->catalog, font, search->request->style);
+        const struct face *face = font_holds_face(search->request->holds, font, search->request->style);
         if (face && (!search->grapheme || face_draws(face, stand_in_for(search->grapheme->characters[0]))))
             return face;
     }

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "core/paint/text/catalog.h"
+#include "core/paint/text/loaded.h"
 
 /* What one run asks for. */
 struct font_request {
-    struct catalog *catalog;
+    const struct catalog *catalog;
+    struct font_holds *holds;
     struct family_list families;
     struct face_style style;
     const struct face

@@ -1,145 +1,17 @@
 #include "core/paint/text/font_file.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <fontconfig/fcfreetype.h>
-#include <ft2build.h>
 #include <hb-ot.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <xxhash.h>
-#include FT_TRUETYPE_TABLES_H
 
-enum { START_NBYTES = 4096, MAX_FONT_NBYTES = 512 << 20, MAX_COLLECTION_FONTS = 256 };
+#include "core/paint/text/tables.h"
 
-struct contents {
-    char *bytes;
-    size_t nbytes, file_nbytes;
-};
-
-static bool read_from(int descriptor, size_t most_nbytes, struct contents *contents)
+struct font_bytes *font_file_load(const struct font_file *file)
 {
-    struct stat status;
-    if (fstat(descriptor, &status) != 0)
-        return false;
-    size_t wanted = S_ISREG(status.st_mode) ? MIN((size_t)status.st_size, most_nbytes) : 0;
-    *contents = (struct contents){g_try_malloc(wanted + 1), 0, (size_t)status.st_size};
-    ssize_t count = contents->bytes ? 1 : -1;
-    while (count > 0 && contents->nbytes < wanted) {
-        count = read(descriptor, contents->bytes + contents->nbytes, wanted - contents->nbytes);
-        contents->nbytes += (size_t)MAX(count, 0);
-    }
-    if (count < 0)
-        g_free(contents->bytes);
-    return count >= 0;
-}
-
-static bool read_contents(const char *path, size_t most_nbytes, struct contents *contents)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return false;
-    bool ok = read_from(descriptor, most_nbytes, contents);
-    close(descriptor);
-    return ok;
-}
-
-static uint64_t hash_of(const struct contents *contents, bool whole)
-{
-    return XXH3_64bits_withSeed(contents->bytes,
-                                whole ? contents->nbytes : MIN(contents->nbytes, START_NBYTES),
-                                contents->file_nbytes);
-}
-
-/* Zero past the end. */
-static uint32_t number_at(const struct contents *contents, size_t offset)
-{
-    uint32_t number = 0;
-    if (offset + sizeof number <= contents->nbytes)
-        memcpy(&number, contents->bytes + offset, sizeof number);
-    return GUINT32_FROM_BE(number);
-}
-
-static bool is_packed(const struct contents *contents)
-{
-    uint32_t tag = number_at(contents, 0);
-    return tag == HB_TAG('w', 'O', 'F', 'F') || tag == HB_TAG('w', 'O', 'F', '2');
-}
-
-static bool is_collection(const struct contents *contents)
-{
-    return number_at(contents, 0) == HB_TAG('t', 't', 'c', 'f');
-}
-
-/* HarfBuzz reads no bitmap or Type 1 fonts, though Fontconfig lists them. */
-static bool is_font(const struct contents *contents)
-{
-    uint32_t tag = number_at(contents, 0);
-    return contents->file_nbytes <= MAX_FONT_NBYTES &&
-           (tag == 0x10000 || tag == HB_TAG('O', 'T', 'T', 'O') || tag == HB_TAG('t', 'r', 'u', 'e') ||
-            is_collection(contents) || is_packed(contents));
-}
-
-static unsigned font_count(const struct contents *contents)
-{
-    return is_collection(contents) ? MIN(number_at(contents, 8), MAX_COLLECTION_FONTS) : 1;
-}
-
-/* Both libraries pass over a table that is cut short, so a file that is still being copied would draw blanks.
- */
-static bool is_whole(const struct contents *contents)
-{
-    for (size_t font = 0; font < font_count(contents); font++) {
-        size_t start = is_collection(contents) ? number_at(contents, 12 + 4 * font) : 0;
-        size_t end = start + 12 + 16 * (size_t)(number_at(contents, start + 4) >> 16);
-        if (end > contents->nbytes)
-            return false;
-        for (size_t at = start + 12; at < end; at += 16) {
-            if ((size_t)number_at(contents, at + 8) + number_at(contents, at + 12) > contents->nbytes)
-                return false;
-        }
-    }
-    return true;
-}
-
-/* FreeType unpacks a web font when it opens it, and takes the tag 0 to mean all of the result. */
-static struct contents unpacked(const struct contents *packed)
-{
-    struct contents plain = {0};
-    FT_Library library;
-    if (FT_Init_FreeType(&library) != 0)
-        return plain;
-    FT_Face face;
-    FT_ULong nbytes = 0;
-    if (FT_New_Memory_Face(library, (const FT_Byte *)packed->bytes, (FT_Long)packed->nbytes, 0, &face) == 0 &&
-        FT_Load_Sfnt_Table(face, 0, 0, NULL, &nbytes) == 0 && nbytes <= MAX_FONT_NBYTES &&
-        (plain.bytes = g_try_malloc(nbytes)) &&
-        FT_Load_Sfnt_Table(face, 0, 0, (FT_Byte *)plain.bytes, &nbytes) == 0)
-        plain.nbytes = nbytes;
-    FT_Done_FreeType(library);
-    return plain;
-}
-
-/* Takes the contents. The blob is empty unless they are a whole font. */
-static hb_blob_t *blob_of(struct contents contents)
-{
-    if (is_packed(&contents)) {
-        struct contents plain = unpacked(&contents);
-        g_free(contents.bytes);
-        contents = plain;
-    }
-    return hb_blob_create(contents.bytes, is_whole(&contents) ? (unsigned)contents.nbytes : 0,
-                          HB_MEMORY_MODE_READONLY, contents.bytes, g_free);
-}
-
-hb_blob_t *font_file_load(const struct font_file *file)
-{
-    struct contents contents;
-    if (!read_contents(file->path, MAX_FONT_NBYTES, &contents))
-        return NULL;
-    if (hash_of(&contents, file->hashed_whole) == file->hash)
-        return blob_of(contents);
-    g_free(contents.bytes);
+    struct font_bytes *bytes = font_bytes_open(file->path);
+    if (bytes && bytes->stamp == file->stamp && (file->indexed || bytes->hash == file->hash))
+        return bytes;
+    font_bytes_free(bytes);
     return NULL;
 }
 
@@ -185,36 +57,49 @@ void font_file_add(struct font_file *file, const FcPattern *pattern)
 }
 
 /* Fontconfig has described only the default instance. */
-static void add_axes(FcPattern *pattern, hb_blob_t *blob, unsigned index)
+static void add_axes(FcPattern *pattern, struct font_bytes *bytes, unsigned index)
 {
-    hb_face_t *tables = hb_face_create(blob, index);
+    struct font_tables *tables = font_tables_create(bytes, index);
     FcPatternDel(pattern, FC_VARIABLE);
-    FcPatternAddBool(pattern, FC_VARIABLE, hb_ot_var_has_data(tables));
+    FcPatternAddBool(pattern, FC_VARIABLE, hb_ot_var_has_data(tables->face));
     hb_ot_var_axis_info_t axis;
-    if (hb_ot_var_find_axis_info(tables, HB_OT_TAG_VAR_AXIS_WEIGHT, &axis)) {
+    if (hb_ot_var_find_axis_info(tables->face, HB_OT_TAG_VAR_AXIS_WEIGHT, &axis)) {
         FcRange *range = FcRangeCreateDouble(FcWeightFromOpenTypeDouble(axis.min_value),
                                              FcWeightFromOpenTypeDouble(axis.max_value));
         FcPatternDel(pattern, FC_WEIGHT);
         FcPatternAddRange(pattern, FC_WEIGHT, range);
         FcRangeDestroy(range);
     }
-    hb_face_destroy(tables);
+    font_tables_free(tables);
 }
 
-static void add_fonts(struct font_file *file, hb_blob_t *blob)
+/* With no bytes to read it is a seek, for which 0 means success. */
+static unsigned long on_read(FT_Stream stream, unsigned long offset, unsigned char *to, unsigned long nbytes)
+{
+    struct font_bytes *bytes = stream->descriptor.pointer;
+    if (nbytes == 0)
+        return offset > bytes->nbytes;
+    nbytes = MIN(nbytes, bytes->nbytes - MIN(offset, bytes->nbytes));
+    if (!font_bytes_fetch(bytes, offset, nbytes))
+        return 0;
+    memcpy(to, bytes->start + offset, nbytes);
+    return nbytes;
+}
+
+/* FreeType is given a stream, since it would map a file that it opened itself. */
+static void add_fonts(struct font_file *file, struct font_bytes *bytes)
 {
     FT_Library library;
     if (FT_Init_FreeType(&library) != 0)
         return;
-    unsigned nbytes;
-    const FT_Byte *bytes = (const FT_Byte *)hb_blob_get_data(blob, &nbytes);
-    for (unsigned i = 0; i < MIN(hb_face_count(blob), MAX_COLLECTION_FONTS); i++) {
+    for (unsigned i = 0; i < font_bytes_font_count(bytes); i++) {
+        FT_StreamRec stream = {.size = bytes->nbytes, .descriptor.pointer = bytes, .read = on_read};
         FT_Face face;
-        if (FT_New_Memory_Face(library, bytes, nbytes, i, &face) != 0)
+        if (FT_Open_Face(library, &(FT_Open_Args){.flags = FT_OPEN_STREAM, .stream = &stream}, i, &face) != 0)
             continue;
         FcPattern *pattern = FcFreeTypeQueryFace(face, (const FcChar8 *)file->path, i, NULL);
         if (pattern) {
-            add_axes(pattern, blob, i);
+            add_axes(pattern, bytes, i);
             font_file_add(file, pattern);
             FcPatternDestroy(pattern);
         }
@@ -230,48 +115,35 @@ static void clear_font(void *item)
     FcCharSetDestroy(font->characters);
 }
 
-static struct font_file *new_file(const char *path, const struct contents *contents, bool whole)
+static struct font_file *new_file(const char *path, uint64_t stamp, uint64_t hash, bool indexed)
 {
     struct font_file *file = g_new(struct font_file, 1);
-    *file = (struct font_file){g_strdup(path), hash_of(contents, whole), whole,
-                               g_array_new(FALSE, FALSE, sizeof(struct font)), .holders = 1};
+    *file = (struct font_file){
+        g_strdup(path), stamp, hash, indexed, g_array_new(FALSE, FALSE, sizeof(struct font)), .holders = 1};
     g_array_set_clear_func(file->fonts, clear_font);
     return file;
 }
 
-/* Only the start is read of a file that is no font. */
-static bool read_font(const char *path, size_t most_nbytes, struct contents *contents)
-{
-    if (!read_contents(path, START_NBYTES, contents))
-        return false;
-    bool wanted = is_font(contents);
-    if (wanted && most_nbytes == START_NBYTES)
-        return true;
-    g_free(contents->bytes);
-    errno = ENOEXEC;
-    return wanted && read_contents(path, most_nbytes, contents);
-}
-
 struct font_file *font_file_indexed(const char *path)
 {
-    struct contents start;
-    if (!read_font(path, START_NBYTES, &start))
-        return NULL;
-    struct font_file *file = new_file(path, &start, false);
-    g_free(start.bytes);
-    return file;
+    uint64_t stamp, hash;
+    return font_bytes_identify(path, &stamp, &hash) ? new_file(path, stamp, hash, true) : NULL;
 }
 
 struct font_file *font_file_read(const char *path)
 {
-    struct contents contents;
-    if (!read_font(path, MAX_FONT_NBYTES, &contents))
+    struct font_bytes *bytes = font_bytes_open(path);
+    if (!bytes)
         return NULL;
-    struct font_file *file = new_file(path, &contents, true);
-    hb_blob_t *blob = blob_of(contents);
-    add_fonts(file, blob);
-    hb_blob_destroy(blob);
-    return file;
+    struct font_file *file = new_file(path, bytes->stamp, bytes->hash, false);
+    add_fonts(file, bytes);
+    int failure = bytes->failure;
+    font_bytes_free(bytes);
+    if (failure == 0)
+        return file;
+    font_file_release(file);
+    errno = failure;
+    return NULL;
 }
 
 struct font_file *font_file_hold(struct font_file *file)

@@ -1,18 +1,16 @@
 /*
- * A font file, and what is known of its fonts without keeping its bytes. Files are read and never mapped,
- * since a mapping faults when its file is cut short. A font_file is counted, and any thread may read one.
+ * A font file, and what is known of its fonts without keeping its bytes. A font_file is counted, and any
+ * thread may read one.
  */
 #pragma once
 
 #include <fontconfig/fontconfig.h>
 #include <glib.h>
-#include <hb.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
+
+#include "core/paint/text/font_bytes.h"
 
 struct font {
-    const struct font_file *file;
+    struct font_file *file;
     unsigned index;  /* In a collection. */
     char **families; /* Ends at NULL. */
     FcCharSet *characters;
@@ -23,15 +21,15 @@ struct font {
 
 struct font_file {
     char *path;
-    uint64_t hash;
-    bool hashed_whole; /* Else only its size and its start, where the tables' checksums are. */
-    GArray *fonts;     /* Of struct font. None if it is damaged or cut short. */
+    uint64_t stamp, hash;
+    bool indexed;  /* The hash is then that of font_bytes_identify. */
+    GArray *fonts; /* Of struct font. None if it is damaged or cut short. */
     atomic_int holders;
 };
 
 /* These two return NULL, with errno set, if the file cannot be read or is no font. */
 
-/* Reads all of a file to learn its fonts. */
+/* Reads as much of a file as it takes to learn its fonts. */
 struct font_file *font_file_read(const char *path);
 
 /* For a file that Fontconfig has indexed. It has no fonts until font_file_add gives it them. */
@@ -41,5 +39,5 @@ void font_file_add(struct font_file *file, const FcPattern *pattern);
 struct font_file *font_file_hold(struct font_file *file);
 void font_file_release(void *held); /* Accepts NULL. */
 
-/* The bytes, unpacked if they are WOFF or WOFF2. NULL if the file is no longer what `file` describes. */
-hb_blob_t *font_file_load(const struct font_file *file);
+/* The caller frees them. NULL if the file is no longer what `file` describes. */
+struct font_bytes *font_file_load(const struct font_file *file);

@@ -102,6 +102,8 @@ static bool has_bitmap(const struct face *face, unsigned glyph)
 
 static struct glyph_shape measure(const struct face *face, unsigned glyph)
 {
+    if (font_tables_are_partial(face->tables) && !font_tables_fetch_glyph(face->tables, glyph))
+        return (struct glyph_shape){0};
     bool bitmap = has_bitmap(face, glyph);
     struct glyph_shape shape = bitmap ? plain_shape(face, glyph) : outline_shape(face, glyph);
     shape.coloured = bitmap;
@@ -132,11 +134,27 @@ static int to_steps(float ems, float (*rounding)(float))
     return (int)fminf(fmaxf(rounding(ems * STEPS_PER_EM), -16383), 16383);
 }
 
+static _Atomic uint64_t *bounds_of(const struct face *face, unsigned glyph)
+{
+    _Atomic uint64_t *_Atomic *slot = &face->bounds[glyph / GLYPHS_PER_GROUP];
+    _Atomic uint64_t *group = *slot;
+    if (!group) {
+        _Atomic uint64_t *fresh = g_malloc0_n(GLYPHS_PER_GROUP, sizeof *fresh);
+        if (atomic_compare_exchange_strong(slot, &group, fresh))
+            font_bytes_charge(face->tables->bytes, GLYPHS_PER_GROUP * sizeof *fresh);
+        else
+            g_free((void *)fresh);
+        group = *slot;
+    }
+    return &group[glyph % GLYPHS_PER_GROUP];
+}
+
 struct glyph_shape face_measure(const struct face *face, unsigned glyph)
 {
     if (glyph >= face->glyph_count)
         return (struct glyph_shape){0};
-    union packed_shape packed = {atomic_load_explicit(&face->bounds[glyph], memory_order_relaxed)};
+    _Atomic uint64_t *bounds = bounds_of(face, glyph);
+    union packed_shape packed = {*bounds};
     if (!packed.known) {
         struct glyph_shape shape = measure(face, glyph);
         packed = (union packed_shape){.left = to_steps(shape.left, floorf),
@@ -145,7 +163,7 @@ struct glyph_shape face_measure(const struct face *face, unsigned glyph)
                                       .known = true,
                                       .bottom = to_steps(shape.bottom, ceilf),
                                       .coloured = shape.coloured};
-        atomic_store_explicit(&face->bounds[glyph], packed.word, memory_order_relaxed);
+        *bounds = packed.word;
     }
     return (struct glyph_shape){packed.left / STEPS_PER_EM, packed.top / STEPS_PER_EM,
                                 packed.right / STEPS_PER_EM, packed.bottom / STEPS_PER_EM, packed.coloured};

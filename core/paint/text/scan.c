@@ -2,9 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <xxhash.h>
 
 /* A file's times are coarse, so one changed this lately could change again and keep them. */
 enum { SETTLING_SECONDS = 2 };
@@ -21,13 +19,6 @@ struct scan {
     GPtrArray *files;
     bool starved;
 };
-
-static uint64_t stamp_of(const struct stat *status)
-{
-    int64_t facts[] = {(int64_t)status->st_ino, status->st_size,        status->st_mtim.tv_sec,
-                       status->st_mtim.tv_nsec, status->st_ctim.tv_sec, status->st_ctim.tv_nsec};
-    return XXH3_64bits(facts, sizeof facts);
-}
 
 static void forget_file(void *item)
 {
@@ -58,12 +49,12 @@ static struct known_file read_again(struct scan *scan, const char *path, const s
     struct font_file *file = font_file_read(path);
     if (!file)
         note_failure(scan);
-    if (file && before && file->hash == before->hash) {
+    if (file && before && file->stamp == before->stamp && file->hash == before->hash) {
         font_file_release(file);
         file = font_file_hold(before);
     }
     bool settled = llabs(time(NULL) - status->st_ctim.tv_sec) >= SETTLING_SECONDS;
-    return (struct known_file){settled ? stamp_of(status) : 0, file};
+    return (struct known_file){settled ? file_stamp(status) : 0, file};
 }
 
 static void visit_file(struct scan *scan, const char *path, const struct stat *status)
@@ -72,7 +63,7 @@ static void visit_file(struct scan *scan, const char *path, const struct stat *s
         return;
     const struct known_file *before = g_hash_table_lookup(scan->scanner->known, path);
     struct known_file now = before ? *before : (struct known_file){0};
-    if (now.stamp != stamp_of(status))
+    if (now.stamp != file_stamp(status))
         now = read_again(scan, path, status, now.file);
     else if (now.file)
         font_file_hold(now.file);
@@ -116,30 +107,19 @@ static void visit(struct scan *scan, const char *path)
     free(entries);
 }
 
-static uint64_t stamp_of_folders(const GPtrArray *folders)
-{
-    uint64_t stamp = 1;
-    struct stat status;
-    for (unsigned i = 0; i < folders->len; i++)
-        stamp = stamp * 31 + (stat(folders->pdata[i], &status) == 0 ? stamp_of(&status) : 0);
-    return stamp;
-}
-
 /* Fontconfig's index saves reading a system font that is seen for the first time. */
 static void take_from_index(struct scan *scan, GHashTable *indexed, const FcPattern *pattern)
 {
     char *path;
-    struct stat status;
     if (FcPatternGetString(pattern, FC_FILE, 0, (FcChar8 **)&path) != FcResultMatch)
         return;
-    g_ptr_array_add(scan->scanner->system_paths, g_strdup(path));
-    if (!g_hash_table_contains(scan->scanner->known, path) && stat(path, &status) == 0) {
+    if (!g_hash_table_contains(scan->scanner->known, path)) {
         struct font_file *file = font_file_indexed(path);
         if (!file) {
             note_failure(scan);
             return;
         }
-        remember(scan->scanner->known, path, (struct known_file){stamp_of(&status), file});
+        remember(scan->scanner->known, path, (struct known_file){file->stamp, file});
         g_hash_table_insert(indexed, path, file);
     }
     struct font_file *file = g_hash_table_lookup(indexed, path);
@@ -152,51 +132,50 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-static void list_system_fonts(struct scan *scan, FcConfig *config)
+static GPtrArray *sorted_folders(FcConfig *config)
 {
-    struct font_scanner *scanner = scan->scanner;
-    g_ptr_array_set_size(scanner->system_folders, 0);
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
     FcStrList *folders = FcConfigGetFontDirs(config);
     for (FcChar8 *folder; folders && (folder = FcStrListNext(folders));)
-        g_ptr_array_add(scanner->system_folders, g_strdup((const char *)folder));
+        g_ptr_array_add(paths, g_strdup((const char *)folder));
     if (folders)
         FcStrListDone(folders);
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
 
-    g_ptr_array_set_size(scanner->system_paths, 0);
+/*
+ * Fontconfig is asked only once. To index a folder that has changed it maps the files, which faults if one is
+ * cut short meanwhile.
+ */
+static void read_index(struct scan *scan)
+{
+    FcConfig *config = FcInitLoadConfigAndFonts();
+    if (!config)
+        return;
     GHashTable *indexed = g_hash_table_new(g_str_hash, g_str_equal);
     const FcFontSet *fonts = FcConfigGetFonts(config, FcSetSystem);
     for (int i = 0; fonts && i < fonts->nfont; i++)
         take_from_index(scan, indexed, fonts->fonts[i]);
     g_hash_table_destroy(indexed);
-    g_ptr_array_sort(scanner->system_paths, compare_paths);
+    if (!scan->starved)
+        scan->scanner->system_folders = sorted_folders(config);
+    FcConfigDestroy(config);
 }
 
 static void visit_system_fonts(struct scan *scan)
 {
     struct font_scanner *scanner = scan->scanner;
-    /* Taken first, so that a change during the listing shows next time. The first scan knows no folders yet.
-     */
-    uint64_t stamp = stamp_of_folders(scanner->system_folders);
-    FcConfig *config = stamp != scanner->system_stamp && !scan->starved ? FcInitLoadConfigAndFonts() : NULL;
-    if (config) {
-        list_system_fonts(scan, config);
-        FcConfigDestroy(config);
-        scanner->system_stamp = scan->starved ? 0 : stamp;
-    }
-    struct stat status;
-    for (unsigned i = 0; i < scanner->system_paths->len; i++) {
-        if (stat(scanner->system_paths->pdata[i], &status) == 0)
-            visit_file(scan, scanner->system_paths->pdata[i], &status);
-    }
+    if (!scanner->system_folders && !scan->starved)
+        read_index(scan);
+    for (unsigned i = 0; scanner->system_folders && i < scanner->system_folders->len; i++)
+        visit(scan, scanner->system_folders->pdata[i]);
 }
 
 GPtrArray *scan_fonts(struct font_scanner *scanner)
 {
-    if (!scanner->known) {
+    if (!scanner->known)
         scanner->known = new_file_table();
-        scanner->system_folders = g_ptr_array_new_with_free_func(g_free);
-        scanner->system_paths = g_ptr_array_new_with_free_func(g_free);
-    }
     struct scan scan = {scanner, new_file_table(),
                         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                         g_ptr_array_new_with_free_func(font_file_release), false};

@@ -25,6 +25,7 @@ struct item {
 
 struct shaping {
     struct shaped_text *shaped;
+    struct catalog *catalog;
     const struct characters *characters;
     double parent_width;
     struct font_request *requests; /* For each run. */
@@ -42,21 +43,25 @@ static double size_of(const struct text_style *style, double parent_width)
 static bool request_fonts(const struct shaping *shaping, const struct text_style *style,
                           struct font_request *request)
 {
-    struct catalog *catalog = shaping->shaped->catalog;
-    request->catalog = catalog;
+    request->catalog = shaping->catalog;
+    request->holds = &shaping->shaped->fonts;
     request->style =
         (struct face_style){.language = language_of_tag(style->lang),
                             .weight = style->weight,
                             .optical_size = (int16_t)lround(size_of(style, shaping->parent_width)),
                             .italic = style->italic};
     return deadline_check(shaping->deadline, shaping->error) &&
-           families_listed(&catalog->families, style->font, &request->families, shaping->error) &&
+           families_listed(&shaping->catalog->families, style->font, &request->families, shaping->error) &&
            choose_main_face(request, shaping->error);
 }
 
 static void add_glyph(struct shaped_text *shaped, struct cluster *cluster, unsigned id,
                       const hb_glyph_position_t *position)
 {
+    /* A large font's glyphs are fetched now, while a change to its file can still be met by starting again.
+     */
+    if (cluster->face->tables->bytes->fetched)
+        face_measure(cluster->face, id);
     float unit = (float)shaped->runs[cluster->run].size / UNITS_PER_EM;
     struct shaped_glyph glyph = {id, cluster->advance + position->x_offset * unit,
                                  -position->y_offset * unit};
@@ -150,7 +155,7 @@ static bool shape_item(const struct shaping *shaping, const struct item *item)
     hb_buffer_set_direction(buffer, facts->level % 2 ? HB_DIRECTION_RTL : HB_DIRECTION_LTR);
     hb_buffer_set_script(buffer, hb_script_from_iso15924_tag(g_unicode_script_to_iso15924(facts->script)));
     hb_buffer_set_language(buffer, item->face->language);
-    hb_shape(item->face->font, buffer, unligated,
+    hb_shape(item->face->shaper, buffer, unligated,
              letter_spacing_at(shaping, item->first) != 0 ? COUNT_OF(unligated) : 0);
     if (!hb_buffer_allocation_successful(buffer))
         return fail_memory(shaping->error);
@@ -243,7 +248,7 @@ static struct shaped_text *new_shaped_text(const struct text *text, double size,
     struct shaped_text *shaped = g_new(struct shaped_text, 1);
     *shaped = (struct shaped_text){
         .text = text,
-        .catalog = catalog_hold_current(),
+        .fonts = font_holds_create(),
         .size = size,
         .in_flow = in_flow,
         .runs = g_new(struct shaped_run, run_count_of(text)),
@@ -259,11 +264,13 @@ static struct shaped_text *shape_with_latest_fonts(const struct text *text, bool
                                                    struct shaping *shaping)
 {
     for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
-        if (attempt > 0 && !catalog_refresh(shaping->deadline, shaping->error))
+        if ((attempt > 0 && !catalog_refresh(shaping->deadline, shaping->error)) ||
+            !(shaping->catalog = catalog_hold_current(shaping->deadline, shaping->error)))
             return NULL;
         shaping->shaped = new_shaped_text(text, size_of(&text->style, shaping->parent_width), in_flow,
                                           (unsigned)shaping->characters->count);
-        bool ok = shape_paragraphs(shaping), outdated = shaping->shaped->catalog->outdated;
+        bool ok = shape_paragraphs(shaping), outdated = !font_holds_settle(&shaping->shaped->fonts);
+        catalog_release(shaping->catalog);
         if (ok && !outdated)
             return shaping->shaped;
         shaped_text_free(shaping->shaped);
@@ -297,6 +304,6 @@ void shaped_text_free(struct shaped_text *shaped)
     g_array_unref(shaped->glyphs);
     g_array_unref(shaped->clusters);
     g_free(shaped->runs);
-    catalog_release(shaped->catalog);
+    font_holds_free(&shaped->fonts);
     g_free(shaped);
 }

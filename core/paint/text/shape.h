@@ -5,7 +5,7 @@
 #pragma once
 
 #include "core/paint/text.h"
-#include "core/paint/text/catalog.h"
+#include "core/paint/text/loaded.h"
 
 struct shaped_glyph {
     unsigned id;
@@ -32,8 +32,8 @@ struct shaped_run {
 
 struct shaped_text {
     const struct text *text;
-    struct catalog *catalog; /* Held. */
-    double size;             /* An em in pixels, before shrinking. */
+    struct font_holds fonts;
+    double size; /* An em in pixels, before shrinking. */
     bool in_flow;
     const struct face *main_face;
     struct shaped_run *runs;

@@ -211,7 +211,7 @@ static void remove_matte(void *pixels, size_t count, int depth)
 
 static bool decode(const struct work *work, const struct document *document)
 {
-    uint8_t *row = calloc((size_t)MAX(document->width, 1), 4);
+    uint8_t *row = calloc((size_t)document->width, 4);
     bool sound = read_planes(work, document, row);
     free(row);
     if (!sound)

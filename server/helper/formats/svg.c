@@ -285,7 +285,7 @@ static void warm_up(void)
              pixels, NULL);
     g_clear_object(&handle);
     /* A child could not load the converter for what Windows programs write. This one stays open. */
-    (void)iconv_open("UTF-8", "WINDOWS-1252");
+    iconv_open("UTF-8", "WINDOWS-1252");
 }
 
 void prepare_svg(const char *font_folder)
