@@ -52,21 +52,27 @@ static void set_condition(struct freshness *freshness, const struct caching_head
         freshness->condition[0] = '\0';
 }
 
+static void set_age(struct freshness *freshness, double age)
+{
+    double shared = freshness->granted.shared, left = (isinf(shared) ? 0 : shared) - age;
+    freshness->age = age;
+    freshness->lifetime = fmax(left, 0);
+    freshness->stated_lifetime = fmax(shared - age, 0);
+    freshness->browser_lifetime = fmax(freshness->granted.browser - age, 0);
+    freshness->error_lifetime = fmax(left + freshness->granted.stale_on_error, 0);
+}
+
 struct freshness freshness_from_headers(const struct caching_headers *headers, time_t now)
 {
     time_t date = headers->date ? curl_getdate(headers->date, NULL) : -1;
     date = date < 0 ? now : date;
-    double age = fmax(read_seconds(headers->age), difftime(now, date));
-    double stated = whole_lifetime(headers, date, true), left = (isinf(stated) ? 0 : stated) - age;
-
-    struct freshness freshness = {.lifetime = fmax(left, 0),
-                                  .stated_lifetime = fmax(stated - age, 0),
-                                  .browser_lifetime = fmax(whole_lifetime(headers, date, false) - age, 0),
-                                  .error_lifetime =
-                                      fmax(left + seconds_stale_on_error(headers->cache_control), 0),
+    struct freshness freshness = {.granted = {whole_lifetime(headers, date, true),
+                                              whole_lifetime(headers, date, false),
+                                              seconds_stale_on_error(headers->cache_control)},
                                   .is_private = header_find_item(headers->cache_control, "private"),
                                   .no_store = header_find_item(headers->cache_control, "no-store") ||
                                               header_find_item(headers->vary, "*")};
+    set_age(&freshness, fmax(read_seconds(headers->age), difftime(now, date)));
     set_condition(&freshness, headers);
     return freshness;
 }
@@ -84,6 +90,7 @@ void freshness_restrict(struct freshness *file, const struct freshness *redirect
 struct freshness freshness_renewed(const struct freshness *copy, const struct freshness *confirmation)
 {
     struct freshness renewed = isinf(confirmation->stated_lifetime) ? *copy : *confirmation;
+    set_age(&renewed, confirmation->age);
     renewed.received_at = confirmation->received_at;
     renewed.is_private = confirmation->is_private;
     renewed.no_store = confirmation->no_store;

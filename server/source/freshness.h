@@ -16,6 +16,12 @@ struct freshness {
     double stated_lifetime;  /* What the origin allows a shared cache; INFINITY if it does not say. */
     double browser_lifetime; /* The same without s-maxage. */
     double error_lifetime;   /* Of the copy while its origin is down, by stale-if-error (RFC 5861). */
+    /* What those follow from, by the origin's headers: its age when it came, and the lifetimes at an age of
+     * 0. */
+    double age;
+    struct {
+        double shared, browser, stale_on_error;
+    } granted;
     bool is_private, no_store;
     char condition[160]; /* The request header that asks whether the file has changed; or empty. */
 };

@@ -320,6 +320,18 @@ START_TEST(a_stale_copy_is_confirmed_or_replaced)
 }
 END_TEST
 
+START_TEST(a_bare_304_renews_the_whole_lifetime)
+{
+    site_serve(listed, "/file", "200 OK\r\nETag: \"1\"\r\nCache-Control: max-age=9999\r\nAge: 9999", red,
+               SITE_PROMPT);
+    expect_bytes(url("/file"), red);
+    site_serve(listed, "/file", "304 Not Modified", NULL, SITE_PROMPT);
+    expect_bytes(url("/file"), red);
+    expect_bytes(url("/file"), red);
+    ck_assert_int_eq(site_hits(listed), 2);
+}
+END_TEST
+
 START_TEST(a_body_that_may_have_been_cut_off_is_not_kept)
 {
     site_serve(listed, "/file", "200 OK\r\nCache-Control: max-age=9999\r\nETag: \"1\"", red, SITE_UNFRAMED);
@@ -543,6 +555,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_stalled_fetch_ends_with_its_request, 0, 2);
     tcase_add_loop_test(tests, a_url_is_kept_only_as_every_hop_allows, 0, COUNT_OF(cachings));
     tcase_add_test(tests, a_stale_copy_is_confirmed_or_replaced);
+    tcase_add_test(tests, a_bare_304_renews_the_whole_lifetime);
     tcase_add_test(tests, a_body_that_may_have_been_cut_off_is_not_kept);
     tcase_add_test(tests, a_content_encoding_that_is_no_compression_is_ignored);
     tcase_add_loop_test(tests, a_compressed_file_is_read_if_it_is_whole_and_within_the_limit, 0, 6);
