@@ -7,16 +7,23 @@ static const double QR_PIXEL_SECONDS = 0.1e-9;
 struct qr_node {
     struct node node;
     const struct qr_symbol *symbol;
-    int left, top, module_pixels; /* The picture's corner, from the symbol's. */
+    int left, top; /* The picture's corner, from the symbol's. */
+    int side;      /* Of the symbol, in pixels: a multiple of its modules, or fewer than those. */
     uint32_t dark;
 };
+
+static int module_at(const struct qr_node *qr, int pixel)
+{
+    return (2 * pixel + 1) * qr->symbol->side / (2 * qr->side);
+}
 
 static void draw_row(const struct qr_node *qr, int module_row, uint32_t *pixels)
 {
     const uint8_t *modules = qr->symbol->dark + module_row * qr->symbol->side;
+    int module_pixels = MAX(qr->side / qr->symbol->side, 1);
     for (int x = 0, width = qr->node.picture.width; x < width;) {
-        int column = (qr->left + x) / qr->module_pixels,
-            end = MIN((column + 1) * qr->module_pixels - qr->left, width);
+        int column = module_at(qr, qr->left + x),
+            end = MIN(x + module_pixels - (qr->left + x) % module_pixels, width);
         for (uint32_t pixel = modules[column] ? qr->dark : 0; x < end; x++)
             pixels[x] = pixel;
     }
@@ -28,8 +35,9 @@ static bool draw_rows(struct node *node, struct block *block, struct error *erro
     const struct qr_node *qr = (const struct qr_node *)node;
     for (int y = block->top; y < block->bottom; y++) {
         uint8_t *row = picture_row(&block->picture, y);
-        if (y == block->top || (qr->top + y) % qr->module_pixels == 0)
-            draw_row(qr, (qr->top + y) / qr->module_pixels, (uint32_t *)row);
+        int module_row = module_at(qr, qr->top + y);
+        if (y == block->top || module_row != module_at(qr, qr->top + y - 1))
+            draw_row(qr, module_row, (uint32_t *)row);
         else
             memcpy(row, picture_row(&block->picture, y - 1), 4 * (size_t)block->picture.width);
     }
@@ -59,7 +67,7 @@ struct op op_of_qr(struct planner *planner, const struct box *box, struct rect v
     qr->symbol = box->qr.symbol;
     qr->left = area.left - whole.left;
     qr->top = area.top - whole.top;
-    qr->module_pixels = rect_width(whole) / qr->symbol->side;
+    qr->side = rect_width(whole);
     qr->dark = pixel_of(box->layer->qr.colour);
     qr->node.block_rows = block_rows_for(&qr->node, 1);
     enum texels texels = TEXELS_TIMES_ALPHA | (planner->scene->canvas.linear ? TEXELS_LINEARISED : 0);
