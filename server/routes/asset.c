@@ -39,8 +39,8 @@ static void keep_format(struct scene *scene, const struct image_header *source)
     struct file_options *file = &scene->output.file;
     const struct layer *layer = scene->stack.layers;
     enum image_format format = format_for_link(source);
-    unsigned needs =
-        (file->depth == 16 ? FORMAT_HAS_16_BITS : 0) | (file->lossless ? FORMAT_HAS_LOSSLESS : 0);
+    unsigned needs = (file->depth == 16 ? FORMAT_HAS_16_BITS : 0) |
+                     (file->lossless ? FORMAT_HAS_LOSSLESS : 0) | (file->colours ? FORMAT_HAS_PALETTE : 0);
     if (format_has(format, needs))
         file->format = format;
     bool moves = scene->output.animate != CHOICE_NO && (is_animation(source) || layer->flipbook.columns);

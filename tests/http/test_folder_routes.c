@@ -286,6 +286,7 @@ START_TEST(a_link_keeps_its_sources_format_and_names_a_wrong_key)
                                            {"landscape.jpg?w=9&format=png", "image/png"},
                                            {"landscape.jpg?w=9&depth=16", "image/png"},
                                            {"landscape.jpg?w=9&lossless=true", "image/png"},
+                                           {"landscape.jpg?w=9&colors=16", "image/png"},
                                            {"logo.png?q=50", "image/png"}};
     for (int i = 0; i < COUNT_OF(types); i++) {
         g_autofree char *target = g_strconcat("/v1/assets/", types[i][0], NULL);
