@@ -54,6 +54,16 @@ START_TEST(links_and_inspection_take_the_confined_formats)
 }
 END_TEST
 
+START_TEST(one_small_file_reserves_one_helper_however_many_threads_there_are)
+{
+    struct daemon server =
+        DAEMON_START("--assets", "tests/helper/files/quarters", "--threads", "16", "--memory", "256M");
+    expect_type(daemon_get(&server, "/v1/assets/turned.avif", NULL), "image/avif");
+    expect_type(daemon_get(&server, "/v1/assets/lossy.jxl", NULL), "image/png");
+    daemon_stop(&server);
+}
+END_TEST
+
 START_TEST(without_its_helper_blendd_says_what_is_missing)
 {
     shell_expect("mkdir alone; cp \"$(command -v blendd)\" alone\n"
@@ -69,5 +79,6 @@ void add_tests(TCase *tests)
     tcase_add_checked_fixture(tests, scratch_create, scratch_remove);
     tcase_add_test(tests, an_asset_needs_the_helper_only_once);
     tcase_add_test(tests, links_and_inspection_take_the_confined_formats);
+    tcase_add_test(tests, one_small_file_reserves_one_helper_however_many_threads_there_are);
     tcase_add_test(tests, without_its_helper_blendd_says_what_is_missing);
 }

@@ -65,7 +65,7 @@ static size_t shared_nbytes(const struct graph *graph)
 
 size_t storage_plan(struct graph *graph)
 {
-    size_t nbytes = 0, brief_nbytes = 0;
+    size_t nbytes = 0, brief_nbytes = 0, all_brief_nbytes = 0;
     forget_readers(graph);
     EACH_NODE (node, graph) {
         if (!node->needed)
@@ -78,12 +78,15 @@ size_t storage_plan(struct graph *graph)
         if (node->key.label)
             nbytes += buffer_footprint(stored_nbytes(node)) + buffer_footprint(node->key.content_nbytes);
         /* A node of one block begins and ends in one go, so each worker has one open at most. */
-        if (node->block_rows >= node->picture.height && node != graph->root)
+        if (node->block_rows >= node->picture.height && node != graph->root) {
             brief_nbytes = MAX(brief_nbytes, node->working_nbytes);
-        else
+            all_brief_nbytes += node->working_nbytes;
+        } else {
             nbytes += node->working_nbytes;
+        }
     }
-    return nbytes + brief_nbytes * graph->workers + buffer_footprint(shared_nbytes(graph));
+    return nbytes + MIN(brief_nbytes * graph->workers, all_brief_nbytes) +
+           buffer_footprint(shared_nbytes(graph));
 }
 
 static void let_go_of_entries(struct graph *graph)
