@@ -80,6 +80,23 @@ class Gallery(PageTest):
         self.assert_fits_a_phone()
         self.assertLess(rectangle("#stage")["bottom"], 720)
 
+    def test_channels_the_sheet_of_blends_and_a_difference_are_the_daemons(self):
+        put_asset("hidden.png", png(lambda x, y: [200, 100, 0, 0] if x < 3 else GREEN))
+        open_gallery("asset=hidden.png")
+        for channel, colour in [("rgb", [200, 100, 0, 255]), ("g", [100, 100, 100, 255]), ("a", [0, 0, 0, 255]), ("rgba", CLEAR)]:
+            click(f"#channel [value={channel}]")
+            self.assertEqual(pixel(0, 0), colour)
+        click("#modes [value=difference]")
+        page.wait_for("#asset-dialog[open] [type=search]").send_keys("deep/spark")
+        click("#asset-dialog [title='fx/Deep/Spark.png']")
+        page.until(lambda: page.texts("#remark") == ["30 pixels differ"])
+        self.assertEqual([pixel(0, 0), pixel(3, 0)], [WHITE, [0, 0, 0, 255]])
+        click("#modes [value=blends]")
+        page.settle()
+        with get("v1/preview/hidden.png") as reply:
+            width = int.from_bytes(reply.read()[16:20])
+        self.assertEqual(page.run("return document.getElementById('picture').naturalWidth"), width)
+
     def test_a_changed_file_shows_by_itself(self):
         self.refusals = [404]
         put_asset("live/a.png", png(RED))

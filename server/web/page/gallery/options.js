@@ -89,12 +89,11 @@ export function optionFields() {
   if (view.show === "difference" && compares(view)) return comparisonFields();
   const keys = layerKeys("image");
   const isSheet = view.show === "blends";
-  const channels = { enum: [DEFAULTS.channel, ...usualNames(keys.channel ?? {})], default: DEFAULTS.channel };
   return [
     headingField("options", "Look"),
     ...(isSheet
       ? []
-      : [field("channel", strip, channels, { className: "stacked" }), field("blend", menu, keys.blend)]),
+      : [field("channel", strip, keys.channel, { className: "stacked" }), field("blend", menu, keys.blend)]),
     field("alpha", menu, {
       enum: usualNames(keys.alpha),
       placeholder: "as it appears",
