@@ -1,7 +1,8 @@
 # Everything in page/ is built into the program, and so are the examples that the playground offers: the cookbook's
 # scenes, the templates that ship, and the pictures that those name from the project's root or from config/assets.
 PAGE_FILES := $(sort $(wildcard server/web/page/*.html server/web/page/*/*))
-EXAMPLE_SCENES := $(sort $(wildcard docs/scenes/cookbook/*.json config/templates/*.json))
+# The page sends the pictures as uploads, which an atlas cannot be, so a scene that has one is left out.
+EXAMPLE_SCENES := $(shell grep -L '"atlas"' $(sort $(wildcard docs/scenes/cookbook/*.json config/templates/*.json)) </dev/null)
 EXAMPLE_NAMES := $(shell grep -Eoh '[[:alnum:]_/.-]+\.(png|jpg|gif|webp|svg)' $(EXAMPLE_SCENES) </dev/null)
 EXAMPLE_FILES := $(EXAMPLE_SCENES) $(sort $(wildcard $(EXAMPLE_NAMES) $(addprefix config/assets/,$(EXAMPLE_NAMES))))
 

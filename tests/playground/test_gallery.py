@@ -97,6 +97,27 @@ class Gallery(PageTest):
             width = int.from_bytes(reply.read()[16:20])
         self.assertEqual(page.run("return document.getElementById('picture').naturalWidth"), width)
 
+    def test_a_flipbook_plays_as_an_animated_file_and_pauses_at_any_frame(self):
+        put_asset("sheet.png", png(lambda x, y: [RED, GREEN, BLUE, WHITE][x // 10 + y // 5 * 2]))
+        open_gallery("asset=sheet.png")
+        field("columns").send_keys("2")
+        field("rows").send_keys("2")
+        page.until(lambda: page.texts("#clock") == ["4 frames"])
+        page.settle()
+        played = page.run("return fetch('v1/composite', {method: 'POST', body: arguments[0]}).then(reply => reply.text())", self.handed_over())
+        self.assertIn("acTL", played)
+        page.find("#moment").send_keys(Keys.RIGHT, Keys.RIGHT)
+        self.assertEqual([pixel(0, 0), pixel(9, 4), pixel(10, 0), page.texts("#clock")], [BLUE, BLUE, CLEAR, ["3 / 4"]])
+        page.until(lambda: address().get("frame") == "3")
+        click("#modes [value=blends]")
+        click("#play")
+        page.settle()
+        self.assertFalse(is_shown("#problem"))
+
+    def handed_over(self):
+        """The scene that the view is drawn with."""
+        return page.run("return import('./playground/shared/link.js').then(link => link.readLink(arguments[0].hash))", page.find("#open-in-playground"))["text"]
+
     def test_a_changed_file_shows_by_itself(self):
         self.refusals = [404]
         put_asset("live/a.png", png(RED))

@@ -28,6 +28,7 @@ class Serving(unittest.TestCase):
 class Examples(PlaygroundTest):
     def test_every_example_draws_on_a_daemon_that_lacks_its_assets(self):
         shipped = [*Path("docs/scenes/cookbook").glob("*.json"), *Path("config/templates").glob("*.json")]
+        shipped = [file for file in shipped if '"atlas"' not in file.read_text()]
         click("#open")
         page.until(lambda: len(page.texts("#examples .tile:has(img, [title])")) == 1 + len(shipped), "the examples")
         self.assertEqual(page.texts("#examples .tile:not(:has(img))"), [])

@@ -37,7 +37,7 @@ const LOOKAHEAD = 200;
  */
 async function showThumbnail({ path, version, bytes = 0 }, art, signal) {
   const format = bytes < SMALL_NBYTES ? "png" : "webp";
-  const query = queryOf({ ...within(THUMBNAIL_SIDE), format, v: version });
+  const query = queryOf({ ...within(THUMBNAIL_SIDE), format, animate: "false", v: version });
   const fetchBlob = async () => (await call(`v1/assets/${escapePath(path)}?${query}`, { signal })).blob();
   try {
     const image = await decodeImage(await inBackground(signal, fetchBlob));
