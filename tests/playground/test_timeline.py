@@ -16,6 +16,8 @@ class Timeline(PlaygroundTest):
         self.assertFalse(is_shown("#timeline"))
         click("#keyframe")
         self.assertEqual(clock(), "0.00 / 2.00 s")
+        self.assertEqual(scene()["output"], {"format": "webp"})
+        choose("/output/format", "apng")
         page.find("#moment").send_keys(Keys.END)
         drag_on_canvas((40, 40), (140, 40))
         self.assertEqual([(keyframe["at"], keyframe["x"]) for keyframe in layer()["keyframes"]], [(0, 20), (2, 120)])

@@ -3,14 +3,13 @@ import { menu } from "../shared/controls.js";
 import { actionField, headingField } from "../shared/form.js";
 import { isOff } from "../shared/values.js";
 import { followFormat } from "./consequences.js";
-import { keyframesOf, moves, presentKeyframe, presentValue, takeKeyframe } from "./motion.js";
+import { FIRST_DURATION, keyframesOf, moves, presentKeyframe, presentValue, takeKeyframe } from "./motion.js";
 import { assign } from "./scene.js";
 import { edit, selected } from "./store.js";
 
 /** @typedef {import("./scene.js").Entry} Entry */
 
 const EASINGS = ["linear", "ease", "ease-in", "ease-out", "ease-in-out", "step"];
-const FIRST_DURATION = 2;
 
 /** @type {(change: (entry: Entry, scene: import("./scene.js").Scene) => void) => void} */
 function editSelected(change) {
@@ -21,7 +20,7 @@ function editSelected(change) {
 /** A still scene gets a length to move in, and a format that can move. */
 function add() {
   editSelected((entry, scene) => {
-    if (!moves()) scene.animation = { duration: FIRST_DURATION };
+    if (!moves()) scene.animation = { duration: FIRST_DURATION, ...scene.animation };
     if (!/gif|apng|webp|auto/i.test(scene.output?.format)) {
       scene.output = { ...scene.output, format: "webp" };
       followFormat(scene);

@@ -180,9 +180,5 @@ export function layerForm() {
     return title && fields.length ? [headingField("layer", title), ...fields] : fields;
   };
   const usual = sectionsOf(entry).flatMap(section);
-  return [
-    ...usual,
-    ...(keysOf("Layer").keyframes ? keyframeFields(entry) : []),
-    ...remainingFields("layer", [...unplaced.values()]),
-  ];
+  return [...usual, ...keyframeFields(entry), ...remainingFields("layer", [...unplaced.values()])];
 }

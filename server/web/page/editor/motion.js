@@ -22,8 +22,16 @@ const timeOf = ({ at }) => amountOf(at) || 0;
 const delayOf = ({ layer, groups }) =>
   [layer, ...groups].reduce((sum, { delay }) => sum + (amountOf(delay) || 0), 0);
 
-export const moves = () =>
-  state.editable && (state.duration > 0 || state.entries.some(({ layer }) => layer.keyframes));
+/** In seconds: what a scene is given to move in when its first keyframe is added. */
+export const FIRST_DURATION = 2;
+
+export const moves = () => state.editable && state.duration > 0;
+
+/** @param {number} measured By the daemon, for which a scene with a single keyframe is still. */
+export function durationToShow(measured) {
+  if (measured || !state.entries.some(({ layer }) => layer.keyframes)) return measured;
+  return amountOf(state.scene.animation?.duration) || FIRST_DURATION;
+}
 
 /** @type {(entry: Entry) => number[]} Of its keyframes, on the scene's clock. */
 export const momentsOf = (entry) =>

@@ -4,8 +4,8 @@ import { isPassing } from "../shared/daemon.js";
 import { byId, decodeImage } from "../shared/dom.js";
 import { byteCount } from "../shared/values.js";
 import { Viewport } from "../shared/viewport.js";
-import { moves } from "./motion.js";
-import { composite, layOut, presentRequest, stillAt } from "./requests.js";
+import { durationToShow, moves } from "./motion.js";
+import { composite, layOut, presentRequest, quickFormat, stillAt } from "./requests.js";
 import { announce, on, state } from "./store.js";
 
 /** An overtaken request may run this much longer: a drag then shows steps, and a slow scene holds nothing up. */
@@ -48,9 +48,13 @@ function show({ picture, blob, inDaemon, roundTrip }) {
 /** @type {(signal: AbortSignal) => Promise<void>} */
 async function render(signal) {
   const wasStill = !moves();
-  const request = presentRequest(wasStill ? undefined : stillAt(state.time));
+  const request = presentRequest(
+    wasStill
+      ? undefined
+      : { ...stillAt(state.time), ...(state.playing && { format: quickFormat(state.scene) }) },
+  );
   const layout = state.playing ? undefined : await layOut(request, signal);
-  state.duration = layout?.duration ?? state.duration;
+  if (layout) state.duration = durationToShow(layout.duration);
   /* Only the daemon can tell how long a scene lasts, and so which moment to ask for. */
   if ((wasStill && moves()) || state.time > state.duration) {
     state.time = Math.min(state.time, state.duration);

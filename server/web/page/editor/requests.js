@@ -46,14 +46,19 @@ export function presentRequest(output) {
   return { text: scene === written ? state.text : formatJson(scene), uploads: usedBy(state.uploads, scene) };
 }
 
+/** @type {(scene: Scene) => string} One that is quick to write, and has alpha if the scene's own has. */
+export const quickFormat = ({ output }) => (/jpe?g/i.test(output?.format) ? "jpeg" : "png");
+
 /**
  * @param {Scene} scene
  * @param {number} side
  * @returns {Scene} As a still that fits a square.
  */
 export function shrunk(scene, side, time = 0) {
-  const format = /jpe?g/i.test(scene.output?.format) ? "jpeg" : "png";
-  return { ...scene, output: { ...scene.output, ...within(side), ...stillAt(time || undefined), format } };
+  return {
+    ...scene,
+    output: { ...scene.output, ...within(side), ...stillAt(time || undefined), format: quickFormat(scene) },
+  };
 }
 
 /** @param {number | undefined} time The `output` keys that ask for one moment. */

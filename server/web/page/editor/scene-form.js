@@ -20,7 +20,7 @@ import { change, edit, state } from "./store.js";
  * @returns {Record<string, Slot>} Of each key within it.
  */
 function slotsIn(part) {
-  const schema = keysOf("Scene")[part] ?? {};
+  const schema = keysOf("Scene")[part];
   const slotOf = (/** @type {string} */ key) => {
     const set = (/** @type {any} */ value) =>
       edit((scene) => {
@@ -39,7 +39,7 @@ const sizeField = (slot, side) =>
 /** @returns {Field[]} */
 export function sceneForm() {
   const { width, height, background, ...canvas } = slotsIn("canvas");
-  const { format, time, ...output } = slotsIn("output");
+  const { format, ...output } = slotsIn("output");
   const animation = Object.values(moves() ? slotsIn("animation") : {}).flatMap(fieldsFor);
   return [
     headingField("scene", "Canvas"),
@@ -48,7 +48,7 @@ export function sceneForm() {
     ...Object.values(canvas).flatMap(fieldsFor),
     fieldFor(format),
     ...(animation.length ? [headingField("scene", "Animation"), ...animation] : []),
-    ...remainingFields("output", [...Object.values(output), ...(time ? [time] : [])]),
+    ...remainingFields("output", Object.values(output)),
   ];
 }
 

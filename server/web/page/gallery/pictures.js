@@ -23,7 +23,9 @@ export const compares = ({ show, against }) => Boolean(against) && COMPARISONS.i
  * @type {(path: string, signal?: AbortSignal) => Promise<string | null>}
  */
 async function tagOf(path, signal) {
-  const response = await call(`v1/assets/${escapePath(path)}?width=1&height=1&format=png&animate=false`, { signal });
+  const response = await call(`v1/assets/${escapePath(path)}?width=1&height=1&format=png&animate=false`, {
+    signal,
+  });
   await response.blob();
   return response.headers.get("ETag");
 }
