@@ -107,7 +107,7 @@ static bool give_item(struct variables *variables, const char *name, json_t *ite
             return false;
         json_object_set_nocheck(variables->lists, name, list);
     }
-    if (json_string_length(item) > 0)
+    if (!json_is_string(item) || json_string_length(item) > 0)
         json_array_append(list, item);
     return true;
 }
@@ -128,8 +128,8 @@ static bool give_text(struct variables *variables, const char *name, const char 
     if (is_json && !(value = load_value(reader, name, value)))
         return false;
     pointer_leave(reader, 0);
-    return json_is_array(preset) && !is_json ? give_item(variables, name, value)
-                                             : give_value(variables, name, value);
+    return json_is_array(preset) && !json_is_array(value) ? give_item(variables, name, value)
+                                                          : give_value(variables, name, value);
 }
 
 /* Clients that are generated from the OpenAPI document may send variables[NAME]. */

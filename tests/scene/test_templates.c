@@ -203,6 +203,7 @@ static const struct {
     {TAGS, "", "", "0z|"},
     {TAGS, "tags=a&v=2&tags=[WIP]", "", "0a|1[WIP]|"},
     {TAGS, "tags=", "", ""},
+    {DATA("{'each': 'tags', 'text': '{{item.id}}'}"), "tags={\"id\": 1}&tags={\"id\": 2}", "", "1|2|"},
     {TAGS, "tags=[\"{{on}}\", 2.5, true, null]", "", "0{{on}}|12.5|2true|3|"},
     {TAGS, "", FIELD("tags", "a") FIELD("tags", "b") END, "0a|1b|"},
     {DATA("{'text': '{{who.name}} {{who.no.such}}{{a.b}} {{tags.0}}{{tags.1}}{{tags.length}}'}"), "", "",
