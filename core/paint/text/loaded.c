@@ -151,7 +151,9 @@ void loaded_fonts_trim(void)
 /* Under the file's lock. */
 static struct face *make_face(struct loaded_file *loaded, const struct face_style *style)
 {
-    if (!loaded->bytes && (loaded->unreadable || !(loaded->bytes = font_file_load(loaded->file)))) {
+    if (!loaded->bytes && !loaded->unreadable)
+        loaded->bytes = font_file_load(loaded->file);
+    if (!loaded->bytes) {
         loaded->unreadable = true;
         return NULL;
     }
