@@ -68,7 +68,7 @@ bool moment_at(const struct moment_request *request, double seconds, struct mome
 
 static bool first_layer_changes_size(struct layer_list stack)
 {
-    for (const struct layer *layer = stack.layers; layer < stack.layers + stack.count; layer++)
+    for (const struct layer *layer = stack.layers; layer && layer < stack.layers + stack.count; layer++)
         if (layer->visible)
             return may_resize(layer) || has_track(layer, PROPERTY_ROTATE);
     return false;

@@ -49,7 +49,7 @@ static void measure_layer(const struct layer *layer, const struct probe *probe, 
 
 static void measure(struct layer_list list, const struct probe *probe, double start, struct lengths *lengths)
 {
-    for (const struct layer *layer = list.layers; layer < list.layers + list.count; layer++) {
+    for (const struct layer *layer = list.layers; layer && layer < list.layers + list.count; layer++) {
         if (!layer->visible)
             continue;
         measure_layer(layer, probe, start + layer->delay, lengths);
@@ -87,7 +87,7 @@ static double next_tick(double seconds, double fps)
 static double next_change(struct layer_list list, const struct probe *probe, double seconds, double start)
 {
     double next = INFINITY;
-    for (const struct layer *layer = list.layers; layer < list.layers + list.count; layer++) {
+    for (const struct layer *layer = list.layers; layer && layer < list.layers + list.count; layer++) {
         double began = start + layer->delay, own_seconds = fmax(seconds - began, 0);
         if (!layer->visible)
             continue;

@@ -36,7 +36,7 @@ static void note_source(const struct probe *probe, const struct source *source, 
 static void note_layers(const struct probe *probe, struct layer_list list, double start,
                         struct playing_files *files)
 {
-    for (const struct layer *layer = list.layers; layer < list.layers + list.count; layer++) {
+    for (const struct layer *layer = list.layers; layer && layer < list.layers + list.count; layer++) {
         if (!layer->visible)
             continue;
         note_source(probe, layer->image, start + layer->delay, files);
@@ -58,7 +58,7 @@ bool files_gather(const struct timeline *timeline, struct arena *arena, struct p
 size_t files_nbytes(struct playing_files files, int copies)
 {
     size_t nbytes = 0;
-    for (const struct playing_file *file = files.items; file < files.items + files.count; file++)
+    for (const struct playing_file *file = files.items; file && file < files.items + files.count; file++)
         nbytes += player_nbytes(&file->facts->header, file->facts->frames) +
                   (1 + copies) * buffer_footprint(LEAD_NBYTES + picture_nbytes(&file->shown.picture));
     return nbytes;

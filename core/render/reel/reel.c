@@ -50,7 +50,7 @@ static bool list_times(struct reel *reel, enum image_format format)
 static double planning_seconds(struct box_list list)
 {
     double seconds = list.count * BOX_SECONDS;
-    for (const struct box *box = list.boxes; box < list.boxes + list.count; box++) {
+    for (const struct box *box = list.boxes; box && box < list.boxes + list.count; box++) {
         if (box->layer->kind == LAYER_GROUP)
             seconds += planning_seconds(box->group);
         else if (box->layer->kind == LAYER_TEXT)
