@@ -12,14 +12,9 @@ enum { MAX_PALETTE_COLOURS = 256 };
 struct palette_source {
     const struct picture *picture; /* PIXELS_RGBA8. */
     struct rect area;              /* The part to reduce; not empty. */
-    /*
-     * NULL, or the frame before, of the same size. Pixels that have not changed come out clear, so that a
-     * viewer leaves them as they are and they cannot flicker.
-     */
-    const struct picture *previous;
-    bool premultiplied; /* Colour is stored times alpha, and may be lit where alpha is zero. */
-    bool binary_alpha;  /* Pixels under half alpha become clear, and the rest opaque. */
-    struct pool *pool;  /* Whose idle workers may help, or NULL. The result is the same. */
+    bool premultiplied;            /* Colour is stored times alpha, and may be lit where alpha is zero. */
+    bool binary_alpha;             /* Pixels under half alpha become clear, and the rest opaque. */
+    struct pool *pool;             /* Whose idle workers may help, or NULL. The result is the same. */
 };
 
 struct palette {
@@ -31,6 +26,7 @@ struct palette {
 struct indexed_picture {
     struct palette palette;
     int width, height;
+    bool exact;       /* Every pixel has its own colour. */
     uint8_t *indices; /* Rows without gaps, from buffer_acquire; the caller's to release. */
 };
 

@@ -171,15 +171,13 @@ static int on_read(GifFileType *gif, GifByteType *to, int nbytes)
     return nbytes;
 }
 
-START_TEST(a_later_frame_draws_only_what_changed_and_giflib_reads_it)
+START_TEST(a_later_frame_leaves_clear_pixels_alone_and_giflib_reads_it)
 {
-    struct picture before = image_shaded(200, 150, 40), after = image_shaded(200, 150, 40);
-    for (int i = 0; i < 200 * 150; i += 3)
-        *pixel_at(&after, i) ^= 0x40;
-    struct gif_frame frame = {{&after, rect_at(7, 9, 180, 130), .previous = &before},
-                              .most_colours = 256,
-                              .dither = 1,
-                              .centiseconds = 300};
+    struct picture after = image_shaded(200, 150, 40);
+    for (int i = 0; i < 200 * 150; i++)
+        *pixel_at(&after, i) *= i % 3 == 0;
+    struct gif_frame frame = {
+        {&after, .area = rect_at(7, 9, 180, 130)}, .most_colours = 256, .dither = 1, .centiseconds = 300};
     g_autofree uint8_t *bytes = g_malloc(GIF_OPENING_NBYTES + gif_frame_room(180, 130) + 1);
     *gif_put_frame(gif_put_opening(bytes, 200, 150), &frame, &never, &(struct error){0}) = GIF_TRAILER;
 
@@ -195,7 +193,6 @@ START_TEST(a_later_frame_draws_only_what_changed_and_giflib_reads_it)
                  (((i / 180 + 9) * 200 + i % 180 + 7) % 3 == 0);
     ck_assert_int_eq(wrong, 0);
     DGifCloseFile(gif, NULL);
-    image_free(&before);
     image_free(&after);
 }
 END_TEST
@@ -242,7 +239,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, dithering_hides_the_steps_of_a_gradient);
     tcase_add_loop_test(tests, opaque_stays_opaque_and_clear_stays_clear, 0, 8);
     tcase_add_test(tests, a_flat_background_and_a_small_vivid_mark_keep_their_colours);
-    tcase_add_test(tests, a_later_frame_draws_only_what_changed_and_giflib_reads_it);
+    tcase_add_test(tests, a_later_frame_leaves_clear_pixels_alone_and_giflib_reads_it);
     tcase_add_test(tests, helpers_change_no_pixel);
     tcase_add_test(tests, cancelled_quantising_stops);
     tcase_add_test(tests, scenes_ask_for_palettes);

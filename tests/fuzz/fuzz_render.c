@@ -18,6 +18,7 @@
 #include "server/scene/lengths.h"
 #include "server/scene/parse.h"
 #include "server/scene/scene.h"
+#include "server/scene/timing.h"
 #include "server/scene/topic.h"
 #include "tests/fuzz/require.h"
 
@@ -126,6 +127,11 @@ static json_t *make_special(const char *key)
     static const char *const texts[] = {
         "Ag", "", " ", "Words that wrap onto\nseveral lines", "שלום abc", "😀!", "a\u0301\u0301\u0301\t\n\n"};
     static const char *const languages[] = {"ja", "zh-Hant", "sr"};
+    static const char *const easings[] = {"ease", "step-start", "steps(3)", "cubic-bezier(0.3, -9, 0.6, 9)"};
+    if (strcmp(key, "keyframes") == 0)
+        return make_list(&keyframe_object, 1, 0);
+    if (strcmp(key, "easing") == 0)
+        return json_string(ONE_OF(easings));
     if (strcmp(key, "size") == 0)
         return choose(4) ? json_real(make_number(1, MAX_FONT_SIZE)) : json_string("9%");
     if (strcmp(key, "lang") == 0)
@@ -155,7 +161,9 @@ static json_t *make_value(const struct key *key, int depth)
         return make_name(key->names);
     if (key->object)
         return make_object(key->object, depth);
-    if (type == &boolean_type)
+    if (key->max == MAX_SECONDS)
+        return json_real(MAX(choose(9) / 16.0, key->min));
+    if (type == &boolean_type || type == &choice_type)
         return json_boolean(choose(3) != 1);
     if (type == &length_type)
         return make_length(key->min, key->max);
@@ -266,6 +274,16 @@ static void add_rendered(const char *format, uint8_t orientation)
     g_ptr_array_add(payloads, g_base64_encode(file->data, file->len));
 }
 
+static void add_animated(const char *format)
+{
+    g_autofree char *json = g_strdup_printf("{\"layers\": [{\"image\": \"%s\", \"frames\": {\"columns\": 3, "
+                                            "\"fps\": 8}}], \"output\": {\"format\": \"%s\"}}",
+                                            (char *)payloads->pdata[0], format);
+    g_autoptr(GByteArray) file = render(&alone, json, &(struct error){0});
+    REQUIRE(file);
+    g_ptr_array_add(payloads, g_base64_encode(file->data, file->len));
+}
+
 static void start(void)
 {
     scene_parser_start();
@@ -285,6 +303,9 @@ static void start(void)
     add_rendered("jpeg", 1);
     add_rendered("jpeg", 3);
     add_rendered("jpeg", 6);
+    add_animated("gif");
+    add_animated("apng");
+    add_animated("webp");
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

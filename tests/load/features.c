@@ -244,7 +244,31 @@ static void ask_for_confined(struct question *question, uint64_t *seed, const st
                     base64, width, random_between(seed, 0, 4) ? "png" : "avif");
 }
 
+/* A file, a flipbook and keyframes, each on a clock of its own. */
+static void ask_for_animation(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    static const char *const files[] = {"moving.gif", "moving.png", "moving.webp"};
+    static const char *const outputs[] = {"'format': 'gif'", "'format': 'apng'",
+                                          "'format': 'webp', 'animate': true",
+                                          "'format': 'webp', 'lossless': true", "'time': 0.3"};
+    g_autofree char *path = g_strconcat("tests/fuzz/seeds/frames/", ONE_OF(seed, files), NULL), *bytes = NULL;
+    size_t nbytes = 0;
+    ck_assert(g_file_get_contents(path, &bytes, &nbytes, NULL));
+    g_autofree char *base64 = g_base64_encode((const guchar *)bytes, nbytes);
+    int width = random_between(seed, 40, 240), turn = random_between(seed, 0, 360);
+    g_string_printf(
+        question->body,
+        "{'animation': {'duration': 0.5}, 'images': {'file': '%s'}, 'output': {%s}, 'layers': ["
+        "{'image': {'ref': 'file'}, 'width': %d}, "
+        "{'image': {'ref': 'file'}, 'frames': {'columns': 2, 'fps': 9}, 'blend': 'additive', 'delay': 0.1}, "
+        "{'text': 'Hit!', 'shadow': true, 'keyframes': [{'at': 0, 'x': 0, 'rotate': 0}, "
+        "{'at': 0.4, 'x': '50%%', 'rotate': %d}]}]}",
+        base64, ONE_OF(seed, outputs), width, turn);
+}
+
 const struct feature features[] = {
+    {"animations", 10, 40, .ask = ask_for_animation},
     {"confined formats", 15, 80, ask_for_confined, .confined = true},
     {"layout and QR codes", 15, 60, .ask = ask_for_layout},
     {"text", 30, 200, .ask = ask_for_text},

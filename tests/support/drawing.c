@@ -134,6 +134,15 @@ static struct bitmap read_webp(const struct rendering *result)
     return bitmap;
 }
 
+static void keep_file(const struct encoded *file, struct attempt *attempt)
+{
+    uint8_t *to = keep(file->nbytes);
+    attempt->file = to;
+    attempt->file_nbytes = file->nbytes;
+    for (int i = 0; i < file->piece_count; i++)
+        to = mempcpy(to, file->pieces[i].iov_base, file->pieces[i].iov_len);
+}
+
 struct attempt attempt_scene(const char *scene)
 {
     static const struct scene_limits limits = {64 << 20, 16 << 10, 2048, 16, 500};
@@ -148,7 +157,8 @@ struct attempt attempt_scene(const char *scene)
     struct plan *plan = plan_create(&test_renderer, &parsed.scene, &never, &attempt.error);
     if (plan && plan_render(plan, &result, &attempt.error)) {
         attempt = (struct attempt){.cost = plan_cost(plan), .format = result.file.format};
-        if (attempt.format != FORMAT_JPEG)
+        keep_file(&result.file, &attempt);
+        if (attempt.format == FORMAT_PNG || (attempt.format == FORMAT_WEBP && result.file.piece_count == 1))
             attempt.picture = attempt.format == FORMAT_PNG ? read_png(&result.file) : read_webp(&result);
         memcpy(attempt.stage_seconds, result.stage_seconds, sizeof result.stage_seconds);
         encoded_free(&result.file);

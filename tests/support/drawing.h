@@ -26,7 +26,9 @@ extern struct renderer test_renderer;
 struct attempt {
     struct error error; /* STATUS_OK on success. */
     struct plan_cost cost;
-    struct bitmap picture; /* Unless the output is a JPEG. */
+    struct bitmap picture; /* Of a still PNG or WebP. */
+    const uint8_t *file;
+    size_t file_nbytes;
     enum image_format format;
     double stage_seconds[STAGE_COUNT];
 };

@@ -50,6 +50,32 @@ bool patch_of_all(const struct frame_change *change, struct patch *patch)
     return true;
 }
 
+static bool is_block_close(const struct frame_change *change, struct rect block)
+{
+    for (int y = block.top; y < block.bottom; y++)
+        if (!ISA_CHOSEN(frame_kernels)
+                 ->are_close(pixel_at(change->shown, block.left, y),
+                             pixel_at(change->picture, block.left - change->area.left, y - change->area.top),
+                             rect_width(block), change->tolerance))
+            return false;
+    return true;
+}
+
+/* Blocks are held against what was last written of them, so small changes cannot add up unseen. */
+static void undo_small_changes(const struct frame_change *change)
+{
+    enum { SIDE = 8 };
+    struct rect area = change->area;
+    for (int top = area.top; top < area.bottom; top += SIDE) {
+        for (int left = area.left; left < area.right; left += SIDE) {
+            struct rect block = rect_overlap(rect_at(left, top, SIDE, SIDE), area);
+            if (is_block_close(change, block))
+                picture_copy(change->picture, rect_moved(block, -area.left, -area.top), change->shown, left,
+                             top);
+        }
+    }
+}
+
 static struct rect with_stretch(struct rect rect, struct stretch stretch, int left, int y)
 {
     return rect_around(rect, (struct rect){left + stretch.first, y, left + stretch.end, y + 1});
@@ -115,6 +141,19 @@ static bool should_blend(const struct frame_change *change, const struct changes
            (change->coding == CODING_LOSSY || changes->count < 0.75 * rect_pixels(changes->changed));
 }
 
+/* Amid change, a few pixels keep their value by chance. Leaving them clear costs more than coding them. */
+static void close_pinholes(uint32_t *row, const uint32_t *shown, int width)
+{
+    enum { WIDEST_PINHOLE = 4 };
+    for (int x = 0, last_opaque = -WIDEST_PINHOLE - 2; x < width; x++) {
+        if (row[x] < FULL_ALPHA_BITS)
+            continue;
+        for (int hole = last_opaque + 1; x - last_opaque <= WIDEST_PINHOLE + 1 && hole < x; hole++)
+            row[hole] = shown[hole] >= FULL_ALPHA_BITS ? shown[hole] : row[hole];
+        last_opaque = x;
+    }
+}
+
 /* A lossy coder is given the colour of what it leaves clear, so that it sees no edge there. */
 static void keep_changes(const struct frame_change *change, struct rect changed, const struct patch *patch)
 {
@@ -130,6 +169,8 @@ static void keep_changes(const struct frame_change *change, struct rect changed,
             kernels->keep_changes(to + skipped, before + skipped,
                                   pixel_at(change->picture, changed.left - given.left, y - given.top),
                                   rect_width(changed), kept_bits);
+        if (change->coding == CODING_LOSSY)
+            close_pinholes(to, before, rect_width(area));
     }
 }
 
@@ -142,6 +183,8 @@ static void bring_up_to_date(const struct frame_change *change, struct rect area
 bool patch_of_changes(const struct frame_change *change, struct patch *previous, struct patch *patch)
 {
     harden_alpha(change);
+    if (change->coding == CODING_LOSSY)
+        undo_small_changes(change);
     struct changes changes = find_changes(change);
     struct rect area = changes.changed, repainted = {0};
     if (rect_is_empty(area))

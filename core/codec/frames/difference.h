@@ -12,6 +12,7 @@ struct frame_change {
     struct rect area;
     int grid;
     enum coding coding;
+    uint8_t tolerance; /* A lossy coder would lose a change of colour that is no greater. */
 };
 
 /* Both fill in a zeroed patch, whose pixels are the caller's. They are false when memory runs out. */

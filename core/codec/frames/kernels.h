@@ -24,6 +24,8 @@ struct frame_kernels {
     /* Pixels under half alpha become 0, and the rest opaque. */
     void (*harden_alpha)(uint32_t *pixels, int count);
     uint32_t (*common_bits)(const uint32_t *pixels, int count);
+    /* Whether no alpha differs, and no colour by more than the tolerance. */
+    bool (*are_close)(const uint32_t *before, const uint32_t *after, int count, uint8_t tolerance);
     struct row_changes (*compare)(const uint32_t *before, const uint32_t *after, int count);
     /* Copies `after`, but of a pixel that has not changed only the bits of `kept_bits`. */
     void (*keep_changes)(uint32_t *to, const uint32_t *before, const uint32_t *after, int count,

@@ -38,6 +38,20 @@ static uint32_t common_bits(const uint32_t *pixels, int count)
     return common;
 }
 
+static bool are_close(const uint32_t *before, const uint32_t *after, int count, uint8_t tolerance)
+{
+    const uint8_t *a = (const uint8_t *)before, *b = (const uint8_t *)after;
+    uint8_t most = 0;
+    uint32_t differing = 0;
+    for (int i = 0; i < 4 * count; i++) {
+        uint8_t distance = (uint8_t)(MAX(a[i], b[i]) - MIN(a[i], b[i]));
+        most = MAX(most, distance);
+    }
+    for (int x = 0; x < count; x++)
+        differing |= before[x] ^ after[x];
+    return most <= tolerance && !(differing & FULL_ALPHA_BITS);
+}
+
 /* Distances from the two ends are kept rather than columns, so that every result is a maximum or a sum. */
 static struct row_changes compare(const uint32_t *before, const uint32_t *after, int count)
 {
@@ -65,5 +79,5 @@ static void keep_changes(uint32_t *restrict to, const uint32_t *before, const ui
         to[x] = after[x] & (before[x] == after[x] ? kept_bits : UINT32_MAX);
 }
 
-const struct frame_kernels ISA_NAMED(frame_kernels) = {draw_over, harden_alpha, common_bits, compare,
-                                                       keep_changes};
+const struct frame_kernels ISA_NAMED(frame_kernels) = {draw_over, harden_alpha, common_bits,
+                                                       are_close, compare,      keep_changes};

@@ -13,8 +13,12 @@ struct patch_cost still_patch_cost(const struct encoding *canvas, int width, int
     struct encoding encoding = {canvas->options, width, height, .opaque = false};
     struct encode_plan plan = {.strip_rows = 1};
     encode_plan(&encoding, &plan, &(struct error){0});
+    /* The frames of an opaque film have only masks, which take next to no time. */
+    struct encode_plan likely = plan;
+    encoding.opaque = canvas->opaque;
+    encode_plan(&encoding, &likely, &(struct error){0});
     int at_once = MIN(DIVIDE_UP(height, plan.strip_rows), MAX_PARALLEL_TURNS);
-    return (struct patch_cost){0, plan.working_nbytes + plan.strip_nbytes * at_once, plan.seconds + 20e-6};
+    return (struct patch_cost){0, plan.working_nbytes + plan.strip_nbytes * at_once, likely.seconds + 20e-6};
 }
 
 static bool write_strip(void *context, int index, struct error *error)
@@ -30,8 +34,12 @@ bool encode_patch_as_still(const struct encoding *canvas, const struct patch *pa
 {
     enum { SHARED_PIXELS = 256 << 10 };
     const struct picture *picture = &patch->picture;
-    struct encoding encoding = {canvas->options, picture->width, picture->height, opaque,
-                                rect_pixels(patch->area) >= SHARED_PIXELS ? canvas->pool : NULL};
+    struct encoding encoding = {canvas->options,
+                                picture->width,
+                                picture->height,
+                                opaque,
+                                rect_pixels(patch->area) >= SHARED_PIXELS ? canvas->pool : NULL,
+                                patch->blends};
     struct encode_plan plan;
     if (!encode_plan(&encoding, &plan, error))
         return false;

@@ -9,8 +9,9 @@ struct patch {
     struct picture picture; /* PIXELS_RGBA8 of that size; its pixels are from buffer_acquire. */
     int ticks;              /* For how long it shows. */
     bool opaque;
-    bool blends;        /* Each pixel is opaque, or else clear to leave what is there. */
-    bool cleared_after; /* Only for a format that has no other way to make a pixel clear. */
+    bool blends;               /* Each pixel is opaque, or else clear to leave what is there. */
+    bool cleared_after;        /* Only for a format that has no other way to make a pixel clear. */
+    atomic_bool *approximated; /* Such a format raises it if its palette lacks any of the colours. */
 };
 
 /* What a file says before its frames. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "core/codec/frames/difference.h"
+#include "core/codec/frames/steady_palette.h"
 #include "core/runtime/buffer.h"
 
 struct recorder {
@@ -16,6 +17,10 @@ struct recorder {
     struct patch pending; /* The latest frame. */
     double pending_since;
     int frame_count;
+
+    /* Where both happen, colours that stand still would flicker. The palette is NULL if they cannot. */
+    atomic_bool repainted, approximated;
+    struct steady_palette *palette;
 
     /* The pieces; the opening and the closing; and then the frames, in the order they are finished. */
     struct iovec *pieces;
@@ -43,10 +48,19 @@ static size_t picture_footprint(int width, int height)
     return buffer_footprint(picture_nbytes(&picture));
 }
 
+static bool may_repaint(const struct recording *recording)
+{
+    return !recording->encoding.opaque &&
+           !format_has(recording->encoding.options.format, FORMAT_HAS_SOFT_ALPHA);
+}
+
 /* Besides what is shown, there is the pending frame, and for a moment its enlarged copy. */
 size_t recorder_nbytes(const struct recording *recording)
 {
     return buffer_footprint(file_room(recording) + MAX_CLOSING_NBYTES) +
+           (may_repaint(recording) ? buffer_footprint(sizeof(struct steady_palette)) +
+                                         quantise_nbytes(SAMPLES_SIDE, SAMPLES_SIDE)
+                                   : 0) +
            3 * picture_footprint(recording->encoding.width, recording->encoding.height);
 }
 
@@ -68,6 +82,7 @@ void recorder_close(struct recorder *recorder)
     buffer_release(recorder->shown.pixels);
     buffer_release(recorder->pending.picture.pixels);
     buffer_release(recorder->pieces);
+    buffer_release(recorder->palette);
     free(recorder);
 }
 
@@ -81,7 +96,9 @@ struct recorder *recorder_open(const struct recording *recording, const struct d
             .shown = picture_shaped(PIXELS_RGBA8, recording->encoding.width, recording->encoding.height)};
         recorder->shown.pixels = buffer_acquire(picture_nbytes(&recorder->shown));
         recorder->pieces = buffer_acquire(file_room(recording) + MAX_CLOSING_NBYTES);
-        if (recorder->shown.pixels && recorder->pieces)
+        if (may_repaint(recording) && (recorder->palette = buffer_acquire(sizeof *recorder->palette)))
+            recorder->palette->sample_count = recorder->palette->codebook.count = 0;
+        if (recorder->shown.pixels && recorder->pieces && (recorder->palette || !may_repaint(recording)))
             return recorder;
     }
     recorder_close(recorder);
@@ -117,21 +134,51 @@ static struct frame_change change_for(const struct recorder *recorder, const str
         .picture = picture,
         .area = area,
         .grid = recorder->writer->grid,
+        .tolerance = (uint8_t)((100 - options->quality) / 4),
         .coding = !soft                                                                   ? CODING_PALETTE
                   : options->lossless || !format_has(options->format, FORMAT_HAS_QUALITY) ? CODING_LOSSLESS
                                                                                           : CODING_LOSSY};
+}
+
+static bool has_steady_palette(const struct recorder *recorder)
+{
+    return recorder->palette && recorder->palette->codebook.count > 0;
+}
+
+bool recorder_wants_retake(const struct recorder *recorder)
+{
+    return recorder->palette && !has_steady_palette(recorder) && recorder->repainted &&
+           recorder->approximated;
+}
+
+bool recorder_rewind(struct recorder *recorder, struct error *error)
+{
+    recorder->frame_count = 0;
+    recorder->frames_nbytes = 0;
+    return steady_palette_choose(recorder->palette, &recorder->recording->encoding.options,
+                                 recorder->deadline, error);
+}
+
+void recorder_prepare(const struct recorder *recorder, const struct picture *picture, struct rect area)
+{
+    if (has_steady_palette(recorder))
+        steady_palette_apply(recorder->palette, picture, area);
 }
 
 bool recorder_show(struct recorder *recorder, const struct picture *picture, struct rect area, double seconds,
                    struct patch *finished, struct error *error)
 {
     struct frame_change change = change_for(recorder, picture, area);
-    struct patch next = {.index = recorder->frame_count};
+    struct patch next = {.index = recorder->frame_count, .approximated = &recorder->approximated};
     *finished = (struct patch){0};
     if (!(next.index == 0 ? patch_of_all(&change, &next)
                           : patch_of_changes(&change, &recorder->pending, &next)))
         return fail_memory(error);
     if (next.picture.pixels) {
+        if (recorder->palette && !has_steady_palette(recorder))
+            steady_palette_sample(recorder->palette, &next, recorder->recording->most_frames);
+        if (recorder->pending.cleared_after)
+            recorder->repainted = true;
         *finished = recorder_stop(recorder, seconds);
         recorder->pending = next;
         recorder->frame_count++;
@@ -155,8 +202,10 @@ static bool keep_frame(struct recorder *recorder, int index, const uint8_t *byte
 
 bool recorder_write(struct recorder *recorder, struct patch patch, struct error *error)
 {
-    if (!patch.picture.pixels)
+    if (!patch.picture.pixels || recorder_wants_retake(recorder)) {
+        buffer_release(patch.picture.pixels);
         return true;
+    }
     const struct encoding *canvas = &recorder->recording->encoding;
     const struct frame_writer *writer = recorder->writer;
     uint8_t *start =

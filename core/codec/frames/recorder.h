@@ -25,6 +25,9 @@ struct patch_cost recorder_patch_cost(const struct recording *recording, int wid
 struct recorder *recorder_open(const struct recording *recording, const struct deadline *deadline,
                                struct error *error);
 
+/* Any thread may do this ahead of recorder_show, which needs it done. It may change the picture. */
+void recorder_prepare(const struct recorder *recorder, const struct picture *picture, struct rect area);
+
 /*
  * From `seconds` on, an area of the canvas has the pixels of `picture`, which may be changed. The first area
  * is the whole canvas. One thread at a time, in order of time, and at least the format's shortest_seconds
@@ -39,7 +42,14 @@ struct patch recorder_stop(struct recorder *recorder, double seconds);
 /* Compresses a patch that was handed out, and releases its pixels. Accepts one without. Any thread. */
 bool recorder_write(struct recorder *recorder, struct patch patch, struct error *error);
 
-/* After every patch. The caller then owns the file. */
+/*
+ * After every patch: whether the pictures are needed a second time, because palettes of their own would make
+ * a GIF's frames flicker. If so, the caller rewinds and begins again.
+ */
+bool recorder_wants_retake(const struct recorder *recorder);
+bool recorder_rewind(struct recorder *recorder, struct error *error);
+
+/* After that. The caller then owns the file. */
 struct encoded recorder_finish(struct recorder *recorder);
 
 /* Accepts NULL. */

@@ -64,6 +64,8 @@ uint8_t *gif_put_frame(uint8_t *to, const struct gif_frame *frame, const struct 
     int most_colours = MIN(frame->most_colours, MAX_PALETTE_COLOURS - frame->names_clear);
     if (!quantise(&source, most_colours, frame->dither, deadline, &indexed, error))
         return NULL;
+    if (frame->approximated && !indexed.exact)
+        *frame->approximated = true;
     int clear_index = indexed.palette.translucent_count > 0 ? 0
                       : frame->names_clear                  ? indexed.palette.count
                                                             : -1;

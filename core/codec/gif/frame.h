@@ -17,6 +17,7 @@ struct gif_frame {
     int centiseconds;
     bool cleared_after; /* Otherwise the next frame is drawn over it, and cannot make a pixel clear. */
     bool names_clear;   /* Even if no pixel is clear, since some readers clear to a colour otherwise. */
+    atomic_bool *approximated; /* Or NULL. It is raised if the palette lacks any of the colours. */
 };
 
 /* For an area of this size: the most bytes that a frame has, the memory besides, and a rough estimate of

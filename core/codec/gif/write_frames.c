@@ -34,6 +34,7 @@ static uint8_t *put_frame(uint8_t *to, const struct encoding *canvas, const stru
                               .dither = options->dither,
                               .centiseconds = patch->ticks,
                               .cleared_after = patch->cleared_after,
+                              .approximated = patch->approximated,
                               .names_clear = patch->cleared_after || (patch->index == 0 && !canvas->opaque)};
     return gif_put_frame(to, &frame, deadline, error);
 }

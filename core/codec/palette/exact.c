@@ -75,5 +75,6 @@ bool index_exactly(const struct palette_source *source, int most_colours, uint32
     for (uint8_t *index = result->indices, *end = index + (size_t)result->width * result->height; index < end;
          index++)
         *index = places[*index];
+    result->exact = true;
     return true;
 }

@@ -31,9 +31,6 @@ static bool load_row(const struct palette_source *given, int y, bool as_points, 
     for (int x = 0; x < width; x += LANES) {
         uints pixels =
             load_pixels(source.picture, source.area.left + x, source.area.top + y, source.binary_alpha);
-        if (source.previous)
-            pixels &= (uints)(pixels != load_pixels(source.previous, source.area.left + x,
-                                                    source.area.top + y, source.binary_alpha));
         if (as_points && !source.premultiplied && any(pixels < OPAQUE))
             pixels = premultiply(pixels);
         ints inside = lane_numbers() < width - x;

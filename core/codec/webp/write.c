@@ -8,6 +8,7 @@
 #include <webp/encode.h>
 
 #include "core/codec/confined/write.h"
+#include "core/codec/webp/mask.h"
 #include "core/codec/webp/riff.h"
 #include "core/runtime/buffer.h"
 
@@ -215,38 +216,64 @@ static bool compress(const struct webp_encoder *encoder, WebPPicture picture, We
            (deadline_check(encoder->deadline, error) && fail_with_code(error, picture.error_code));
 }
 
-/* An ALPH chunk is a byte that names its coding, and then a lossless image without its header. */
+/* An ALPH chunk is a byte that names its coding, and then a lossless image without its header, whose odd
+ * length leaves the chunk an even one. */
 static bool join_with_alpha(const struct encoding *encoding, const WebPMemoryWriter *colour,
-                            const WebPMemoryWriter *alpha, struct encoded *file)
+                            const uint8_t *alpha, size_t data_nbytes, struct encoded *file)
 {
     enum { LOSSLESS_UNFILTERED = 1 };
-    size_t skipped = RIFF_HEAD_NBYTES + CHUNK_HEAD_NBYTES + LOSSLESS_HEAD_NBYTES;
-    /* libwebp pads its file to an even length, and so this is even too. */
-    size_t alpha_nbytes = 1 + alpha->size - skipped;
+    size_t alpha_nbytes = 1 + data_nbytes;
     size_t nbytes = colour->size + 2UL * CHUNK_HEAD_NBYTES + FEATURES_NBYTES + alpha_nbytes;
     uint8_t *to = encoded_allocate(file, FORMAT_WEBP, nbytes);
     if (!to)
         return false;
     to = put_features(to, nbytes, HAS_ALPHA, encoding->width, encoding->height);
     to = put_number(put_chunk_head(to, "ALPH", alpha_nbytes), LOSSLESS_UNFILTERED, 1);
-    to = mempcpy(to, alpha->mem + skipped, alpha->size - skipped);
+    to = mempcpy(to, alpha, data_nbytes);
     memcpy(to, colour->mem + RIFF_HEAD_NBYTES, colour->size - RIFF_HEAD_NBYTES);
     return true;
+}
+
+static bool join_with_mask(const struct webp_encoder *encoder, const WebPMemoryWriter *colour,
+                           struct encoded *file)
+{
+    size_t width = encoder->encoding.width, count = width * encoder->encoding.height;
+    uint8_t *mask = buffer_acquire(mask_room(count));
+    if (!mask)
+        return false;
+    uint8_t *end = mask_pack(mask, encoder->lossless.argb, width, count);
+    *end = 0;
+    bool ok = join_with_alpha(&encoder->encoding, colour, mask, (size_t)(end - mask) | 1, file);
+    buffer_release(mask);
+    return ok;
+}
+
+static bool add_alpha(const struct webp_encoder *encoder, const WebPMemoryWriter *colour,
+                      struct encoded *file, struct error *error)
+{
+    if (encoder->encoding.is_masked)
+        return join_with_mask(encoder, colour, file) || fail_memory(error);
+    /* libwebp pads its file to an even length. */
+    size_t skipped = RIFF_HEAD_NBYTES + CHUNK_HEAD_NBYTES + LOSSLESS_HEAD_NBYTES;
+    WebPMemoryWriter alpha;
+    WebPMemoryWriterInit(&alpha);
+    bool ok = compress(encoder, encoder->lossless, &alpha, error) &&
+              (join_with_alpha(&encoder->encoding, colour, alpha.mem + skipped, alpha.size - skipped, file) ||
+               fail_memory(error));
+    WebPMemoryWriterClear(&alpha);
+    return ok;
 }
 
 static bool finish(struct encoder *base, struct encoded *file, struct error *error)
 {
     const struct webp_encoder *encoder = (struct webp_encoder *)base;
-    WebPMemoryWriter colour, alpha;
+    WebPMemoryWriter colour;
     WebPMemoryWriterInit(&colour);
-    WebPMemoryWriterInit(&alpha);
     bool ok = compress(encoder, encoder->lossy.y ? encoder->lossy : encoder->lossless, &colour, error) &&
-              (!encoder->translucent || compress(encoder, encoder->lossless, &alpha, error));
-    if (ok && !(encoder->translucent ? join_with_alpha(&encoder->encoding, &colour, &alpha, file)
-                                     : encoded_copy(file, FORMAT_WEBP, colour.mem, colour.size)))
-        ok = fail_memory(error);
+              (encoder->translucent
+                   ? add_alpha(encoder, &colour, file, error)
+                   : encoded_copy(file, FORMAT_WEBP, colour.mem, colour.size) || fail_memory(error));
     WebPMemoryWriterClear(&colour);
-    WebPMemoryWriterClear(&alpha);
     return ok;
 }
 

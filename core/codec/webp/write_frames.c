@@ -35,11 +35,21 @@ static uint8_t *put_frame_head(uint8_t *to, const struct patch *patch, size_t pi
     return put_number(to, patch->blends ? 0 : REPLACES, 1);
 }
 
+/* As in video, a frame that patches the last and soon gives way is coded a little more coarsely. */
+static int quality_of(const struct patch *patch, int quality)
+{
+    enum { FLEETING_TICKS = 100, FINE_QUALITY = 90 };
+    bool fleeting = patch->index > 0 && patch->ticks <= FLEETING_TICKS;
+    return fleeting && quality < FINE_QUALITY ? quality - quality / 10 : quality;
+}
+
 static uint8_t *put_frame(uint8_t *to, const struct encoding *canvas, const struct patch *patch,
                           const struct deadline *deadline, struct error *error)
 {
+    struct encoding encoding = *canvas;
+    encoding.options.quality = quality_of(patch, canvas->options.quality);
     struct encoded still;
-    if (!encode_patch_as_still(canvas, patch, patch->opaque, deadline, &still, error))
+    if (!encode_patch_as_still(&encoding, patch, patch->opaque, deadline, &still, error))
         return NULL;
     const uint8_t *bytes = still.pieces->iov_base;
     bool has_features = memcmp(bytes + RIFF_HEAD_NBYTES, "VP8X", 4) == 0;

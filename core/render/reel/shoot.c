@@ -85,6 +85,17 @@ static bool play_files(struct shoot *shoot, int index, struct bench **bench, str
     return true;
 }
 
+static bool compare(struct shoot *shoot, int index, struct bench *bench, const struct picture *picture,
+                    struct rect area, struct patch *finished, struct error *error)
+{
+    recorder_prepare(shoot->recorder, picture, area);
+    if (!await_turn(shoot, STEP_COMPARING, index, &bench) ||
+        !recorder_show(shoot->recorder, picture, area, shoot->reel->shots[index].seconds, finished, error))
+        return false;
+    pass_turn(shoot, STEP_COMPARING);
+    return true;
+}
+
 static bool draw_and_compare(struct shoot *shoot, int index, struct bench *bench, struct patch *finished,
                              struct error *error)
 {
@@ -103,11 +114,7 @@ static bool draw_and_compare(struct shoot *shoot, int index, struct bench *bench
     if (ok)
         frame_finish_plan(&frame);
     ok = ok && frame_draw(&frame, bench->stage_seconds, error) &&
-         await_turn(shoot, STEP_COMPARING, index, &bench) &&
-         recorder_show(shoot->recorder, &frame.planner.graph.root->picture, op.area, shot->seconds, finished,
-                       error);
-    if (ok)
-        pass_turn(shoot, STEP_COMPARING);
+         compare(shoot, index, bench, &frame.planner.graph.root->picture, op.area, finished, error);
     frame_release_pixels(&frame);
     frame_free(&frame);
     return ok;
@@ -143,6 +150,13 @@ static bool take_turn(void *context, int index, struct error *error)
     return !leave(shoot, bench, ok);
 }
 
+static bool take_all(struct shoot *shoot, struct error *error)
+{
+    shoot->next[STEP_PLAYING] = shoot->next[STEP_COMPARING] = 0;
+    return parallel_for(shoot->reel->setup.renderer->pool, shoot->reel->shot_count + 1, take_turn, shoot,
+                        error);
+}
+
 static bool shoot_frames(struct shoot *shoot, struct error *error)
 {
     struct reel *reel = shoot->reel;
@@ -150,8 +164,9 @@ static bool shoot_frames(struct shoot *shoot, struct error *error)
         if (!(shoot->benches[i].copies = files_new_copies(reel->files, &reel->arena)))
             return fail_memory(error);
     shoot->recorder = recorder_open(&reel->recording, reel->setup.deadline, error);
-    return shoot->recorder &&
-           parallel_for(reel->setup.renderer->pool, reel->shot_count + 1, take_turn, shoot, error);
+    return shoot->recorder && take_all(shoot, error) &&
+           (!recorder_wants_retake(shoot->recorder) ||
+            (recorder_rewind(shoot->recorder, error) && take_all(shoot, error)));
 }
 
 bool reel_shoot(struct reel *reel, struct rendering *result, struct error *error)
