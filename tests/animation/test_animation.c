@@ -139,7 +139,7 @@ static const char *random_layers(uint64_t *seed, int depth, const char *mode)
                                         ",'flip':'horizontal'",
                                         ",'rotate':20",
                                         ",'tile':{'gap':3}",
-                                        ",'anchor':'bottom-right'",
+                                        ",'absolute':true,'anchor':'bottom-right'",
                                         ",'delay':0.2",
                                         ",'opacity':0.5"};
     const char *text = "";

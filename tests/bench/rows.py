@@ -64,6 +64,32 @@ def badge(pictures: Pictures) -> Job:
                {"layers": [image("face"), image("mark", x=80, y=80)]})
 
 
+def watermarked_gif(pictures: Pictures, size: Size) -> Job:
+    """Twelve frames that pan over a photograph, at a quarter of the size."""
+    width, height = size[0] // 4, size[1] // 4
+    photo = pictures.photo((width + 12, height))
+    first, *rest = (photo.crop((left, 0, left + width, height)) for left in range(12))
+    return Job({"film": save(first, "GIF", save_all=True, append_images=rest, duration=80, loop=0),
+                "mark": pictures.sprite_png((width // 4, height // 4), 1)},
+               {"layers": [image("film"), image("mark", x=4, y=4)], "output": {"format": "gif", "animate": True}})
+
+
+def flipbook(pictures: Pictures, size: Size) -> Job:
+    side = size[1] // 4
+    sheet = Image.new("RGBA", (12 * side, side))
+    for index in range(12):
+        sheet.paste(pictures.sprite((side, side), 1).rotate(30 * index), (index * side, 0))
+    return Job({"level": pictures.photo_jpeg(size), "sheet": save(sheet)},
+               {"layers": [image("level"), image("sheet", frames={"columns": 12, "fps": 25}, blend="additive", **inset(size))],
+                "output": {"format": "webp", "animate": True}})
+
+
+def keyframes(pictures: Pictures, size: Size) -> Job:
+    path = [{"at": 0, "x": 0, "rotate": 0, "easing": "ease"}, {"at": 1, "x": "75%", "rotate": 180}]
+    return Job({"photo": pictures.photo_jpeg(size), "mark": pictures.sprite_png((size[1] // 6,) * 2, 1)},
+               {"layers": [image("photo"), image("mark", anchor="left", keyframes=path)], "output": {"format": "webp"}})
+
+
 def traits(pictures: Pictures) -> Job:
     images = {f"trait{index}": pictures.sprite_png((512, 512), index) for index in range(7)}
     return Job(images, {"layers": [image(name) for name in images]})
@@ -293,6 +319,9 @@ FEATURES = {
     "dds": Row(partial(saved_as, kind="DDS"), NONE),
     "palette-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"colors": 256}), SHARP),
     "gif-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"format": "gif"}), SHARP),
+    "animated-gif": Row(watermarked_gif, SHARP),
+    "flipbook": Row(flipbook, SHARP),
+    "keyframes": Row(keyframes, NONE),
     "layout": Row(laid_out, TAKUMI),
     "layout-400-cells": Row(table, TAKUMI),
     "qr": Row(qr_code, NONE),

@@ -67,8 +67,32 @@ async function baseOf(scene, layer, loader) {
   return 'input' in base ? sharp(base.input, { raw: base.raw }) : base;
 }
 
+/** sharp holds an animation as one tall picture, so the mark is padded to a frame and tiled.
+ * @type {(scene: Json, loader: Loader) => Promise<Buffer>} */
+async function watermarkedFilm({ layers: [film, mark] }, loader) {
+  const [frames, logo] = await Promise.all([film, mark].map(layer => loader(layer.image, 'file', async file => file)));
+  const [canvas, size] = await Promise.all([frames, logo].map(file => sharp(file).metadata()));
+  const padded = await pixelsOf(sharp(logo).extend({
+    left: mark.x, top: mark.y, right: canvas.width - mark.x - size.width, bottom: canvas.height - mark.y - size.height, background: CLEAR,
+  }));
+  return sharp(frames, { animated: true }).composite([{ ...padded, tile: true, gravity: 'northwest' }]).gif().toBuffer();
+}
+
+/** @type {(scene: Json, loader: Loader) => Promise<Buffer>} */
+async function flipbook({ layers: [level, book] }, loader) {
+  const [back, sheet] = await Promise.all([level, book].map(layer => loader(layer.image, 'pixels', file => pixelsOf(sharp(file)))));
+  const { columns, fps } = book.frames, width = sheet.raw.width / columns;
+  const frames = await Promise.all(Array.from({ length: columns }, async (_, index) => {
+    const cell = await pixelsOf(sharp(sheet.input, { raw: sheet.raw }).extract({ left: index * width, top: 0, width, height: sheet.raw.height }));
+    return sharp(back.input, { raw: back.raw }).composite([{ ...cell, left: book.x, top: book.y, blend: MODES[book.blend] }]).raw().toBuffer();
+  }));
+  return sharp(Buffer.concat(frames), { raw: { width: back.raw.width, height: back.raw.height * columns, pageHeight: back.raw.height, channels: 4 } })
+    .webp({ delay: frames.map(() => 1000 / fps) }).toBuffer();
+}
+
 /** @type {(scene: Json, loader: Loader) => Promise<Buffer>} */
 module.exports = async (scene, loader) => {
+  if (scene.output?.animate) return (scene.layers[1].frames ? flipbook : watermarkedFilm)(scene, loader);
   /** @type {Json[]} */
   const layers = [...scene.layers];
   const shared = layers.length > Object.keys(scene.images).length;

@@ -13,7 +13,7 @@ test-thumbnails: $(BUILD)/blendd
 # The parts come first, because the figures are made of them.
 pictures: $(BUILD)/blendd
 	@set -e; for scene in $(DOCS_PARTS:docs/scenes/%.json=%) $(DOCS_FIGURES:docs/scenes/%.json=%); do \
-		grep -q '"jpeg"' docs/scenes/$$scene.json && extension=jpg || extension=png; \
+		extension=$$(sed -nE 's/.*"format": "(\w+)".*/\1/p' docs/scenes/$$scene.json | sed s/jpeg/jpg/ | grep . || echo png); \
 		mkdir -p docs/images/$${scene%/*}; \
 		$< render docs/scenes/$$scene.json --assets . -o docs/images/$$scene.$$extension; \
 	done

@@ -89,6 +89,16 @@ static struct picture picture_at(const char *path)
     return image_decode(file);
 }
 
+static const char *extension_for(const char *scene)
+{
+    static const char *const formats[][2] = {
+        {"\"jpeg\"", "jpg"}, {"\"gif\"", "gif"}, {"\"apng\"", "apng"}, {"\"webp\"", "webp"}};
+    for (int i = 0; i < COUNT_OF(formats); i++)
+        if (strstr(scene, formats[i][0]))
+            return formats[i][1];
+    return "png";
+}
+
 START_TEST(a_committed_picture_is_what_its_scene_draws)
 {
     const char *path = scenes.gl_pathv[_i], *name = path + strlen("docs/scenes/");
@@ -97,12 +107,13 @@ START_TEST(a_committed_picture_is_what_its_scene_draws)
         g_strdup_printf("blendd render \"$PROJECT/%s\" --assets \"$PROJECT\" > drawn", path);
     g_free(shell_run(script));
 
-    bool jpeg = strstr(scene, "\"jpeg\"");
+    bool lossy = strstr(scene, "\"jpeg\"") || strstr(scene, "\"quality\"") || strstr(scene, "\"gif\"");
     g_autofree char *kept_path =
-        g_strdup_printf("docs/images/%.*s.%s", (int)strcspn(name, "."), name, jpeg ? "jpg" : "png");
+        g_strdup_printf("docs/images/%.*s.%s", (int)strcspn(name, "."), name, extension_for(scene));
     struct picture drawn = picture_at(scratch_path("drawn")), kept = picture_at(kept_path);
-    /* Fonts vary between releases, and JPEG magnifies the code by which instruction sets may differ. */
-    double tolerance = strstr(scene, "\"text\"") ? 4 : jpeg ? 1.5 : 0.5;
+    /* Fonts vary between releases, and lossy coding magnifies the code by which instruction sets may differ.
+     */
+    double tolerance = strstr(scene, "\"text\"") ? 4 : lossy ? 1.5 : 0.5;
     double difference = image_rms_difference(&drawn, &kept);
     ck_assert_msg(difference <= tolerance, "%s is off by %.2f: run make pictures", kept_path, difference);
     image_free(&drawn);

@@ -25,17 +25,17 @@ static uint8_t *put_frame(uint8_t *to, const struct encoding *canvas, const stru
                           const struct deadline *deadline, struct error *error)
 {
     const struct file_options *options = &canvas->options;
-    struct gif_frame frame = {.source = {&patch->picture,
-                                         rect_at(0, 0, patch->picture.width, patch->picture.height),
-                                         .pool = canvas->pool},
-                              .left = patch->area.left,
-                              .top = patch->area.top,
-                              .most_colours = options->colours > 0 ? options->colours : MAX_PALETTE_COLOURS,
-                              .dither = options->dither,
-                              .centiseconds = patch->ticks,
-                              .cleared_after = patch->cleared_after,
-                              .approximated = patch->approximated,
-                              .names_clear = patch->cleared_after || (patch->index == 0 && !canvas->opaque)};
+    struct gif_frame frame = {
+        .source = {&patch->picture, rect_at(0, 0, patch->picture.width, patch->picture.height),
+                   .pool = canvas->pool},
+        .left = patch->area.left,
+        .top = patch->area.top,
+        .most_colours = options->colours > 0 ? options->colours : MAX_PALETTE_COLOURS,
+        .dither = options->dither,
+        .centiseconds = patch->ticks,
+        .cleared_after = patch->cleared_after,
+        .approximated = patch->approximated,
+        .names_clear = patch->opaque && (patch->cleared_after || (patch->index == 0 && !canvas->opaque))};
     return gif_put_frame(to, &frame, deadline, error);
 }
 
