@@ -30,6 +30,16 @@ struct plan_cost {
 };
 struct plan_cost plan_cost(const struct plan *plan);
 
+/*
+ * A scene with `trim` or `attention` cannot be planned until some pixels have been looked at. While that is
+ * so, its cost is that of plan_survey, which brings it a step further; only then can it be rendered.
+ */
+bool plan_awaits_survey(const struct plan *plan);
+bool plan_survey(struct plan *plan, size_t max_held_nbytes, struct error *error);
+
+/* The decoded pixels that it keeps from the survey until it is freed. They are not in its cost. */
+size_t plan_held_nbytes(const struct plan *plan);
+
 /* Stages overlap, so these are the seconds that threads spent in each, added up. */
 enum stage { STAGE_DECODE, STAGE_FILTER, STAGE_BLEND, STAGE_ENCODE, STAGE_COUNT };
 

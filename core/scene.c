@@ -10,7 +10,7 @@ const struct layer default_layer = {
     .qr = {.level = QR_LEVEL_M, .colour = {0, 0, 0, 1}},
     .flow = {.align = ALIGNMENT_STRETCH, .columns = 1},
     .zoom = 1,
-    .sizing = {.position = ANCHOR_CENTER},
+    .sizing = {.position = ANCHOR_CENTER, .enlarge = true},
     .border = {.colour = {0, 0, 0, 1}},
     .shrink = -1,
     .opacity = 1,
@@ -23,7 +23,7 @@ const struct scene default_scene = {
     .animation = {.loop = LOOP_AUTOMATIC},
     .output = {.file = {.format = FORMAT_PNG, .quality = 80, .depth = 8, .dither = 1},
                .scale = 1,
-               .sizing = {.position = ANCHOR_CENTER}},
+               .sizing = {.position = ANCHOR_CENTER, .enlarge = true}},
 };
 
 double layer_shrink(const struct layer *layer)

@@ -12,10 +12,12 @@
 #include "core/blend/transfer.h"
 #include "core/codec/format.h"
 #include "core/filter/adjust.h"
+#include "core/filter/colour_filters.h"
 #include "core/filter/filter.h"
 #include "core/paint/fill.h"
 #include "core/paint/qr.h"
 #include "core/paint/text.h"
+#include "core/runtime/rect.h"
 #include "core/timing.h"
 
 /* No length, offset or corner is further from 0 than this, in pixels or percent. */
@@ -41,14 +43,19 @@ enum anchor {
     ANCHOR_BOTTOM_RIGHT,
 };
 
+/* Ways to position a picture, besides the anchors. */
+enum { POSITION_ATTENTION = ANCHOR_BOTTOM_RIGHT + 1, POSITION_FOCUS };
+
 enum fit { FIT_COVER, FIT_CONTAIN, FIT_FILL, FIT_INSIDE };
 
 /* A box, and how a picture is put in it. A layer's lengths are from 0, and the output's above it. */
 struct sizing {
     struct length width, height;
     enum fit fit;
-    enum anchor position;
+    int position;    /* An enum anchor, or one of the two above. */
+    double focus[2]; /* With POSITION_FOCUS: fractions of the picture's width and height. */
     enum filter filter;
+    bool enlarge;
 };
 
 static inline bool sizing_resizes(const struct sizing *sizing)
@@ -57,6 +64,14 @@ static inline bool sizing_resizes(const struct sizing *sizing)
 }
 
 enum { DIGEST_NBYTES = 32 };
+
+/* Where an atlas has put a picture in its sheet. */
+struct sprite {
+    struct rect packed; /* In the sheet; not empty, but not yet known to lie within it. */
+    int turned;         /* A boolean: it was turned a quarter clockwise to be packed. */
+    int left, top;      /* Where that part lies in the whole sprite, which holds it and is otherwise clear. */
+    int width, height;
+};
 
 /* An image file. Layers that point to the same source share its decoding. */
 struct source {
@@ -68,11 +83,22 @@ struct source {
     /* For a sheet whose pictures are shown in turn, the seconds that each lasts, above 0; else none. */
     const double *cel_seconds;
     int cel_count;
+    const struct sprite *sprites; /* In place of the whole file: one, or one for each cel. Or NULL. */
 };
 
-/* In the upright source's pixels, from 0. A width or height of 0 reaches to the edge. */
+static inline const struct sprite *source_sprite(const struct source *source, int cel)
+{
+    return source->sprites ? &source->sprites[cel] : NULL;
+}
+
+/* Of the upright, trimmed source; from 0. Without a width or height it reaches to the edge. */
 struct crop {
-    int x, y, width, height;
+    struct length x, y, width, height;
+};
+
+struct trim {
+    bool present;
+    int threshold; /* 0 to 255. */
 };
 
 enum mask_channel { MASK_AUTOMATIC, MASK_ALPHA, MASK_LUMINANCE };
@@ -87,6 +113,12 @@ struct shadow {
     bool present;
     double x, y, blur;
     struct colour colour;
+};
+
+/* What a layer and the output may both have done to them after resizing, in this order. */
+struct finish {
+    double sharpen; /* 0 to 10. */
+    struct colour_filters adjust;
 };
 
 struct tile {
@@ -163,7 +195,8 @@ struct layer {
     bool isolate;
 
     const struct source *image;
-    struct crop crop;       /* Of the image, as are the next six. */
+    struct crop crop; /* Of the image, as are the next seven. */
+    struct trim trim;
     double zoom;            /* Multiplies its own size; above 0. */
     struct length slice[4]; /* By enum side, in the image's pixels, from 0; all absent, or none. */
     struct swaps palette;
@@ -191,6 +224,7 @@ struct layer {
     float grow, shrink; /* From 0; but see layer_shrink. */
 
     enum flip flip;
+    struct finish finish;
     struct length radius[4]; /* Of each corner, from 0; a percentage is of the box's own width and height. */
     struct mask mask;
     double blur; /* Sigma, from 0. */
@@ -230,7 +264,8 @@ struct output {
     struct colour matte;
     double scale;         /* Of the whole scene, 0.1 to 8. */
     struct sizing sizing; /* A percentage is of the canvas. */
-    double exposure;      /* Stops, -32 to 32. */
+    struct finish finish;
+    double exposure; /* Stops, -32 to 32. */
     enum tonemap tonemap;
     struct bloom bloom;
     enum choice animate; /* See scene_is_animated. */
@@ -262,6 +297,12 @@ bool layer_has_radius(const struct layer *layer);
 static inline bool layer_is_sliced(const struct layer *layer)
 {
     return layer->slice[SIDE_TOP].unit != UNIT_ABSENT;
+}
+
+/* Whether it shows one part of its file after another. */
+static inline bool layer_has_cells(const struct layer *layer)
+{
+    return layer->flipbook.columns > 0 || layer->image->cel_count > 1;
 }
 
 /* Whether its radius, and for a group its box, cut what it holds. */

@@ -3,10 +3,11 @@
 
 #include <stdint.h>
 
+#include "core/filter/colour_filters.h"
 #include "core/simd/isa.h"
 #include "core/simd/span.h"
 
-enum tonemap { TONEMAP_CLIP, TONEMAP_REINHARD, TONEMAP_ACES };
+enum tonemap { TONEMAP_CLIP, TONEMAP_REINHARD, TONEMAP_ACES, TONEMAP_URP_ACES, TONEMAP_URP_NEUTRAL };
 
 enum shown_channel { SHOW_ALL, SHOW_RED, SHOW_GREEN, SHOW_BLUE, SHOW_ALPHA, SHOW_COLOUR };
 
@@ -27,6 +28,8 @@ enum adjustment_kind {
     ADJUST_TO_SRGB,   /* Of colours from 0 to 1. */
     ADJUST_THRESHOLD, /* Keeps the light that is brighter than `amount`, with its hue. */
     ADJUST_TONE,      /* Multiplies light by `amount`, and maps it into 0 to 1. */
+    ADJUST_FILTER,
+    ADJUST_FILTER_LINEAR, /* The same, of pixels that are linear light. */
 
     /* These take a file's values as they are stored. */
     ADJUST_CHANNEL,
@@ -41,6 +44,7 @@ struct adjustment {
         enum tonemap tonemap;
         enum shown_channel channel;
         const struct swaps *swaps;
+        const struct colour_matrices *matrices;
     };
 };
 

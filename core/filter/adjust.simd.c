@@ -1,32 +1,34 @@
 #include "core/filter/adjust.h"
 
-#include "core/simd/pixels.h"
+#include "core/filter/tone.h"
 
-/* Far past where any tone map reaches white, yet safe to square. */
-#define BRIGHTEST_LIGHT 1e15f
-
-INLINE floats tone_mapped(floats light, enum tonemap tonemap)
+INLINE struct pixels filtered(struct pixels p, const struct colour_matrices *matrices, bool linear)
 {
-    light = clamp(light, 0, BRIGHTEST_LIGHT);
-    if (tonemap == TONEMAP_REINHARD)
-        return light / (1 + light);
-    /* Narkowicz's fit of the ACES filmic curve. */
-    if (tonemap == TONEMAP_ACES)
-        light = light * (2.51f * light + 0.03f) / (light * (2.43f * light + 0.59f) + 0.14f);
-    return min(light, splat(1));
+    p = EACH_COLOUR(p, clamp(c, 0, 1));
+    if (linear)
+        p = EACH_COLOUR(p, linear_to_srgb(c));
+    for (int i = 0; i < matrices->count; i++) {
+        const float(*rows)[4] = matrices->items[i].rows;
+        p = (struct pixels){row_times(rows[0], p) + rows[0][3], row_times(rows[1], p) + rows[1][3],
+                            row_times(rows[2], p) + rows[2][3], p.a};
+        p = EACH_COLOUR(p, clamp(c, 0, 1));
+    }
+    return linear ? EACH_COLOUR(p, srgb_to_linear(c)) : p;
 }
 
 /* Curves apply to the colour that a straight-alpha file would hold, so that soft edges keep their colour. */
 INLINE struct pixels curved(struct pixels p, struct adjustment adjustment)
 {
-    floats cover = clamp(max(p.a, brightest(p)), 0, 1);
+    floats cover = cover_of(p);
     p = colour_times(p, reciprocal(cover));
     if (adjustment.kind == ADJUST_TO_LINEAR)
         p = EACH_COLOUR(p, extended_srgb_to_linear(clamp(c, 0, HDR_MAX)));
     else if (adjustment.kind == ADJUST_TO_SRGB)
         p = EACH_COLOUR(p, linear_to_srgb(c));
+    else if (adjustment.kind == ADJUST_TONE)
+        p = tone_mapped(colour_times(p, splat(adjustment.amount)), adjustment.tonemap);
     else
-        p = EACH_COLOUR(p, tone_mapped(c * adjustment.amount, adjustment.tonemap));
+        p = filtered(p, adjustment.matrices, adjustment.kind == ADJUST_FILTER_LINEAR);
     return colour_times(p, cover);
 }
 

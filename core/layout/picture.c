@@ -1,6 +1,8 @@
 #include "core/layout/picture.h"
 
+#include "core/filter/attention.h"
 #include "core/layout/motion.h"
+#include "core/probe/findings.h"
 
 /* Of a QR code that is given no size. */
 enum { MODULE_PIXELS = 4 };
@@ -31,25 +33,65 @@ static double height_of(struct item *item, struct space space)
     return side_for(item, DOWN, space.size[ACROSS]);
 }
 
+/* A crop has at least one pixel. */
+static void crop_axis(struct length start, struct length size, int *low, int *high)
+{
+    double whole = *high - *low, from = *low + length_in(start, whole);
+    *low = (int)lround(MIN(from, 2 * MAX_COORDINATE));
+    if (size.unit != UNIT_ABSENT)
+        *high = MAX((int)lround(MIN(from + length_in(size, whole), 2 * MAX_COORDINATE)), *low + 1);
+}
+
+static struct rect cropped(struct item *item, struct rect whole)
+{
+    const struct crop *crop = &item->layer->crop;
+    struct rect area = whole;
+    crop_axis(crop->x, crop->width, &area.left, &area.right);
+    crop_axis(crop->y, crop->height, &area.top, &area.bottom);
+    if (!rect_is_empty(area) && rect_holds(whole, area))
+        return area;
+    item_refuse(item, "crop", "The crop must lie within the %simage, which is %d by %d pixels.",
+                item->layer->trim.present ? "trimmed " : "", rect_width(whole), rect_height(whole));
+    return whole;
+}
+
+static bool may_enlarge(const struct layer *layer)
+{
+    return layer->sizing.enlarge || layer_is_sliced(layer);
+}
+
 static void prepare_image(struct item *item)
 {
-    const struct image_facts *facts = probe_facts(item->context->request->probe, item->layer->image);
-    struct crop crop = item->layer->crop;
-    struct rect area = {crop.x, crop.y, crop.width ? crop.x + crop.width : facts->width,
-                        crop.height ? crop.y + crop.height : facts->height};
-    if (rect_is_empty(area) || !rect_holds(rect_at(0, 0, facts->width, facts->height), area))
-        item_refuse(item, "crop", "The crop must lie within the image, which is %d by %d pixels.",
-                    facts->width, facts->height);
+    const struct layer *layer = item->layer;
+    const struct image_facts *facts = probe_facts(item->context->request->probe, layer->image);
+    const struct rect *trimmed = is_trimmed(layer) ? finding_of(facts, trim_question(layer)) : NULL;
+    struct rect area =
+        cropped(item, trimmed ? *trimmed : whole_picture(facts, source_sprite(layer->image, layer->now.cel)));
+    double zoom = may_enlarge(layer) ? layer->zoom : fmin(layer->zoom, 1 / item->context->scale);
     area = flipbook_cell(item, area);
     item->picture.facts = facts;
     item->picture.crop = area;
-    item->picture.size[ACROSS] = rect_width(area) * item->layer->zoom;
-    item->picture.size[DOWN] = rect_height(area) * item->layer->zoom;
+    item->picture.size[ACROSS] = rect_width(area) * zoom;
+    item->picture.size[DOWN] = rect_height(area) * zoom;
+}
+
+static void forbid_enlarging(struct item *item)
+{
+    double scale = item->context->scale;
+    struct bounds *across = &item->bounds[ACROSS], *down = &item->bounds[DOWN];
+    struct point wanted = {(across->wanted - insets_of(across)) * scale,
+                           (down->wanted - insets_of(down)) * scale};
+    struct point own = {rect_width(item->picture.crop), rect_height(item->picture.crop)};
+    struct point box = box_without_enlarging(item->layer->sizing.fit, own, wanted);
+    across->wanted = box.x / scale + insets_of(across);
+    down->wanted = box.y / scale + insets_of(down);
 }
 
 /* With `inside`, the box shrinks to the picture. */
 static void constrain_image(struct item *item)
 {
+    if (!may_enlarge(item->layer))
+        forbid_enlarging(item);
     if (item->layer->sizing.fit != FIT_INSIDE || layer_is_sliced(item->layer))
         return;
     const double *own = item->picture.size;
@@ -81,6 +123,19 @@ static void slice_image(struct item *item, struct box *box)
                                       rect_height(box->content)};
 }
 
+static void attend(const struct item *item, struct box *box)
+{
+    struct rect crop = box->image.crop;
+    const struct interest *interest = finding_of(box->image.facts, attention_question(item->layer, crop));
+    if (!interest)
+        return;
+    struct sizing sizing = item->layer->sizing;
+    sizing.position = POSITION_FOCUS;
+    sizing.focus[ACROSS] = best_centre(&interest->columns, rect_width(box->content) / box->image.over.width);
+    sizing.focus[DOWN] = best_centre(&interest->rows, rect_height(box->content) / box->image.over.height);
+    box->image.over = fit_picture(&sizing, rect_width(crop), rect_height(crop), box->content);
+}
+
 static void finish_image(struct item *item, struct box *box)
 {
     struct rect crop = item->picture.crop;
@@ -89,6 +144,8 @@ static void finish_image(struct item *item, struct box *box)
     box->image.over = fit_picture(&item->layer->sizing, rect_width(crop), rect_height(crop), box->content);
     if (layer_is_sliced(item->layer))
         slice_image(item, box);
+    else if (seeks_attention(item->layer) && !rect_is_empty(box->content))
+        attend(item, box);
 }
 
 const struct sizer image_sizer = {.has_ratio = true,

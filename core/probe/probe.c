@@ -2,8 +2,9 @@
 
 #include <string.h>
 
+#include "core/probe/findings.h"
 #include "core/probe/header.h"
-#include "core/probe/remembered.h"
+#include "core/runtime/buffer.h"
 
 struct known_source {
     const uint8_t *bytes;
@@ -124,15 +125,35 @@ static bool probe_source(const struct prober *prober, const struct source *sourc
     const struct image_facts *equal = facts_of_equal(*bucket, source, hash);
     struct known_source *known = ARENA_NEW(&probe->arena, struct known_source, 1);
     struct image_facts *facts = equal ? NULL : ARENA_NEW(&probe->arena, struct image_facts, 1);
-    if (!known || !(equal || facts))
+    struct findings *findings = equal ? NULL : ARENA_NEW(&probe->arena, struct findings, 1);
+    if (!known || !(equal || (facts && findings)))
         return fail_memory(prober->error);
     *known = (struct known_source){source->bytes, source->nbytes, equal ? equal : facts, *bucket};
     *bucket = known;
     if (equal)
         return true;
-    *facts = (struct image_facts){
-        .source = source, .layer_name = layer->name, .index = probe->image_count++, .hash = hash};
+    *facts = (struct image_facts){.source = source,
+                                  .layer_name = layer->name,
+                                  .index = probe->image_count++,
+                                  .hash = hash,
+                                  .findings = findings};
     return examine(prober, facts);
+}
+
+static bool check_sprites(const struct prober *prober, const struct source *source, const struct layer *layer)
+{
+    for (int i = 0; source && source->sprites && i < MAX(source->cel_count, 1); i++) {
+        const struct image_facts *sheet = probe_facts(prober->probe, source);
+        const struct sprite *sprite = &source->sprites[i];
+        bool fits = rect_holds(whole_picture(sheet, NULL), sprite->packed) ||
+                    fail(prober->error, STATUS_BAD_SCENE,
+                         "The atlas puts the sprite outside its image, which is %d by %d pixels.",
+                         sheet->width, sheet->height);
+        if (!fits || !limits_admit_size(prober->request->account->limits, "The sprite", sprite->width,
+                                        sprite->height, prober->error))
+            return fail_at(prober->error, source->pointer, layer->name);
+    }
+    return true;
 }
 
 static bool probe_layers(const struct prober *prober, struct layer_list list)
@@ -141,7 +162,8 @@ static bool probe_layers(const struct prober *prober, struct layer_list list)
         const struct layer *layer = &list.layers[i];
         if (layer->visible &&
             !(probe_source(prober, layer->image, layer) && probe_layers(prober, layer->group) &&
-              probe_source(prober, layer->mask.image, layer)))
+              probe_source(prober, layer->mask.image, layer) && check_sprites(prober, layer->image, layer) &&
+              check_sprites(prober, layer->mask.image, layer)))
             return false;
     }
     return true;
@@ -155,5 +177,11 @@ bool probe_scene(const struct probe_request *request, struct probe *probe, struc
 
 void probe_free(struct probe *probe)
 {
+    for (int i = 0; i < PROBE_BUCKETS && probe->kept_nbytes; i++) {
+        for (const struct known_source *known = probe->sources[i]; known; known = known->next) {
+            buffer_release(known->facts->findings->kept_buffer);
+            known->facts->findings->kept_buffer = NULL;
+        }
+    }
     arena_free(&probe->arena);
 }

@@ -1,6 +1,6 @@
 /*
  * Learns all that geometry needs of a scene's images, before anything is laid out. It may be slow, so it runs
- * under the deadline, and what it learns of an asset is kept for later requests. A finished probe never
+ * under the deadline, and what it learns of an asset is kept for later requests. Once surveyed it never
  * changes, and any number of threads may read it.
  */
 #pragma once
@@ -25,13 +25,21 @@ struct image_facts {
     int width, height;         /* Upright. */
     /* NULL unless it is animated and to be played. The header is then opaque only if every frame is. */
     const struct frame_list *frames;
+    struct findings *findings;
 };
+
+/* From (0, 0): the sprite, or without one the upright file. */
+static inline struct rect whole_picture(const struct image_facts *facts, const struct sprite *sprite)
+{
+    return sprite ? rect_at(0, 0, sprite->width, sprite->height) : rect_at(0, 0, facts->width, facts->height);
+}
 
 enum { PROBE_BUCKETS = 256 };
 
 struct probe {
     int image_count;
-    bool has_frames; /* Some file has. */
+    bool has_frames;    /* Some file has. */
+    size_t kept_nbytes; /* Of the pictures in its findings. */
 
     struct arena arena;
     struct known_source *sources[PROBE_BUCKETS];

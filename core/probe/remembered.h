@@ -7,7 +7,7 @@
 /* What was asked of the file. Two questions are the same if all their bytes are. */
 struct question {
     char name[16];
-    int32_t arguments[8];
+    int32_t arguments[16];
 };
 
 /* False if the source has no digest, `cache` is NULL, or the answer is not there. */

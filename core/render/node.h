@@ -54,6 +54,8 @@ struct node {
     double seconds;
     const char *pointer, *layer_name; /* For errors; or NULL. */
     struct cache_key key; /* With a label, the picture is looked for in the cache, and kept there. */
+    void *lent_buffer;    /* Of storage_nbytes, for its picture; or NULL. */
+    bool premade;         /* That buffer already holds the picture, so the node has no inputs. */
     const struct graph *graph;
     bool held;          /* Another graph reads it, once its own has run. */
     struct node *older; /* A node reads only older ones. */

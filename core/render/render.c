@@ -7,11 +7,13 @@
 #include "core/render/plan/encoding.h"
 #include "core/render/plan/output.h"
 #include "core/render/reel/shoot.h"
+#include "core/render/survey.h"
 
 /* What belongs to the request as a whole, and the frames that it draws. */
 struct plan {
     struct account account;
     struct probe probe;
+    struct survey survey;
     struct lone_image lone_image;
     struct timeline timeline;
     struct plan_cost cost;
@@ -63,6 +65,18 @@ static bool plan_frames(struct plan *plan, struct planner setup, bool animated)
     return true;
 }
 
+static bool survey_and_plan(struct plan *plan, size_t allowance_nbytes, struct error *error)
+{
+    struct survey *survey = &plan->survey;
+    survey->allowance_nbytes = allowance_nbytes;
+    survey->setup.error = error;
+    if (!survey_scene(survey))
+        return false;
+    plan->cost = survey->pending;
+    return plan_awaits_survey(plan) ||
+           plan_frames(plan, survey->setup, scene_is_animated(survey->setup.scene));
+}
+
 struct plan *plan_create(const struct renderer *renderer, const struct scene *scene,
                          const struct deadline *deadline, struct error *error)
 {
@@ -78,10 +92,10 @@ struct plan *plan_create(const struct renderer *renderer, const struct scene *sc
                             .deadline = deadline,
                             .account = &plan->account,
                             .error = error};
-    bool animated = scene_is_animated(scene);
+    plan->survey = (struct survey){.setup = setup, .probe = &plan->probe};
     struct probe_request request = {scene, &plan->account, renderer->cache, deadline,
-                                    animated || scene->output.has_time};
-    if (probe_scene(&request, &plan->probe, error) && plan_frames(plan, setup, animated))
+                                    scene_is_animated(scene) || scene->output.has_time};
+    if (probe_scene(&request, &plan->probe, error) && survey_and_plan(plan, 0, error))
         return plan;
     plan_free(plan);
     return NULL;
@@ -90,6 +104,22 @@ struct plan *plan_create(const struct renderer *renderer, const struct scene *sc
 struct plan_cost plan_cost(const struct plan *plan)
 {
     return plan->cost;
+}
+
+bool plan_awaits_survey(const struct plan *plan)
+{
+    return plan->survey.pending.nbytes > 0;
+}
+
+bool plan_survey(struct plan *plan, size_t max_held_nbytes, struct error *error)
+{
+    plan->survey.max_kept_nbytes = max_held_nbytes;
+    return survey_and_plan(plan, plan->cost.nbytes, error);
+}
+
+size_t plan_held_nbytes(const struct plan *plan)
+{
+    return plan->probe.kept_nbytes;
 }
 
 bool plan_render(struct plan *plan, struct rendering *result, struct error *error)

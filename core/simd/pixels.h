@@ -107,6 +107,12 @@ INLINE floats brightest(struct pixels p)
     return max(p.r, max(p.g, p.b));
 }
 
+/* The alpha that a straight-alpha file would need to hold the colour, glow included. */
+INLINE floats cover_of(struct pixels p)
+{
+    return clamp(max(p.a, brightest(p)), 0, 1);
+}
+
 INLINE floats dimmest(struct pixels p)
 {
     return min(p.r, min(p.g, p.b));

@@ -138,10 +138,18 @@ static bool load_references(struct task *task, struct error *error)
 
 static bool fits_memory(const struct plan *plan, size_t memory, struct error *error)
 {
-    size_t nbytes = plan_cost(plan).nbytes;
+    size_t nbytes = plan_cost(plan).nbytes + plan_held_nbytes(plan);
     return nbytes <= memory ||
            fail_limit(error, "memory",
                       "The scene needs %zu bytes of memory; make it smaller or raise memory.", nbytes);
+}
+
+static bool finish_plan(struct plan *plan, size_t memory, struct error *error)
+{
+    while (plan_awaits_survey(plan))
+        if (!fits_memory(plan, memory, error) || !plan_survey(plan, memory / 4, error))
+            return false;
+    return fits_memory(plan, memory, error);
 }
 
 static bool draw(struct task *task, struct error *error)
@@ -152,7 +160,7 @@ static bool draw(struct task *task, struct error *error)
                                 .pool = settings->threads > 1 ? pool_create(settings->threads) : NULL};
     struct plan *plan = plan_create(&renderer, &task->parsed.scene, &task->deadline, error);
     bool drawn =
-        plan && fits_memory(plan, settings->memory, error) && plan_render(plan, &task->rendering, error);
+        plan && finish_plan(plan, settings->memory, error) && plan_render(plan, &task->rendering, error);
     plan_free(plan);
     pool_free(renderer.pool);
     return drawn;

@@ -37,7 +37,8 @@ struct route { // NOLINT(clang-analyzer-optin.performance.Padding): in the order
     route_handler *prepare_at_once;
     /* Optional. Sees the loaded references, and may change the scene, set request->cost, or reply. */
     route_handler *examine;
-    /* In place of planning and rendering the scene: replies, having made no pixels. */
+    /* In place of planning and rendering the scene: replies. If it must first look at pixels, and needs more
+     * memory for that than request->cost says, it raises the cost instead and is called again. */
     route_handler *measure;
     /* In place of a scene: replies, holding no more memory than request->cost says. */
     route_handler *perform;

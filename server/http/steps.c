@@ -40,6 +40,7 @@ static bool fail_waiting(struct error *error)
 }
 
 /* The steps, in their order. */
+enum { RECALL, PREPARE, LOAD, EXAMINE, CONSULT, PLAN, TAKE_TURN, RESERVE, PRODUCE, STEP_COUNT };
 
 static enum outcome recall(struct request *request, struct error *error)
 {
@@ -118,6 +119,7 @@ static bool check_memory(const struct request *request, struct error *error)
 static enum outcome take_turn(struct request *request, struct error *error)
 {
     size_t loaded_nbytes = request->loading ? loading_nbytes(request->loading) : 0;
+    loaded_nbytes += request->plan ? plan_held_nbytes(request->plan) : 0;
     if (!check_memory(request, error) ||
         !upload_charge(request, request->parsed.arena.nbytes + loaded_nbytes, error))
         return STEP_FAILED;
@@ -140,6 +142,28 @@ static enum outcome reserve(struct request *request, struct error *error)
     return grant == GRANT_NOW ? STEP_DONE : STEP_LEFT;
 }
 
+/* Pixels that are kept between two reservations count as a body, and must not crowd out the real ones. */
+static size_t room_for_pixels(const struct request *request)
+{
+    struct budget *budget = request->service->budget;
+    struct budget_usage usage = budget_usage(budget);
+    size_t share = MIN(usage.body_share, budget_largest_body(budget));
+    return (share - MIN(usage.body_nbytes, share)) / 2;
+}
+
+/* What a survey has found gives the request a new cost, for which it takes its turn again. */
+static enum outcome survey(struct request *request, struct error *error)
+{
+    if (!(request->plan ? plan_survey(request->plan, room_for_pixels(request), error)
+                        : request->route->measure(request, error)))
+        return STEP_FAILED;
+    if (request->plan)
+        request->cost = plan_cost(request->plan);
+    budget_keep(request->service->budget, &request->reservation, 0);
+    request->next_step = TAKE_TURN;
+    return STEP_DONE;
+}
+
 static enum outcome produce(struct request *request, struct error *error)
 {
     /* A request that has too little time left is refused. Under overload, starting those would finish none.
@@ -149,6 +173,8 @@ static enum outcome produce(struct request *request, struct error *error)
         return outcome_of(fail_waiting(error));
     if (request->route->perform)
         return outcome_of(request->route->perform(request, error));
+    if (request->route->measure || plan_awaits_survey(request->plan))
+        return survey(request, error);
 
     struct rendering rendering;
     if (!plan_render(request->plan, &rendering, error))
@@ -161,8 +187,6 @@ static enum outcome produce(struct request *request, struct error *error)
     delivery_publish(request);
     return STEP_DONE;
 }
-
-enum { RECALL, PREPARE, LOAD, EXAMINE, CONSULT, PLAN, TAKE_TURN, RESERVE, PRODUCE, STEP_COUNT };
 
 static const struct step {
     enum outcome (*take)(struct request *request, struct error *error);
@@ -198,6 +222,8 @@ static void rewind_to_plan(struct request *request)
     request->error.status = STATUS_OK;
     g_clear_pointer(&request->plan, plan_free);
     budget_keep(request->service->budget, &request->reservation, 0);
+    if (request->route->measure)
+        request->cost = (struct plan_cost){0};
     request->next_step = PLAN;
 }
 

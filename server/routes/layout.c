@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "core/animation/moment.h"
+#include "core/render/survey.h"
 #include "server/routes/handlers.h"
 
 static bool add_boxes(json_t *list, struct box_list boxes)
@@ -52,10 +53,16 @@ bool measure_layout(struct request *request, struct error *error)
     unscaled.output.scale = 1;
     struct account account = {.limits = &renderer->limits};
     struct probe probe;
+    struct survey survey = {.setup = {renderer, scene, &probe, &request->deadline, &account, .error = error},
+                            .probe = &probe,
+                            .boxes_only = true,
+                            .allowance_nbytes = request->cost.nbytes};
     bool done =
         probe_scene(&(struct probe_request){scene, &account, renderer->cache, &request->deadline, true},
                     &probe, error) &&
-        reply_moment(request, timeline_of(scene, &probe), error);
+        survey_scene(&survey) &&
+        (survey.pending.nbytes || reply_moment(request, timeline_of(scene, &probe), error));
+    request->cost = survey.pending;
     probe_free(&probe);
     return done;
 }

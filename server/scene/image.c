@@ -6,6 +6,7 @@
 #include "server/scene/document.h"
 #include "server/scene/images.h"
 #include "server/scene/lengths.h"
+#include "server/scene/sizing.h"
 #include "server/scene/topic.h"
 
 const struct name fit_names[] = {
@@ -17,14 +18,24 @@ const struct name filter_names[] = {
 const struct name alpha_names[] = {{"straight", false}, {"premultiplied", true}, {0}};
 
 static const struct key crop_keys[] = {
-    {"x", &integer_type, FIELD(struct crop, x), PIXELS_FROM(0), .help = "The first column."},
-    {"y", &integer_type, FIELD(struct crop, y), PIXELS_FROM(0), .help = "The first row."},
-    {"width", &integer_type, FIELD(struct crop, width), PIXELS_FROM(1),
-     .help = "By default, to the right edge."},
-    {"height", &integer_type, FIELD(struct crop, height), PIXELS_FROM(1),
+    {"x", &length_type, FIELD(struct crop, x), .max = MAX_COORDINATE, .help = "The first column."},
+    {"y", &length_type, FIELD(struct crop, y), .max = MAX_COORDINATE, .help = "The first row."},
+    {"width", &length_type, FIELD(struct crop, width), SIZE_RANGE, .help = "By default, to the right edge."},
+    {"height", &length_type, FIELD(struct crop, height), SIZE_RANGE,
      .help = "By default, to the bottom edge."},
 };
 static const struct object crop_object = {"Crop", "a crop", KEYS(crop_keys), .defaults = &default_layer.crop};
+
+static bool read_trim(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    enum { USUAL_THRESHOLD = 10 };
+    struct trim *trim = field;
+    *trim = (struct trim){true, USUAL_THRESHOLD};
+    return integer_type.read(reader, key, value, &trim->threshold) ||
+           boolean_type.read(reader, key, value, &trim->present) ||
+           refuse_value(reader, key, value, "true, false, or a whole number from 0 to 255");
+}
+static const struct type trim_type = {.read = read_trim, .schema = "{'type':['boolean','integer']}"};
 
 static const struct name channel_names[] = {{"rgba", SHOW_ALL},
                                             {"r", SHOW_RED},
@@ -94,12 +105,15 @@ static const struct key image_keys[] = {
      .makes = "an image layer", .help = "A picture."},
     {"fit", &name_type, LAYER(sizing.fit), .names = fit_names, .only = IMAGES,
      .help = "How the picture is put in the box."},
-    {"position", &name_type, LAYER(sizing.position), .names = anchor_names, .only = IMAGES,
-     .help = "What cover keeps, and where contain puts the picture."},
+    {POSITION_KEY(LAYER(sizing.position)), .only = IMAGES},
+    {"enlarge", &boolean_type, LAYER(sizing.enlarge), .only = IMAGES,
+     .help = "False never draws the picture larger than it is, in output pixels."},
     {"filter", &name_type, LAYER(sizing.filter), .names = filter_names, .only = IMAGES,
      .help = "For resizing; linear by default under an equation or on an hdr canvas."},
     {"crop", &object_type, LAYER(crop), .object = &crop_object, .only = IMAGES,
-     .help = "In the upright source's pixels, taken first."},
+     .help = "In pixels or percent of the upright source, once it is trimmed."},
+    {"trim", &trim_type, LAYER(trim), .max = UINT8_MAX, .only = IMAGES,
+     .help = "First removes a border that is clear, or has the corner's colour. True is a threshold of 10."},
     {"alpha", &name_type, FIELD(struct draft, alpha), .names = alpha_names, .only = IMAGES,
      .help = "How the file stores its colour."},
     {"zoom", &number_type, LAYER(zoom), .min = 0.01, .max = 64, .unit = "x", .only = IMAGES,

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "core/codec/confined/markup.h"
+#include "server/scene/atlas.h"
 #include "server/scene/document.h"
 #include "server/wire/base64.h"
 
@@ -13,6 +14,7 @@ struct image {
     struct source source; /* First, so that a layer's source leads back here. */
     enum reference_kind kind;
     const char *address;
+    struct atlas *atlas; /* Or NULL. With one, the address is the sprite's name. */
     struct image *fallback;
     int depth;
     bool listed;
@@ -109,7 +111,7 @@ static bool read_payload(struct reader *reader, json_t *value, struct image **im
 }
 
 struct named_source {
-    const char *ref, *asset, *url, *svg;
+    const char *ref, *asset, *url, *svg, *atlas, *sprite;
     struct image *fallback;
 };
 
@@ -128,10 +130,14 @@ static const struct key source_keys[] = {
     {"url", &address_type, FIELD(struct named_source, url), .help = "Fetched, if its origin is allowed."},
     {"svg", &string_type, FIELD(struct named_source, svg),
      .help = "SVG markup. A template's values are escaped in it."},
+    {"atlas", &address_type, FIELD(struct named_source, atlas),
+     .help = "A TexturePacker or Aseprite JSON sheet among the assets."},
+    {"sprite", &string_type, FIELD(struct named_source, sprite),
+     .help = "Its name in the atlas; with *, all that match, as an animation."},
     {"fallback", &source_type, .offset = offsetof(struct named_source, fallback),
      .help = "Stands in for an asset or URL that cannot be had."},
 };
-const struct object source_object = {"Source", "an image source", KEYS(source_keys), .choice_count = 4};
+const struct object source_object = {"Source", "an image source", KEYS(source_keys), .choice_count = 5};
 
 static bool refuse_depth(struct reader *reader)
 {
@@ -166,28 +172,51 @@ static bool use_markup(struct reader *reader, const char *markup, struct image *
     return true;
 }
 
+static bool use_sprite(struct reader *reader, const struct named_source *named, struct image **image)
+{
+    *image = new_image(reader, REFERENCE_ASSET);
+    (*image)->atlas = atlas_at(reader, named->atlas);
+    (*image)->address = named->sprite;
+    return true;
+}
+
+static bool check_source_keys(struct reader *reader, json_t *value, const struct named_source *named)
+{
+    const char *address = named->url ? named->url : named->asset;
+    if (!address && named->fallback && enter_member(reader, value, "fallback"))
+        return refuse(reader, "\"fallback\" goes with \"asset\" or \"url\", not with \"%s\".",
+                      named->ref   ? "ref"
+                      : named->svg ? "svg"
+                                   : "atlas");
+    if (named->fallback && named->fallback->atlas && enter_member(reader, value, "fallback"))
+        return refuse(reader, "A sprite cannot be a \"fallback\".");
+    if (!named->atlas != !named->sprite)
+        return refuse(reader, "\"atlas\" and \"sprite\" go together: a sheet's path, and a name in it.");
+    if (address && !*address && !named->fallback && enter_member(reader, value, named->url ? "url" : "asset"))
+        return refuse(reader, "This is empty; give %s, or a \"fallback\".",
+                      named->url ? "a URL" : "a file's path");
+    return true;
+}
+
 static bool read_source(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
     if (json_is_string(value))
         return read_payload(reader, value, field);
     if (!json_is_object(value))
-        return refuse_value(reader, key, value,
-                            "base64, a data: URI, or an object with \"ref\", \"asset\", \"url\" or \"svg\"");
+        return refuse_value(
+            reader, key, value,
+            "base64, a data: URI, or an object with \"ref\", \"asset\", \"url\", \"svg\" or \"atlas\"");
     if (reader->source_depth++ > MAX_SOURCE_DEPTH)
         return refuse_depth(reader);
     struct named_source named = {0};
-    if (!read_object(reader, &source_object, value, &named, NULL))
+    if (!read_object(reader, &source_object, value, &named, NULL) ||
+        !check_source_keys(reader, value, &named))
         return false;
-    if ((named.ref || named.svg) && named.fallback && enter_member(reader, value, "fallback"))
-        return refuse(reader, "\"fallback\" goes with \"asset\" or \"url\", not with \"%s\".",
-                      named.ref ? "ref" : "svg");
     const char *address = named.url ? named.url : named.asset;
-    if (address && !*address && !named.fallback && enter_member(reader, value, named.url ? "url" : "asset"))
-        return refuse(reader, "This is empty; give %s, or a \"fallback\".",
-                      named.url ? "a URL" : "a file's path");
-    bool done = address     ? use_address(reader, &named, address, field)
-                : named.svg ? use_markup(reader, named.svg, field)
-                            : use_entry(reader, named.ref, field);
+    bool done = address       ? use_address(reader, &named, address, field)
+                : named.atlas ? use_sprite(reader, &named, field)
+                : named.svg   ? use_markup(reader, named.svg, field)
+                              : use_entry(reader, named.ref, field);
     reader->source_depth--;
     return done;
 }
@@ -297,6 +326,10 @@ static struct reference **list_references(struct reader *reader, struct layer_li
             if (!images[j] || images[j]->kind == REFERENCE_INLINE || images[j]->listed)
                 continue;
             images[j]->listed = true;
+            if (images[j]->atlas) {
+                end = atlas_request(reader, images[j]->atlas, images[j]->address, &images[j]->source, end);
+                continue;
+            }
             *end = new_reference(reader, images[j], &images[j]->source);
             end = &(*end)->next;
         }

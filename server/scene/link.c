@@ -60,13 +60,11 @@ static bool refuse_unknown(struct reader *reader, const char *name)
                   guess.text);
 }
 
-/* As the output's `position` cannot be `attention`, say. */
-static bool is_among_names(const struct key *key, const json_t *value)
+/* The output has these too, but knows the source's pixels only where it can hand its size to the image. */
+static bool concerns_the_source(const char *name, const json_t *value)
 {
-    for (const struct name *name = key->names; name && name->text && json_is_string(value); name++)
-        if (same_name(name->text, json_string_value(value)))
-            return true;
-    return !key->names || json_is_null(value);
+    return same_name(name, "enlarge") || (same_name(name, "position") && json_is_string(value) &&
+                                          same_name(json_string_value(value), "attention"));
 }
 
 /*
@@ -84,8 +82,9 @@ static bool sizes_the_image(json_t *parameters)
         const struct key *of_output = find_key(&output_object, name);
         if (!find_key(&layer_object, name) || json_is_null(value) || same_name(name, "alpha"))
             continue;
-        has_image_key |= !of_output || !is_among_names(of_output, value);
-        has_percentage |= of_output && json_is_string(value) && strchr(json_string_value(value), '%');
+        has_image_key |= !of_output || concerns_the_source(name, value);
+        has_percentage |= (same_name(name, "width") || same_name(name, "height")) && json_is_string(value) &&
+                          strchr(json_string_value(value), '%');
     }
     return has_image_key && !has_percentage;
 }
@@ -101,7 +100,7 @@ static bool share_out(struct reader *reader, json_t *parameters, json_t *layer, 
         bool of_layer = find_key(&layer_object, name), of_output = find_key(&output_object, name);
         if (!of_layer && !of_output && !json_is_null(value))
             return refuse_unknown(reader, name);
-        /* Of the keys that both have, only `alpha` is not about the size. */
+        /* Of the keys that both have, all but `alpha` go with the size. */
         bool goes_to_layer = of_layer && (!of_output || (is_image_sized && !same_name(name, "alpha")));
         json_t *target = goes_to_layer ? layer : output;
         if (json_is_null(value))

@@ -2,6 +2,7 @@
 #include "server/scene/colour.h"
 #include "server/scene/images.h"
 #include "server/scene/lengths.h"
+#include "server/scene/sizing.h"
 #include "server/scene/topic.h"
 
 static const struct name channel_names[] = {{"alpha", MASK_ALPHA}, {"luminance", MASK_LUMINANCE}, {0}};
@@ -26,6 +27,8 @@ static const struct object shadow_object = {"Shadow", "a shadow", KEYS(shadow_ke
                                             .defaults = &default_shadow};
 
 static const struct key looks_keys[] = {
+    {SHARPEN_KEY(LAYER(finish.sharpen)), .needs_isolation = true},
+    {ADJUST_KEY(LAYER(finish.adjust)), .needs_isolation = true},
     {"radius", &sides_type, LAYER(radius), .max = MAX_COORDINATE,
      .help = "Rounds the corners; 50% makes an ellipse. Up to four lengths, clockwise from the top left."},
     {"mask", &object_type, LAYER(mask), .object = &mask_object, .help = "An image as per-pixel opacity."},

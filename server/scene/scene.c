@@ -5,6 +5,7 @@
 #include "server/scene/colour.h"
 #include "server/scene/images.h"
 #include "server/scene/layer.h"
+#include "server/scene/sizing.h"
 #include "server/scene/timing.h"
 #include "server/scene/topic.h"
 
@@ -62,7 +63,8 @@ static const struct name effort_names[] = {{"fast", EFFORT_FAST}, {"small", EFFO
 static const struct name output_alpha_names[] = {
     {"straight", OUTPUT_STRAIGHT}, {"premultiplied", OUTPUT_PREMULTIPLIED}, {"ignore", OUTPUT_IGNORE}, {0}};
 static const struct name tonemap_names[] = {
-    {"clip", TONEMAP_CLIP}, {"reinhard", TONEMAP_REINHARD}, {"aces", TONEMAP_ACES}, {0}};
+    {"clip", TONEMAP_CLIP},         {"reinhard", TONEMAP_REINHARD},       {"aces", TONEMAP_ACES},
+    {"urp-aces", TONEMAP_URP_ACES}, {"urp-neutral", TONEMAP_URP_NEUTRAL}, {0}};
 
 static bool read_depth(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
@@ -95,8 +97,11 @@ static const struct key output_keys[] = {
     {"height", &length_type, OUTPUT(sizing.height), SIZE_RANGE, .help = "Resizes the finished picture."},
     {"fit", &name_type, OUTPUT(sizing.fit), .names = fit_names,
      .help = "How the picture is put in that size."},
-    {"position", &name_type, OUTPUT(sizing.position), .names = anchor_names,
-     .help = "What cover keeps, and where contain puts the picture."},
+    {POSITION_KEY(OUTPUT(sizing.position))},
+    {"enlarge", &boolean_type, OUTPUT(sizing.enlarge),
+     .help = "False never makes the picture larger than it is."},
+    {SHARPEN_KEY(OUTPUT(finish.sharpen))},
+    {ADJUST_KEY(OUTPUT(finish.adjust))},
     {"filter", &name_type, OUTPUT(sizing.filter), .names = filter_names, .help = "For resizing."},
     {"exposure", &number_type, OUTPUT(exposure), .min = -32, .max = 32, .help = "In stops."},
     {"tonemap", &name_type, OUTPUT(tonemap), .names = tonemap_names,

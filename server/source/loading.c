@@ -233,9 +233,10 @@ static bool advance_slot(struct loading *loading, struct slot *slot, struct erro
         }
         fall_back(loading, slot, &failure);
     }
-    if (!slot->is_fetching)
-        fill_source(slot);
-    return true;
+    if (slot->is_fetching)
+        return true;
+    fill_source(slot);
+    return !slot->trying->loaded || slot->trying->loaded(slot->trying->context, error);
 }
 
 enum loading_state loading_advance(struct loading *loading, struct error *error)
@@ -246,7 +247,8 @@ enum loading_state loading_advance(struct loading *loading, struct error *error)
         return walk_advance(loading->walk, &loading->batch.fetches, error);
     for (int i = 0; i < loading->slot_count; i++) {
         struct slot *slot = &loading->slots[i];
-        if (slot->is_loaded || (failed && slot->fetch != failed))
+        bool awaits_address = slot->trying->kind == REFERENCE_ASSET && !slot->trying->address;
+        if (slot->is_loaded || awaits_address || (failed && slot->fetch != failed))
             continue;
         if (!deadline_check(loading->deadline, error) || !advance_slot(loading, slot, error))
             return LOADING_FAILED;

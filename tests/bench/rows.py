@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, Callable
 
 import numpy as np
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps
 
 from pictures import Pictures, Size, save
 
@@ -276,6 +276,27 @@ def drawing(size: Size) -> bytes:
                          f'viewBox="0 0 300 200">{paths}</svg>'.encode())
 
 
+def attention(pictures: Pictures, size: Size) -> Job:
+    return alone(pictures.photo_jpeg(size), width=round(size[1] * 0.45), height=round(size[1] * 0.45), position="attention")
+
+
+def trimmed(pictures: Pictures, size: Size) -> Job:
+    """The border ends on JPEG's blocks, so that both find the same edge."""
+    border = size[1] // 128 * 16
+    inner = pictures.photo(((size[0] - 2 * border) // 16 * 16, (size[1] - 2 * border) // 16 * 16))
+    return alone(save(ImageOps.expand(inner, border, "white"), "JPEG", quality=85), trim=20)
+
+
+def sliced(pictures: Pictures, size: Size) -> Job:
+    return on_photo(pictures, size, {"panel": pictures.sprite_png((96, 96), 1)}, image("panel", slice=24, **box(size, 0.9)))
+
+
+def swapped(pictures: Pictures, size: Size) -> Job:
+    flat = pictures.photo(size).quantize(16, Image.FASTOCTREE)
+    colours = ["#%02x%02x%02x" % tuple(flat.getpalette()[3 * index:3 * index + 3]) for index in range(8)]
+    return alone(save(flat), {"format": "png"}, palette=dict(zip(colours, reversed(colours))))
+
+
 EVERYDAY = {build.__name__.replace("_", "-"): build
             for build in (badge, traits, overlay, particles, mockup, png_thumbnail, jpeg_thumbnail, card)}
 
@@ -296,6 +317,14 @@ FEATURES = {
     "png-interlaced": Row(lambda pictures, size: alone(rgb_png(np.asarray(pictures.photo(size)), True))),
     **{f"{direction}-{name}": Row(partial(build, filter=name))
        for direction, build in (("down", shrunk), ("up", enlarged)) for name in ("lanczos", "cubic", "linear", "box", "nearest")},
+    "attention": Row(attention, SHARP, stand_in="picks its own crop"),
+    "trim": Row(trimmed, SHARP),
+    "sharpen": Row(partial(shrunk, sharpen=1), SHARP),
+    "adjust": Row(partial(shrunk, adjust={"brightness": 0.9, "saturate": 1.3}), SHARP),
+    "channel": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), channel="g"), SHARP),
+    "palette-swap": Row(swapped, NONE),
+    "nine-slice": Row(sliced, NONE),
+    "urp-aces": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {**JPEG, "tonemap": "urp-aces"}), NONE),
     "rotate": Row(partial(centred, rotate=17)),
     "perspective": Row(perspective, SKIA),
     "blur": Row(lambda pictures, size: centred(pictures, size, blur=max(2, size[0] // 125))),

@@ -22,10 +22,22 @@ async function pixelsOf(image) {
   return { input: data, raw: { width, height, channels } };
 }
 
+/** One matrix is sharp's quickest way to these two, and gives CSS's colours.
+ * @type {(adjust: Json) => sharp.Matrix3x3} */
+function matrixOf({ brightness, saturate }) {
+  const row = (/** @type {number} */ own) =>
+    [0.213, 0.715, 0.072].map((grey, column) => brightness * (grey * (1 - saturate) + (column === own ? saturate : 0)));
+  return /** @type {sharp.Matrix3x3} */ ([0, 1, 2].map(row));
+}
+
 /** @type {(file: Buffer, layer: Json, linear?: boolean) => sharp.Sharp} */
-function resized(file, { width, height, filter = 'lanczos' }, linear) {
+function resized(file, { width, height, filter = 'lanczos', position, trim, sharpen, adjust, channel }, linear) {
   const image = linear ? sharp(file).pipelineColourspace('scrgb') : sharp(file);
-  return width ? image.resize(width, height, { kernel: KERNELS[filter] ?? filter }) : image;
+  if (trim) image.trim({ threshold: trim });
+  if (sharpen) image.sharpen({ sigma: 1, m1: sharpen, m2: sharpen });
+  if (adjust) image.recomb(matrixOf(adjust));
+  if (channel) image.extractChannel('rgba'.indexOf(channel));
+  return width ? image.resize(width, height, { kernel: KERNELS[filter] ?? filter, position }) : image;
 }
 
 /** The layer's picture, resized and faded: still a file if there is nothing to do or to keep.

@@ -18,6 +18,7 @@
 #include "server/scene/lengths.h"
 #include "server/scene/parse.h"
 #include "server/scene/scene.h"
+#include "server/scene/sizing.h"
 #include "server/scene/timing.h"
 #include "server/scene/topic.h"
 #include "tests/fuzz/require.h"
@@ -134,6 +135,10 @@ static json_t *make_special(const char *key)
         return json_string(ONE_OF(easings));
     if (strcmp(key, "size") == 0)
         return choose(4) ? json_real(make_number(1, MAX_FONT_SIZE)) : json_string("9%");
+    if (strcmp(key, "trim") == 0)
+        return json_integer(choose(256));
+    if (strcmp(key, "palette") == 0)
+        return json_pack("{s:o,s:o}", "white", make_colour(), "black", make_colour());
     if (strcmp(key, "lang") == 0)
         return json_string(ONE_OF(languages));
     return strcmp(key, "text") == 0 || strcmp(key, "qr") == 0 ? json_string(ONE_OF(texts))
@@ -157,6 +162,8 @@ static json_t *make_value(const struct key *key, int depth)
         return json_string(payloads->pdata[choose((int)payloads->len)]);
     if (type == &colour_type || (type == &fill_type && choose(2) == 0))
         return make_colour();
+    if (type == &position_type && choose(2) == 1)
+        return choose(2) ? json_string("attention") : json_pack("[ff]", make_number(0, 1), make_number(0, 1));
     if (key->names && (!key->object || choose(4) != 1))
         return make_name(key->names);
     if (key->object)
@@ -214,6 +221,9 @@ static GByteArray *render(const struct renderer *renderer, const char *json, str
     struct plan *plan = parse_scene(body, &scene_limits, &parsed, error)
                             ? plan_create(renderer, &parsed.scene, &deadline, error)
                             : NULL;
+    while (plan && plan_awaits_survey(plan))
+        if (!plan_survey(plan, renderer == &alone ? 0 : SIZE_MAX, error))
+            g_clear_pointer(&plan, plan_free);
     GByteArray *file = plan ? g_byte_array_new() : NULL;
     if (plan) {
         struct rendering rendering;

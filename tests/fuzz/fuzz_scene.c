@@ -64,8 +64,8 @@ static void check(bool done, struct parsed_scene *parsed, struct error *error)
                 (file->depth == 8 || (file->depth == 16 && format_has(file->format, FORMAT_HAS_16_BITS))));
         check_layers(parsed->scene.stack, 0);
         for (const struct reference *listed = parsed->references; listed; listed = listed->next)
-            REQUIRE(listed->kind != REFERENCE_INLINE && (listed->address[0] || listed->fallback) &&
-                    listed->source->pointer);
+            REQUIRE(listed->kind != REFERENCE_INLINE &&
+                    ((listed->loaded || listed->address[0]) || listed->fallback) && listed->source->pointer);
     } else {
         REQUIRE(error->status != STATUS_OK && error->status != STATUS_NO_MEMORY && error->detail[0]);
     }
@@ -92,6 +92,7 @@ static void try_query(const uint8_t *template, size_t template_nbytes, const uin
     struct error error = {0};
     check(parse_asset_query("a.png", query, count, &limits, &parsed, &error), &parsed, &error);
     check(parse_preview_query("a.png", query, count, &limits, &parsed, &error), &parsed, &error);
+    check(parse_diff_query(query, count, &limits, &parsed, &error), &parsed, &error);
     check(parse_template(template, template_nbytes, query, count, (struct body){0}, &limits, &parsed, &error),
           &parsed, &error);
 }

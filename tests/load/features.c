@@ -267,7 +267,68 @@ static void ask_for_animation(struct question *question, uint64_t *seed, const s
         base64, ONE_OF(seed, outputs), width, turn);
 }
 
+static void ask_for_subject(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    static const char *const keys[] = {"position=attention",          "position=attention&trim=40",
+                                       "trim=true&enlarge=false",     "position=0.2,0.9&sharpen=2",
+                                       "crop.x=20%25&adjust.sepia=1", "slice=40&channel=g"};
+    int width = random_between(seed, 20, 400);
+    g_string_printf(question->target, "/v1/assets/moved.png?w=%d&h=150&%s", width, ONE_OF(seed, keys));
+}
+
+static void ask_for_upload_cut(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    struct picture picture = image_shaded(random_between(seed, 100, 500), 200, 4);
+    g_autoptr(GString) file = jpeg_file(&picture, (struct jpeg_recipe){0});
+    g_autofree char *base64 = g_base64_encode((const guchar *)file->str, file->len);
+    image_free(&picture);
+    g_string_printf(
+        question->body,
+        "{'layers': [{'image': '%s', 'width': 40, 'height': 90, 'position': 'attention', 'trim': %s}]}",
+        base64, random_between(seed, 0, 1) ? "30" : "false");
+}
+
+static GString *atlas_text(int version)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(
+        text,
+        "{'meta': {'image': 'fixed.png'}, 'frames': {'a': {'frame': {'x': %d, 'y': 9, 'w': 90, 'h': 60}}, "
+        "'b': {'frame': {'x': 9, 'y': %d, 'w': 70, 'h': 50}, 'rotated': true}}}",
+        200 * version, 100 * version);
+    g_strdelimit(text->str, "'", '"');
+    return text;
+}
+
+static void ask_for_sprites(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    g_string_printf(
+        question->body,
+        "{'layers': [{'image': {'atlas': 'atlas.json', 'sprite': 'a'}, 'slice': 12, 'width': %d}, "
+        "{'image': {'atlas': 'atlas.json', 'sprite': '*b'}, 'palette': {'black': 'red'}}], "
+        "'output': {'tonemap': 'urp-aces'}}",
+        random_between(seed, 60, 300));
+}
+
+static void ask_for_review(struct question *question, uint64_t *seed, const struct surroundings *unused)
+{
+    (void)unused;
+    int tenths = random_between(seed, 1, 5);
+    if (random_between(seed, 0, 1))
+        g_string_printf(question->target, "/v1/diff?a=fixed.png&b=moved.png&width=%d0", tenths);
+    else
+        g_string_printf(question->target, "/v1/preview/moved.png?blends=add&over=fixed.png&zoom=0.%d",
+                        tenths);
+}
+
 const struct feature features[] = {
+    {"subjects and looks", 10, 30, .ask = ask_for_subject},
+    {"uploads that are surveyed", 5, 20, .ask = ask_for_upload_cut},
+    {"sprites", 5, 12, ask_for_sprites, "assets/atlas.json", atlas_text, .replacement = RENAMED_OVER},
+    {"previews and differences", 3, 8, .ask = ask_for_review},
     {"animations", 10, 40, .ask = ask_for_animation},
     {"confined formats", 15, 80, ask_for_confined, .confined = true},
     {"layout and QR codes", 15, 60, .ask = ask_for_layout},

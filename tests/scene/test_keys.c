@@ -21,7 +21,8 @@ START_TEST(an_image_layers_keys_reach_their_fields)
               layer->sizing.height.unit == UNIT_PERCENT);
     ck_assert(layer->sizing.fit == FIT_INSIDE && layer->sizing.position == ANCHOR_LEFT &&
               layer->sizing.filter == FILTER_BOX);
-    ck_assert(layer->crop.x == 1 && layer->crop.y == 2 && layer->crop.width == 3 && layer->crop.height == 4);
+    ck_assert(layer->crop.x.value == 1 && layer->crop.y.value == 2 && layer->crop.width.value == 3 &&
+              layer->crop.height.value == 4);
     ck_assert(layer->flip == FLIP_VERTICAL && layer->rotate == 30 && layer->tile.present &&
               layer->tile.gap.value == 7);
     ck_assert(layer->radius[0].value == 50 && layer->blur == 2 && layer->mask.channel == MASK_LUMINANCE &&

@@ -45,6 +45,7 @@ static const struct home {
     {"Border", {IN_LAYER("'text': '', 'border': {@}")}},
     {"Run", {IN_LAYER("'text': [{'text': '', @}]")}},
     {"Crop", {IN_LAYER("'image': 'QUJD', 'crop': {@}")}},
+    {"Adjust", {IN_LAYER("'text': '', 'adjust': {@}")}},
     {"Mask", {IN_LAYER("'text': '', 'mask': {'image': 'QUJD', @}")}},
     {"Shadow", {IN_LAYER("'text': '', 'shadow': {@}")}},
     {"Tile", {IN_LAYER("'text': '', 'tile': {@}")}},

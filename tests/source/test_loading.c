@@ -54,7 +54,7 @@ static void tear_down(void)
 static struct reference *refer(enum reference_kind kind, const char *address, struct reference *fallback)
 {
     struct reference *reference = ARENA_NEW(&arena, struct reference, 1);
-    *reference = (struct reference){kind, address, ARENA_NEW(&arena, struct source, 1), fallback, NULL};
+    *reference = (struct reference){kind, address, ARENA_NEW(&arena, struct source, 1), .fallback = fallback};
     reference->source->pointer = address;
     return reference;
 }

@@ -11,6 +11,7 @@
 #include "server/scene/parse.h"
 #include "tests/support/suite.h"
 
+size_t test_held_nbytes = SIZE_MAX;
 struct renderer test_renderer = {.limits = {16384, 120000000, 400000000, 10, 1000, 64 << 20}};
 
 static struct arena kept;
@@ -155,6 +156,12 @@ struct attempt attempt_scene(const char *scene)
         ck_abort_msg("%s: %s", attempt.error.pointer, attempt.error.detail);
 
     struct plan *plan = plan_create(&test_renderer, &parsed.scene, &never, &attempt.error);
+    while (plan && plan_awaits_survey(plan)) {
+        if (!plan_survey(plan, test_held_nbytes, &attempt.error)) {
+            plan_free(plan);
+            plan = NULL;
+        }
+    }
     if (plan && plan_render(plan, &result, &attempt.error)) {
         attempt = (struct attempt){.cost = plan_cost(plan), .format = result.file.format};
         keep_file(&result.file, &attempt);

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "core/probe/findings.h"
 #include "core/render/plan/decoding.h"
 #include "core/render/plan/held.h"
 
@@ -54,6 +55,19 @@ static void offer_to_cache(const struct planner *planner, const struct image_fac
         version->node->key = key;
 }
 
+static bool take_kept(const struct findings *findings, struct version *version)
+{
+    if (!findings->kept_recipe ||
+        memcmp(findings->kept_recipe, (const char *)&version->recipe, sizeof version->recipe) != 0)
+        return false;
+    struct node *node = version->node;
+    node->lent_buffer = findings->kept_buffer;
+    node->premade = true;
+    node->inputs = NULL;
+    node->working_nbytes = 0;
+    return true;
+}
+
 static struct node *add_version(struct planner *planner, const struct image_facts *facts,
                                 struct recipe recipe, struct node *node)
 {
@@ -63,7 +77,8 @@ static struct node *add_version(struct planner *planner, const struct image_fact
     struct image *image = &planner->images[facts->index];
     *version = (struct version){recipe, node, .next = image->versions};
     image->versions = version;
-    offer_to_cache(planner, facts, version);
+    if (!take_kept(facts->findings, version))
+        offer_to_cache(planner, facts, version);
     return node;
 }
 
@@ -167,6 +182,16 @@ static struct version *version_with(const struct image *image, const struct node
     while (version->node != node)
         version = version->next;
     return version;
+}
+
+struct decoded_version image_last_decoded(const struct planner *planner, const struct image_facts *facts)
+{
+    const struct version *version = planner->images ? planner->images[facts->index].versions : NULL;
+    while (version && is_resampled(version))
+        version = version->next;
+    return version ? (struct decoded_version){version->node, version->recipe.scale, &version->recipe,
+                                              sizeof version->recipe}
+                   : (struct decoded_version){0};
 }
 
 struct node *image_resampled(struct planner *planner, const struct image_facts *facts, struct node *decoded,

@@ -20,6 +20,16 @@ struct node *image_decoded(struct planner *planner, const struct image_facts *fa
 struct node *image_drawn(struct planner *planner, const struct image_facts *facts, struct axis across,
                          struct axis down);
 
+struct decoded_version {
+    struct node *node; /* NULL if there is none. */
+    double scale;
+    const void *recipe; /* As struct findings keeps it. */
+    size_t recipe_nbytes;
+};
+
+/* What image_decoded last added for this file. */
+struct decoded_version image_last_decoded(const struct planner *planner, const struct image_facts *facts);
+
 /* `decoded` is from image_decoded. */
 struct node *image_resampled(struct planner *planner, const struct image_facts *facts, struct node *decoded,
                              struct resampling how);

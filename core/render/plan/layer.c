@@ -79,8 +79,9 @@ static void add_replacing(struct planner *planner, const struct pose *pose, stru
     const struct layer *layer = pose->box->layer;
     bool straight = wants_straight_colour(&layer->blend), copies = layer->blend.mode == BLEND_COPY;
     bool spreads = has_looks(layer, LOOK_SPREAD);
-    bool raw = straight && layer->kind == LAYER_IMAGE && !spreads && !is_decorated(layer);
-    enum look_kind of_source = spreads ? ALL_LOOKS : copies ? LOOK_PIXELS | LOOK_MASK : LOOK_PIXELS;
+    bool raw = straight && layer->kind == LAYER_IMAGE && !has_looks(layer, LOOK_SPREAD | LOOK_COLOUR) &&
+               !is_decorated(layer);
+    enum look_kind of_source = spreads ? ALL_LOOKS : LOOK_PIXELS | LOOK_COLOUR | (copies ? LOOK_MASK : 0);
 
     struct rect painted = rect_overlap(looks_reach_from(pose->box, painted_area(pose->box)), pose->needed);
     struct op op = op_with_looks(planner, pose, op_of_box(planner, pose, raw), of_source);

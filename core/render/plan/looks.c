@@ -1,9 +1,10 @@
 #include "core/render/plan/looks.h"
 
+#include "core/render/plan/finish.h"
 #include "core/render/plan/outline.h"
 #include "core/render/plan/stack.h"
+#include "core/render/plan/texture.h"
 #include "core/render/plan/transform.h"
-#include "core/render/plan/upright.h"
 
 /* Which way a look's reach is followed. */
 enum { FORWARDS = 1, BACKWARDS = -1 };
@@ -44,6 +45,40 @@ static struct rect flip_reach(const struct box *box, struct rect area, int direc
     return homography_bounds(&flip, area);
 }
 
+static bool has_sharpening(const struct layer *layer)
+{
+    return layer->finish.sharpen > 0;
+}
+
+static struct op apply_sharpening(struct planner *planner, const struct pose *pose, struct op op,
+                                  struct rect visible)
+{
+    const struct layer *layer = pose->box->layer;
+    /* Where these end depends on what is visible, so they are clear past it rather than extended. */
+    bool is_ragged = layer->kind == LAYER_GROUP || layer->kind == LAYER_TEXT;
+    struct op whole = is_ragged ? op_padded(planner, op, rect_grown(op.area, SHARPEN_REACH)) : op;
+    return op_clipped(op_sharpened(planner, whole, layer->finish.sharpen), rect_overlap(op.area, visible));
+}
+
+static struct rect sharpening_reach(const struct box *box, struct rect area, int direction)
+{
+    struct rect grown = rect_grown(area, SHARPEN_REACH);
+    /* It draws nothing where there was nothing. */
+    return direction == FORWARDS ? rect_around(area, rect_overlap(grown, box->outer)) : grown;
+}
+
+static bool has_filters(const struct layer *layer)
+{
+    return layer->finish.adjust.present;
+}
+
+static struct op apply_filters(struct planner *planner, const struct pose *pose, struct op op,
+                               struct rect visible)
+{
+    (void)visible;
+    return op_filtered(planner, op, &pose->box->layer->finish.adjust);
+}
+
 static bool has_radius(const struct layer *layer)
 {
     return layer_has_radius(layer) && layer_clips(layer);
@@ -67,15 +102,18 @@ static struct op op_of_mask(struct planner *planner, const struct box *box, stru
 {
     const struct layer *layer = box->layer;
     const struct image_facts *image = probe_facts(planner->probe, layer->mask.image);
+    struct texture texture = {image, .sprite = source_sprite(layer->mask.image, 0)};
     struct image_use use = {
-        .crop = rect_at(0, 0, image->width, image->height),
+        .crop = whole_picture(image, texture.sprite),
         .over = {box->outer.left, box->outer.top, rect_width(box->outer), rect_height(box->outer)},
         .visible = visible,
         .frame = layer->now.mask_frame,
         .filter = layer->sizing.filter == FILTER_NEAREST ? FILTER_NEAREST : FILTER_LINEAR,
         .as_stored = true};
-    struct op mask = op_of_image(planner, image, use);
-    if (layer->mask.channel == MASK_ALPHA || op_is_empty(mask))
+    struct op mask = op_of_texture(planner, &texture, use);
+    /* A sheet's other sprites say nothing of this one, and sprites are nearly always cut out. */
+    bool is_cut_out = layer->mask.channel == MASK_AUTOMATIC && texture.sprite && !image->header.opaque;
+    if (layer->mask.channel == MASK_ALPHA || is_cut_out || op_is_empty(mask))
         return mask;
     struct op luminance = op_of_adjustment((struct adjustment){.kind = ADJUST_LUMINANCE_TO_ALPHA}, mask.area);
     if (layer->mask.channel == MASK_AUTOMATIC && !image->header.opaque)
@@ -153,6 +191,8 @@ static struct rect shadow_reach(const struct box *box, struct rect area, int dir
 /* In the order in which they are applied. */
 static const struct look looks[] = {
     {LOOK_PIXELS, has_flip, apply_flip, flip_reach},
+    {LOOK_COLOUR, has_sharpening, apply_sharpening, sharpening_reach},
+    {LOOK_COLOUR, has_filters, apply_filters, NULL},
     {LOOK_OUTLINE, has_radius, apply_radius, NULL},
     {LOOK_MASK, has_mask, apply_mask, NULL},
     {LOOK_SPREAD, has_blur, apply_blur, blur_reach},

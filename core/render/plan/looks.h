@@ -5,11 +5,12 @@
 
 /* Modes that act where the source is clear treat each kind differently. A set of these picks looks. */
 enum look_kind {
-    LOOK_PIXELS = 1,  /* Changes the content itself. */
+    LOOK_PIXELS = 1,  /* Moves the content's pixels. */
     LOOK_OUTLINE = 2, /* Cuts the box's shape. */
     LOOK_MASK = 4,
-    LOOK_SPREAD = 8, /* Draws outside the box. */
-    ALL_LOOKS = 15,
+    LOOK_SPREAD = 8,  /* Draws outside the box. */
+    LOOK_COLOUR = 16, /* Changes their colours, which must be premultiplied. */
+    ALL_LOOKS = 31,
 };
 
 bool has_looks(const struct layer *layer, enum look_kind kinds);

@@ -1,6 +1,7 @@
 #include "core/render/plan/output.h"
 
 #include "core/render/plan/difference.h"
+#include "core/render/plan/finish.h"
 #include "core/render/plan/layer.h"
 #include "core/render/plan/resize.h"
 #include "core/render/plan/stack.h"
@@ -54,10 +55,16 @@ static struct op op_fitted(struct planner *planner, struct op op, const struct o
 {
     const struct sizing *sizing = &output->sizing;
     int width = rect_width(op.area), height = rect_height(op.area);
+    if (sizing->position == POSITION_ATTENTION)
+        planner_refuse(planner, NULL, NULL,
+                       "The output's \"position\" can be \"attention\" only for one plain image; give it to "
+                       "the image's layer, with the size.");
     if (planner->failed)
         return op;
     struct point size = {output_side(sizing->width, width, output->scale),
                          output_side(sizing->height, height, output->scale)};
+    if (!sizing->enlarge)
+        size = box_without_enlarging(sizing->fit, (struct point){width, height}, size);
     if (isnan(size.x) || isnan(size.y) || sizing->fit == FIT_INSIDE) {
         double scale = fit_scale(sizing->fit, width, height, size.x, size.y);
         size = (struct point){whole_side(width * scale), whole_side(height * scale)};
@@ -89,6 +96,10 @@ struct op op_of_output(struct planner *planner, const struct layout *layout, str
         op = op_developed(planner, op, output);
     if (sizing_resizes(&output->sizing))
         op = op_fitted(planner, op, output);
+    if (output->finish.sharpen > 0)
+        op = op_sharpened(planner, op, output->finish.sharpen);
+    if (output->finish.adjust.present)
+        op = op_filtered(planner, op, &output->finish.adjust);
     if (output->has_matte)
         op = op_on_matte(planner, op, output->matte);
     if (!output->automatic_format && !format_has(output->file.format, FORMAT_HAS_ALPHA))

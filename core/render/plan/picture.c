@@ -63,8 +63,8 @@ struct op op_of_picture(struct planner *planner, const struct box *box, struct r
 {
     const struct layer *layer = box->layer;
     const struct canvas *canvas = &planner->scene->canvas;
-    struct texture texture = {box->image.facts, layer->palette.count ? &layer->palette : NULL,
-                              layer->channel};
+    struct texture texture = {box->image.facts, layer->palette.count ? &layer->palette : NULL, layer->channel,
+                              source_sprite(layer->image, layer->now.cel)};
     struct image_use use = {.crop = box->image.crop,
                             .over = box->image.over,
                             .visible = rect_overlap(fitted_area(box->image.over, box->content), visible),

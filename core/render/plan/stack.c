@@ -26,7 +26,9 @@ static const struct node_type stack_type = {.stage = STAGE_BLEND, .make = make_r
 
 static double adjusted_pixel_ns(struct adjustment how)
 {
-    static const double SWAP_NS = 0.3;
+    static const double SWAP_NS = 0.3, URP_ACES_NS = 4;
+    if (how.kind == ADJUST_TONE && how.tonemap == TONEMAP_URP_ACES)
+        return URP_ACES_NS;
     bool swaps = how.kind == ADJUST_SWAP_STRAIGHT || how.kind == ADJUST_SWAP_PREMULTIPLIED;
     return ADJUSTED_PIXEL_NS + (swaps ? SWAP_NS * how.swaps->count : 0);
 }

@@ -64,16 +64,50 @@ static struct op op_stretched(struct planner *planner, struct op op, const struc
     return op_clipped(op_transformed(planner, op, move, true), use->visible);
 }
 
+static struct op op_in_place(struct planner *planner, const struct texture *texture, struct image_use use,
+                             struct rect part)
+{
+    use.crop = use.visible = part;
+    use.over = region_of(part);
+    return op_of_stored_values(planner, texture, use);
+}
+
+static struct homography unpacking(const struct sprite *sprite)
+{
+    struct rect packed = sprite->packed;
+    return sprite->turned
+               ? homography_affine(0, 1, sprite->left - packed.top, -1, 0, sprite->top + packed.right)
+               : homography_move(sprite->left - packed.left, sprite->top - packed.top);
+}
+
+/* The stored values of the crop, where it lies. */
+static struct op op_unpacked(struct planner *planner, const struct texture *texture,
+                             const struct image_use *use)
+{
+    if (!texture->sprite)
+        return op_in_place(planner, texture, *use, use->crop);
+    struct op packed = op_in_place(planner, texture, *use, texture->sprite->packed);
+    return op_padded(planner,
+                     op_clipped(op_transformed(planner, packed, unpacking(texture->sprite), true), use->crop),
+                     use->crop);
+}
+
 struct op op_of_texture(struct planner *planner, const struct texture *texture, struct image_use use)
 {
-    if ((!texture->palette && texture->channel == SHOW_ALL) || rect_is_empty(use.visible))
-        return op_of_image(planner, texture->facts, use);
+    if (rect_is_empty(use.visible))
+        return (struct op){0};
+    const struct sprite *sprite = texture->sprite;
+    struct rect in_sheet =
+        sprite ? rect_moved(use.crop, sprite->packed.left - sprite->left, sprite->packed.top - sprite->top)
+               : use.crop;
+    bool is_plain_crop = !sprite || (!sprite->turned && rect_holds(sprite->packed, in_sheet));
+    struct image_use direct = use;
+    direct.crop = in_sheet;
+    if (is_plain_crop && !texture->palette && texture->channel == SHOW_ALL)
+        return op_of_image(planner, texture->facts, direct);
     /* A vector image has its exact colours at any size. */
-    if (format_has(texture->facts->header.format, FORMAT_IS_VECTOR))
-        return op_recoloured(planner, texture, op_of_stored_values(planner, texture, use), &use);
-    struct image_use in_place = use;
-    in_place.over = region_of(use.crop);
-    in_place.visible = use.crop;
-    struct op stored = op_of_stored_values(planner, texture, in_place);
-    return op_stretched(planner, op_recoloured(planner, texture, stored, &use), &use);
+    if (is_plain_crop && format_has(texture->facts->header.format, FORMAT_IS_VECTOR))
+        return op_recoloured(planner, texture, op_of_stored_values(planner, texture, direct), &use);
+    return op_stretched(planner, op_recoloured(planner, texture, op_unpacked(planner, texture, &use), &use),
+                        &use);
 }

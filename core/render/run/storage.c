@@ -33,7 +33,7 @@ static void need_inputs(const struct node *node)
 
 static uint32_t ring_mask_of(const struct node *node, int workers)
 {
-    if (node->reader_count != 1 || node->key.label)
+    if (node->reader_count != 1 || node->key.label || node->lent_buffer)
         return ALL_ROWS;
     const struct sweep *sweep = &node->reading->sweep;
     /* Less than a block of each would stall for good; more lets every worker have one. */
@@ -45,7 +45,7 @@ static uint32_t ring_mask_of(const struct node *node, int workers)
     return ring_rows < (uint32_t)node->picture.height ? ring_rows - 1 : ALL_ROWS;
 }
 
-static size_t stored_nbytes(const struct node *node)
+size_t storage_nbytes(const struct node *node)
 {
     return LEAD_NBYTES + picture_nbytes(&node->picture);
 }
@@ -59,7 +59,7 @@ static size_t shared_nbytes(const struct graph *graph)
 {
     size_t nbytes = graph->scratch_nbytes * graph->workers;
     EACH_NODE (node, graph)
-        nbytes += is_to_be_made(node) && !node->key.label ? stored_nbytes(node) : 0;
+        nbytes += is_to_be_made(node) && !node->key.label && !node->lent_buffer ? storage_nbytes(node) : 0;
     return nbytes;
 }
 
@@ -76,7 +76,7 @@ size_t storage_plan(struct graph *graph)
         graph->scratch_nbytes = MAX(graph->scratch_nbytes, ROUND_UP(node->scratch_nbytes, 64));
 
         if (node->key.label)
-            nbytes += buffer_footprint(stored_nbytes(node)) + buffer_footprint(node->key.content_nbytes);
+            nbytes += buffer_footprint(storage_nbytes(node)) + buffer_footprint(node->key.content_nbytes);
         /* A node of one block begins and ends in one go, so each worker has one open at most. */
         if (node->block_rows >= node->picture.height && node != graph->root) {
             brief_nbytes = MAX(brief_nbytes, node->working_nbytes);
@@ -143,15 +143,18 @@ static bool give_pixels(struct graph *graph, uint8_t *shared)
     graph->scratch = shared;
     shared += graph->scratch_nbytes * graph->workers;
     EACH_NODE (node, graph) {
-        if (node->cached) {
+        if (node->lent_buffer) {
+            node->picture.pixels = (uint8_t *)node->lent_buffer + LEAD_NBYTES;
+            node->cached = node->premade;
+        } else if (node->cached) {
             node->picture.pixels = (uint8_t *)cache_value(node->entry) + LEAD_NBYTES;
         } else if (node->needed && node->key.label) {
-            if (!(node->own_buffer = buffer_acquire(stored_nbytes(node))))
+            if (!(node->own_buffer = buffer_acquire(storage_nbytes(node))))
                 return false;
             node->picture.pixels = (uint8_t *)node->own_buffer + LEAD_NBYTES;
         } else if (node->needed) {
             node->picture.pixels = shared + LEAD_NBYTES;
-            shared += stored_nbytes(node);
+            shared += storage_nbytes(node);
         }
     }
     return true;
@@ -175,7 +178,7 @@ void storage_close(struct graph *graph, void *buffer, bool succeeded)
     buffer_release(buffer);
     EACH_NODE (node, graph) {
         if (succeeded && node->claimed)
-            cache_fill(node->entry, node->own_buffer, stored_nbytes(node));
+            cache_fill(node->entry, node->own_buffer, storage_nbytes(node));
         else
             buffer_release(node->own_buffer);
         node->own_buffer = NULL;

@@ -15,3 +15,6 @@ void *storage_open(struct graph *graph, struct cache *cache, const struct deadli
 
 /* Only the pictures of a render that succeeded go into the cache: a late error may discredit early rows. */
 void storage_close(struct graph *graph, void *buffer, bool succeeded);
+
+/* What the node's picture takes, with as many rows as it has now. */
+size_t storage_nbytes(const struct node *node);
