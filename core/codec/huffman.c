@@ -77,14 +77,6 @@ static void count_lengths(const uint16_t *parents, int leaf_count, int most_bits
     }
 }
 
-static uint16_t reverse_bits(uint16_t word)
-{
-    word = (word & 0x5555) << 1 | (word >> 1 & 0x5555);
-    word = (word & 0x3333) << 2 | (word >> 2 & 0x3333);
-    word = (word & 0x0f0f) << 4 | (word >> 4 & 0x0f0f);
-    return __builtin_bswap16(word);
-}
-
 static void assign_words(const int *length_counts, int symbol_count, struct huffman_code *code)
 {
     /* Aligned to the top of 16 bits, so that reversing leaves them at the bottom. */

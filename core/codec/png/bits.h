@@ -13,6 +13,13 @@ enum {
     MOST_PUT_BITS = 56,
 };
 
+enum { STORED_BLOCK, FIXED_BLOCK, DYNAMIC_BLOCK };
+
+/* The code in which a header gives the lengths of the other two. */
+enum { REPEAT_LENGTH = 16, FEW_ZEROS = 17, MANY_ZEROS = 18, HEADER_SYMBOLS = 19, MOST_HEADER_WORD_BITS = 7 };
+static const uint8_t HEADER_ORDER[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
+                                                     11, 4,  12, 3, 13, 2, 14, 1, 15};
+
 /* Scribbles on the 8 bytes from `next` on. */
 struct bit_writer {
     uint8_t *next;

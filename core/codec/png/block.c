@@ -5,11 +5,7 @@ enum {
     MOST_HEADER_NBYTES = 768, /* With what a bit writer scribbles on. */
     MOST_STORED_NBYTES = 65535,
     STORED_HEAD_NBYTES = 5,
-    DYNAMIC_BLOCK = 2,
 };
-
-/* The code in which a header gives the lengths of the other two. */
-enum { REPEAT_LENGTH = 16, FEW_ZEROS = 17, MANY_ZEROS = 18, HEADER_SYMBOLS = 19, MOST_HEADER_WORD_BITS = 7 };
 
 static void count_literals(const uint8_t *literals, size_t count, size_t enough, uint32_t *counts)
 {
@@ -121,8 +117,6 @@ static int shorten_lengths(const uint8_t *lengths, int count, struct ranged_symb
 
 static void put_header(struct bit_writer *writer, const struct block_codes *codes)
 {
-    static const uint8_t order[HEADER_SYMBOLS] = {16, 17, 18, 0, 8,  7, 9,  6, 10, 5,
-                                                  11, 4,  12, 3, 13, 2, 14, 1, 15};
     int symbol_count = used_count(codes->symbols.lengths, MOST_SYMBOLS);
     int distance_count = used_count(codes->distances.lengths, DISTANCE_SYMBOLS);
     struct ranged_symbol items[MOST_SYMBOLS + DISTANCE_SYMBOLS];
@@ -139,7 +133,7 @@ static void put_header(struct bit_writer *writer, const struct block_codes *code
     put_bits(writer, distance_count - 1, 5);
     put_bits(writer, HEADER_SYMBOLS - 4, 4);
     for (int i = 0; i < HEADER_SYMBOLS; i++)
-        put_bits(writer, code.lengths[order[i]], 3);
+        put_bits(writer, code.lengths[HEADER_ORDER[i]], 3);
     for (int i = 0; i < item_count; i++) {
         unsigned length = code.lengths[items[i].symbol];
         put_bits(writer, code.words[items[i].symbol] | items[i].extra_bits << length,

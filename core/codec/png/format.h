@@ -39,7 +39,10 @@ static inline void store_big_endian(uint8_t *to, uint32_t value)
     memcpy(to, &value, sizeof value);
 }
 
-/* `data` follows the chunk's name, which the CRC covers. ISA-L is four times as fast, but see inflater.c. */
+/*
+ * `data` follows the chunk's name, which the CRC covers. ISA-L is four times as fast, but its arm64
+ * assembly has known faults in the versions that Debian has.
+ */
 static inline uint32_t chunk_crc(const uint8_t *data, size_t nbytes)
 {
 #ifdef __x86_64__

@@ -1,55 +1,44 @@
 #include "core/codec/png/inflater.h"
 
-#include <isa-l/igzip_lib.h>
-
+#include "core/codec/png/adler.h"
+#include "core/codec/png/inflate.h"
 #include "core/runtime/buffer.h"
 
-/*
- * libdeflate needs room for the whole image, but starts sooner and copies runs several times as fast. ISA-L
- * streams and wins on photographs, but its arm64 assembly has known faults in the versions that Debian has.
- */
-#ifdef __x86_64__
-enum { CAN_STREAM = true, MOST_WHOLE_NBYTES = 2 << 20 };
-#else
-enum { CAN_STREAM = false, MOST_WHOLE_NBYTES = 64 << 20 };
-#endif
-enum { SMALL_NBYTES = 128 << 10, FLAT_RATIO = 6 };
+enum {
+    /* A flood of empty blocks takes time and yields nothing, so the deadline is kept at each feeding. */
+    MOST_FED_NBYTES = 16 << 10,
+    /* So many bytes lie ahead of each step: the stream's, or zeros after its end. */
+    MARGIN_NBYTES = MOST_READ_HEADER_NBYTES + INFLATE_OVERREAD_NBYTES,
+};
 
-/* A flood of empty blocks takes time and yields nothing, and the deadline is kept only between calls. */
-enum { MOST_FED_NBYTES = 256 << 10 };
+enum stage { BETWEEN_BLOCKS, IN_STORED_BLOCK, IN_CODED_BLOCK, ENDED };
 
 struct inflater {
     const struct contents *contents;
     const struct deadline *deadline;
-    size_t total_nbytes, given_nbytes;
-    uint32_t adler; /* Only when inflating all at once; ISA-L checks its own. */
 
     struct chunk chunk;  /* The latest to be taken. */
     size_t taken_nbytes; /* Of the stream, that chunk included. */
-    size_t fed_nbytes;   /* Of those, what ISA-L has been given or need not see. */
+    size_t fed_nbytes;   /* Of those, what has been copied to `input`. */
+    size_t held_nbytes;  /* In `input`. */
 
-    uint8_t *inflated;
-    struct inflate_state *stream; /* NULL when inflating all at once. */
-    uint8_t *joined;              /* Then, room for the chunks' data if there are several. */
+    enum stage stage;
+    bool in_last_block;
+    size_t stored_nbytes; /* What is left of a stored block. */
+    struct inflation inflation;
+    uint32_t adler;
+
+    uint8_t *given;     /* The end of what the caller has had. */
+    size_t room_nbytes; /* For the output, short of its overrun. */
+
+    struct lookup lookup;
+    uint8_t input[MOST_FED_NBYTES + MARGIN_NBYTES];
+    _Alignas(64) uint8_t output[];
 };
 
-static bool inflates_whole(const struct contents *contents, struct inflater_shape shape)
+static size_t output_room(struct inflater_shape shape)
 {
-    bool gains =
-        shape.total_nbytes <= SMALL_NBYTES || shape.total_nbytes / FLAT_RATIO >= contents->stream_nbytes;
-    bool padded = contents->stream_nbytes > 2 * shape.total_nbytes + MOST_FED_NBYTES;
-    return shape.total_nbytes <= MOST_WHOLE_NBYTES && !padded && (gains || !CAN_STREAM);
-}
-
-static bool is_split(const struct contents *contents)
-{
-    return contents->first_data.nbytes < contents->stream_nbytes;
-}
-
-static size_t inflated_room(const struct contents *contents, struct inflater_shape shape)
-{
-    return ROUND_UP(inflates_whole(contents, shape) ? shape.total_nbytes : shape.step_nbytes, 64) +
-           INFLATED_SLACK_NBYTES;
+    return MIN(shape.total_nbytes, FARTHEST_MATCH + shape.step_nbytes);
 }
 
 static bool has_plain_head(const struct contents *contents)
@@ -62,13 +51,9 @@ static bool has_plain_head(const struct contents *contents)
 
 size_t inflater_nbytes(const struct contents *contents, struct inflater_shape shape)
 {
-    bool whole = inflates_whole(contents, shape);
-    if (!has_plain_head(contents) || (!whole && !CAN_STREAM) || shape.step_nbytes > INT32_MAX)
-        return 0;
-    size_t input_room = !whole               ? sizeof(struct inflate_state)
-                        : is_split(contents) ? contents->stream_nbytes
-                                             : 0;
-    return ROUND_UP(sizeof(struct inflater), 64) + inflated_room(contents, shape) + input_room;
+    return has_plain_head(contents)
+               ? sizeof(struct inflater) + output_room(shape) + INFLATE_OVERRUN_NBYTES + INFLATED_SLACK_NBYTES
+               : 0;
 }
 
 struct inflater *inflater_open(const struct contents *contents, struct inflater_shape shape,
@@ -77,20 +62,17 @@ struct inflater *inflater_open(const struct contents *contents, struct inflater_
     struct inflater *inflater = buffer_acquire(inflater_nbytes(contents, shape));
     if (!inflater)
         return NULL;
-    *inflater = (struct inflater){.contents = contents,
-                                  .deadline = deadline,
-                                  .total_nbytes = shape.total_nbytes,
-                                  .adler = 1,
-                                  .fed_nbytes = ZLIB_HEAD_NBYTES,
-                                  .inflated = (uint8_t *)inflater + ROUND_UP(sizeof *inflater, 64)};
-    void *input_room = inflater->inflated + inflated_room(contents, shape);
-    if (inflates_whole(contents, shape)) {
-        inflater->joined = input_room;
-    } else {
-        inflater->stream = input_room;
-        isal_inflate_init(inflater->stream);
-        inflater->stream->crc_flag = ISAL_ZLIB_NO_HDR_VER;
-    }
+    memset(inflater, 0, offsetof(struct inflater, lookup));
+    inflater->contents = contents;
+    inflater->deadline = deadline;
+    inflater->inflation = (struct inflation){.input = inflater->input,
+                                             .position = 8L * ZLIB_HEAD_NBYTES,
+                                             .history = inflater->output,
+                                             .to = inflater->output};
+    inflater->adler = 1;
+    inflater->given = inflater->output;
+    inflater->room_nbytes = output_room(shape);
+    inflater->lookup.is_fixed = false;
     return inflater;
 }
 
@@ -102,93 +84,132 @@ static bool take_chunk(struct inflater *inflater)
     return chunk_is_intact(inflater->chunk);
 }
 
-static const uint8_t *join_chunks(struct inflater *inflater)
+static bool is_all_fed(const struct inflater *inflater)
 {
-    if (!is_split(inflater->contents))
-        return take_chunk(inflater) ? inflater->chunk.data : NULL;
-    while (inflater->taken_nbytes < inflater->contents->stream_nbytes) {
-        uint8_t *end = inflater->joined + inflater->taken_nbytes;
-        if (!take_chunk(inflater))
-            return NULL;
-        memcpy(end, inflater->chunk.data, inflater->chunk.nbytes);
-    }
-    return inflater->joined;
+    return inflater->fed_nbytes == inflater->contents->stream_nbytes;
 }
 
-static bool inflate_whole(struct inflater *inflater)
+/* Chunks may end anywhere, so their data is joined, a piece at a time. */
+static bool feed(struct inflater *inflater)
 {
-    const uint8_t *stream = join_chunks(inflater);
-    struct libdeflate_decompressor *decompressor = stream ? libdeflate_alloc_decompressor() : NULL;
-    if (!decompressor)
-        return false;
-    size_t nbytes = inflater->contents->stream_nbytes - ZLIB_HEAD_NBYTES, used_nbytes;
-    enum libdeflate_result result =
-        libdeflate_deflate_decompress_ex(decompressor, stream + ZLIB_HEAD_NBYTES, nbytes, inflater->inflated,
-                                         inflater->total_nbytes, &used_nbytes, NULL);
-    libdeflate_free_decompressor(decompressor);
-    return result == LIBDEFLATE_SUCCESS && used_nbytes + ZLIB_TAIL_NBYTES == nbytes;
-}
-
-static bool feed_stream(struct inflater *inflater)
-{
-    while (inflater->taken_nbytes <= inflater->fed_nbytes)
-        if (!take_chunk(inflater))
+    size_t used_nbytes = MIN(inflater->inflation.position / 8, inflater->held_nbytes);
+    inflater->inflation.position -= 8 * used_nbytes;
+    inflater->held_nbytes -= used_nbytes;
+    memmove(inflater->input, inflater->input + used_nbytes, inflater->held_nbytes);
+    while (inflater->held_nbytes < MOST_FED_NBYTES && !is_all_fed(inflater)) {
+        if (inflater->fed_nbytes == inflater->taken_nbytes && !take_chunk(inflater))
             return false;
-    size_t unfed_nbytes = inflater->taken_nbytes - inflater->fed_nbytes;
-    inflater->stream->next_in = (uint8_t *)inflater->chunk.data + inflater->chunk.nbytes - unfed_nbytes;
-    inflater->stream->avail_in = MIN(unfed_nbytes, MOST_FED_NBYTES);
-    inflater->fed_nbytes += inflater->stream->avail_in;
+        size_t unfed_nbytes = inflater->taken_nbytes - inflater->fed_nbytes,
+               nbytes = MIN(unfed_nbytes, MOST_FED_NBYTES - inflater->held_nbytes);
+        memcpy(inflater->input + inflater->held_nbytes,
+               inflater->chunk.data + inflater->chunk.nbytes - unfed_nbytes, nbytes);
+        inflater->held_nbytes += nbytes;
+        inflater->fed_nbytes += nbytes;
+    }
+    memset(inflater->input + inflater->held_nbytes, 0, MARGIN_NBYTES);
+    inflater->inflation.input_nbytes =
+        inflater->held_nbytes - (is_all_fed(inflater) ? ZLIB_TAIL_NBYTES : MARGIN_NBYTES);
     return deadline_check(inflater->deadline, &(struct error){0});
 }
 
-/* Goes on until the room is full, the stream has ended, or nothing more comes of it. */
-static bool run_stream(struct inflater *inflater, uint8_t *to, size_t nbytes)
+static bool begin_stored_block(struct inflater *inflater)
 {
-    struct inflate_state *stream = inflater->stream;
-    stream->next_out = to;
-    stream->avail_out = nbytes;
-    while (stream->avail_out > 0 && stream->block_state != ISAL_BLOCK_FINISH) {
-        if (stream->avail_in == 0 && inflater->fed_nbytes < inflater->contents->stream_nbytes &&
-            !feed_stream(inflater))
-            return false;
-        uint32_t in_before = stream->avail_in, out_before = stream->avail_out;
-        if (isal_inflate(stream) != ISAL_DECOMP_OK)
-            return false;
-        if (stream->avail_in == in_before && stream->avail_out == out_before)
-            break;
+    size_t *position = &inflater->inflation.position;
+    *position = ROUND_UP(*position, 8);
+    inflater->stored_nbytes = take_bits(inflater->input, position, 16);
+    inflater->stage = IN_STORED_BLOCK;
+    return inflater->stored_nbytes + take_bits(inflater->input, position, 16) == UINT16_MAX;
+}
+
+static bool begin_block(struct inflater *inflater)
+{
+    size_t *position = &inflater->inflation.position;
+    inflater->in_last_block = take_bits(inflater->input, position, 1);
+    inflater->stage = IN_CODED_BLOCK;
+    switch (take_bits(inflater->input, position, 2)) {
+    case STORED_BLOCK:
+        return begin_stored_block(inflater);
+    case FIXED_BLOCK:
+        lookup_set_fixed(&inflater->lookup);
+        return true;
+    case DYNAMIC_BLOCK:
+        return lookup_read(&inflater->lookup, inflater->input, position);
+    default:
+        return false;
     }
-    return true;
+}
+
+static enum inflate_outcome copy_stored(struct inflater *inflater)
+{
+    struct inflation *inflation = &inflater->inflation;
+    size_t offset = inflation->position / 8, wanted = inflation->stop - inflation->to;
+    size_t nbytes = MIN(MIN(inflater->stored_nbytes, wanted), inflation->input_nbytes + 1 - offset);
+    inflation->to = mempcpy(inflation->to, inflater->input + offset, nbytes);
+    inflation->position += 8 * nbytes;
+    inflater->stored_nbytes -= nbytes;
+    return inflater->stored_nbytes > 0 ? INFLATE_PAUSED : INFLATE_BLOCK_ENDED;
+}
+
+static bool continue_block(struct inflater *inflater)
+{
+    enum inflate_outcome outcome =
+        inflater->stage == IN_STORED_BLOCK
+            ? copy_stored(inflater)
+            : ISA_CHOSEN(inflate_kernels)->inflate(&inflater->inflation, &inflater->lookup);
+    if (outcome == INFLATE_BLOCK_ENDED)
+        inflater->stage = inflater->in_last_block ? ENDED : BETWEEN_BLOCKS;
+    return outcome != INFLATE_FAULTY;
+}
+
+/* Whether the next step begins within the input, after feeding if need be. */
+static bool has_input(struct inflater *inflater)
+{
+    const struct inflation *inflation = &inflater->inflation;
+    if (inflation->position >= 8 * inflation->input_nbytes && !is_all_fed(inflater) && !feed(inflater))
+        return false;
+    return inflation->position <= 8 * inflation->input_nbytes;
+}
+
+/* Goes on until the output has reached `stop`, or the stream has ended. */
+static bool inflate_until(struct inflater *inflater, uint8_t *stop)
+{
+    inflater->inflation.stop = stop;
+    while (has_input(inflater)) {
+        if (inflater->inflation.to >= stop || inflater->stage == ENDED)
+            return true;
+        if (!(inflater->stage == BETWEEN_BLOCKS ? begin_block(inflater) : continue_block(inflater)))
+            return false;
+    }
+    return false;
+}
+
+/* Keeps what matches can reach, and what was inflated ahead. */
+static void slide_output(struct inflater *inflater)
+{
+    const uint8_t *kept = inflater->given - FARTHEST_MATCH;
+    size_t nbytes = inflater->inflation.to - kept;
+    inflater->inflation.to = (uint8_t *)memmove(inflater->output, kept, nbytes) + nbytes;
+    inflater->given = inflater->output + FARTHEST_MATCH;
 }
 
 const uint8_t *inflater_next(struct inflater *inflater, size_t nbytes)
 {
-    const uint8_t *next = inflater->inflated + (inflater->stream ? 0 : inflater->given_nbytes);
-    bool inflated = inflater->stream
-                        ? run_stream(inflater, inflater->inflated, nbytes) && inflater->stream->avail_out == 0
-                        : inflater->given_nbytes > 0 || inflate_whole(inflater);
-    if (!inflated)
+    if ((size_t)(inflater->given - inflater->output) + nbytes > inflater->room_nbytes)
+        slide_output(inflater);
+    const uint8_t *next = inflater->given;
+    inflater->given += nbytes;
+    if (!inflate_until(inflater, inflater->given) || inflater->inflation.to < inflater->given)
         return NULL;
-    inflater->given_nbytes += nbytes;
-    if (!inflater->stream)
-        inflater->adler = libdeflate_adler32(inflater->adler, next, nbytes);
+    inflater->adler = adler_extend(inflater->adler, next, nbytes);
     return next;
-}
-
-static bool stream_ends(struct inflater *inflater)
-{
-    struct inflate_state *stream = inflater->stream;
-    if (!run_stream(inflater, inflater->inflated, 1) || stream->avail_out == 0 ||
-        stream->block_state != ISAL_BLOCK_FINISH)
-        return false;
-    while (inflater->taken_nbytes < inflater->contents->stream_nbytes)
-        if (!take_chunk(inflater))
-            return false;
-    return true;
 }
 
 bool inflater_finish(struct inflater *inflater)
 {
-    return inflater->stream ? stream_ends(inflater) : inflater->adler == inflater->contents->stream_tail;
+    const struct inflation *inflation = &inflater->inflation;
+    return inflate_until(inflater, inflater->given + 1) && inflation->to == inflater->given &&
+           is_all_fed(inflater) && DIVIDE_UP(inflation->position, 8) == inflation->input_nbytes &&
+           inflater->adler == inflater->contents->stream_tail;
 }
 
 void inflater_close(struct inflater *inflater)

@@ -6,6 +6,7 @@
 
 #include "core/codec/gather.h"
 #include "core/codec/palette.h"
+#include "core/codec/png/adler.h"
 #include "core/codec/png/block.h"
 #include "core/codec/png/strip.h"
 #include "core/runtime/buffer.h"
@@ -148,7 +149,7 @@ static bool compress_strip(void *context, int index, struct error *error)
         put_chunk(compression->chunks + index * chunk_room(width, height), "IDAT", strip.deflated,
                   strip.deflated_nbytes);
         compression->sums[index] =
-            (struct strip_sum){libdeflate_adler32(1, room, strip.lines.nbytes), strip.lines.nbytes};
+            (struct strip_sum){adler_extend(1, room, strip.lines.nbytes), strip.lines.nbytes};
     }
     buffer_release(room);
     return ok || fail_memory(error);

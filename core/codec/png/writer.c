@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "core/codec/codec.h"
+#include "core/codec/png/adler.h"
 #include "core/codec/png/block.h"
 #include "core/codec/png/palette_writer.h"
 #include "core/codec/png/strip.h"
@@ -133,7 +134,7 @@ static void keep_strip(struct strip_encoder *encoder, struct strip *strip)
            strip->deflated_nbytes);
     seal_chunk(chunk.iov_base, "IDAT", nbytes);
     encoder->strips[strip->top / encoder->strip_rows] =
-        (struct strip_record){chunk, libdeflate_adler32(1, lines->bytes, lines->nbytes), lines->nbytes};
+        (struct strip_record){chunk, adler_extend(1, lines->bytes, lines->nbytes), lines->nbytes};
 }
 
 static bool write_strip(struct encoder *base, const struct picture *picture, int top, int bottom,
