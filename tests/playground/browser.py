@@ -14,7 +14,17 @@ from selenium.webdriver.support.ui import WebDriverWait
 
 PATIENCE_SECONDS = float(os.environ.get("PATIENCE", 30))
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-           --disable-component-update --disable-sync""".split()
+           --disable-component-update --disable-sync --disable-smooth-scrolling
+           --disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,InitialWebUI""".split()
+
+# It waits a while in the page, since asking again and again would take the processor from what it waits for.
+SETTLED = """const isSettled = () => Boolean(document.querySelector('#view[aria-busy=false]'));
+    return isSettled() || new Promise(resolve => {
+        const observer = new MutationObserver(() => isSettled() && finish());
+        const finish = () => (observer.disconnect(), resolve(isSettled()));
+        observer.observe(document, {subtree: true, attributeFilter: ['aria-busy']});
+        setTimeout(finish, 1000);
+    })"""
 
 
 class Daemon:
@@ -62,16 +72,13 @@ class Browser:
     def devtools(self, command, **parameters):
         return self.driver.execute_cdp_cmd(command, parameters)
 
-    def look(self, width=1440, height=900, scheme="light", scale=1):
+    def look(self, width=1200, height=720, scheme="light", scale=1):
         self.devtools("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=False)
         self.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
 
     def complaints(self):
         """What the console has gained since the last call."""
         return [entry["message"] for entry in self.driver.get_log("browser") if entry["level"] in ("SEVERE", "WARNING")]
-
-    def insert_text(self, text):
-        self.devtools("Input.insertText", text=text)
 
     def find(self, selector):
         return self.driver.find_element(By.CSS_SELECTOR, selector)
@@ -80,11 +87,11 @@ class Browser:
         return self.run("return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)", selector)
 
     def until(self, condition, what="a condition"):
-        return WebDriverWait(self.driver, PATIENCE_SECONDS, poll_frequency=0.02).until(lambda _: condition(), f"waited for {what}")
+        return WebDriverWait(self.driver, PATIENCE_SECONDS, poll_frequency=0.05).until(lambda _: condition(), f"waited for {what}")
 
     def wait_for(self, selector):
         return self.until(lambda: self.run("return document.querySelector(arguments[0])", selector), selector)
 
     def settle(self):
         """Waits until the preview, or its error, is that of the present text."""
-        self.wait_for("#view[aria-busy=false]")
+        self.until(lambda: self.run(SETTLED), "the preview")

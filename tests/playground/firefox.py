@@ -89,6 +89,3 @@ class Firefox(Browser):
 
     def complaints(self):
         return []
-
-    def insert_text(self, text):
-        self.run("document.execCommand('insertText', false, arguments[0])", text)

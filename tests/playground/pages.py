@@ -100,9 +100,20 @@ def is_shown(selector):
 
 
 def write(value):
-    """Puts a scene in the editor as pasting does."""
-    page.run("const json = document.getElementById('json'); json.focus(); json.select()")
-    page.insert_text(value if isinstance(value, str) else json.dumps(value, indent=1))
+    """Puts a scene in the editor, in one round trip."""
+    page.run(
+        """const json = document.getElementById('json');
+           json.focus();
+           json.value = arguments[0];
+           for (const type of ['input', 'change']) json.dispatchEvent(new Event(type, {bubbles: true}))""",
+        value if isinstance(value, str) else json.dumps(value, indent=1),
+    )
+
+
+def paste(text):
+    """Over all that the editor has, through the real clipboard."""
+    page.run("json.focus(); json.select(); return navigator.clipboard.writeText(arguments[0])", text)
+    press(Keys.CONTROL, "v")
 
 
 def show(value):
@@ -149,7 +160,8 @@ def row(name):
 
 def click(selector):
     """A real click takes a driver many round trips; tests of what the pointer hits make their own."""
-    page.run("const it = arguments[0]; it.focus(); it.click()", page.wait_for(selector))
+    script = "const it = document.querySelector(arguments[0]); it?.focus(); it?.click(); return Boolean(it)"
+    page.until(lambda: page.run(script, selector), selector)
 
 
 def press(*keys):

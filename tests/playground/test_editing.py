@@ -75,7 +75,7 @@ class Fields(PlaygroundTest):
 
     def test_a_half_typed_value_is_no_error_until_it_is_left(self):
         self.refusals = [422]
-        self.look(1440, 600)
+        self.look(1200, 600)
         self.addCleanup(click, "#show-preview")
         click("#show-compare")
         page.wait_for("#modes[aria-busy=false]")
@@ -168,7 +168,7 @@ class Undoing(PlaygroundTest):
 
     def test_each_pasted_scene_is_one_step_and_the_keys_work_in_the_json(self):
         for colour in ["lime", "white"]:
-            show({"canvas": CANVAS, "layers": [{"fill": colour}]})
+            paste(json.dumps({"canvas": CANVAS, "layers": [{"fill": colour}]}))
         press(Keys.CONTROL, "z")
         self.assertEqual(pixel(0, 0), GREEN)
         press(Keys.CONTROL, "y")

@@ -109,7 +109,7 @@ class OwnDaemon(PageTest):
         self.assertRegex(page.texts("#time")[0], r"^[\d.]+ ms in blendd$")
         self.assert_every_control_is_named(60)
         light = page.run("return getComputedStyle(document.body).backgroundColor")
-        self.look(1440, 900, "dark")
+        self.look(1200, 720, "dark")
         self.assertNotEqual(page.run("return getComputedStyle(document.body).backgroundColor"), light)
 
         self.daemon.process.send_signal(signal.SIGSTOP)

@@ -80,8 +80,7 @@ class Source(PlaygroundTest):
 
     def test_long_base64_is_folded_in_the_editor_but_sent_and_copied_whole(self):
         whole = json.dumps({"layers": [{"image": base64.b64encode(png(GREEN) + bytes(750_000)).decode()}]})
-        page.run("json.focus(); json.select(); return navigator.clipboard.writeText(arguments[0])", whole)
-        press(Keys.CONTROL, "v")
+        paste(whole)
         press(" ")
         self.assertLess(len(text()), 100)
         self.assertEqual(pixel(0, 0), GREEN)
