@@ -175,6 +175,10 @@ static void finish_qr(struct item *item, struct box *box)
     if (!symbol || rect_is_empty(box->content))
         return;
     int side = MIN(width, height) / symbol->side * symbol->side;
+    /* A scene that is right at its own size can be drawn small, though its code cannot be read then. */
+    struct space own = content_space(item);
+    if (side == 0 && item->context->scale < 1 && MIN(own.size[ACROSS], own.size[DOWN]) >= symbol->side)
+        side = MIN(width, height);
     if (side == 0)
         item_refuse(item, "qr", "This QR code needs at least %d pixels a side, but its box has %d by %d.",
                     symbol->side, width, height);

@@ -233,8 +233,18 @@ START_TEST(text_in_percent_follows_the_width_that_its_group_grows_to)
 }
 END_TEST
 
+START_TEST(a_scene_with_a_qr_code_can_be_drawn_at_any_scale)
+{
+    struct bitmap small = draw_scene("{'layers':[{'qr':'x','width':100}],'output':{'scale':0.1}}");
+    ck_assert_int_eq(small.width, 10);
+    ck_assert_int_eq(bitmap_at(small, 0, 0)[3], 0);
+    ck_assert_int_eq(bitmap_at(small, 1, 1)[3], 255);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_scene_with_a_qr_code_can_be_drawn_at_any_scale);
     tcase_add_test(tests, text_in_percent_follows_the_width_that_its_group_grows_to);
     tcase_add_loop_test(tests, boxes_that_touch_leave_no_seam_and_do_not_overlap, 0, 3);
     tcase_add_loop_test(tests, a_size_of_zero_draws_nothing, 0, 7);
