@@ -13,7 +13,7 @@ enum { MAX_SOURCE_DEPTH = 8 };
 struct image {
     struct source source; /* First, so that a layer's source leads back here. */
     enum reference_kind kind;
-    const char *address;
+    const char *address, *layer_name;
     struct atlas *atlas; /* Or NULL. With one, the address is the sprite's name. */
     struct image *fallback;
     int depth;
@@ -38,7 +38,9 @@ static struct image *new_image(struct reader *reader, enum reference_kind kind)
 {
     struct image *image = keep(reader, sizeof *image);
     image->kind = kind;
-    image->source.pointer = origin_find(reader).pointer;
+    struct origin origin = origin_find(reader);
+    image->source.pointer = origin.pointer;
+    image->layer_name = origin.name;
     return image;
 }
 
@@ -47,8 +49,7 @@ static struct image *new_payload(struct reader *reader, struct base64 text)
 {
     struct image *image = new_image(reader, REFERENCE_INLINE);
     struct payload *payload = scratch(reader, sizeof *payload);
-    *payload =
-        (struct payload){.text = text, .source = &image->source, .layer_name = origin_find(reader).name};
+    *payload = (struct payload){.text = text, .source = &image->source, .layer_name = image->layer_name};
     *reader->payloads_end = payload;
     reader->payloads_end = &payload->next;
     return image;
@@ -302,7 +303,8 @@ static struct reference *new_reference(struct reader *reader, const struct image
                                        struct source *source)
 {
     struct reference *reference = keep(reader, sizeof *reference);
-    *reference = (struct reference){.kind = image->kind, .address = image->address, .source = source};
+    *reference = (struct reference){
+        .kind = image->kind, .address = image->address, .layer_name = image->layer_name, .source = source};
     if (image->fallback) {
         struct source *own = keep(reader, sizeof *own);
         *own = (struct source){.pointer = image->fallback->source.pointer};

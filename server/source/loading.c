@@ -229,7 +229,7 @@ static bool advance_slot(struct loading *loading, struct slot *slot, struct erro
     while (!try_reference(loading, slot, &failure) || !is_usable(slot, &failure)) {
         if (!slot->trying->fallback || !fallback_covers(&failure)) {
             *error = failure;
-            return fail_at(error, slot->trying->source->pointer, NULL);
+            return fail_at(error, slot->trying->source->pointer, slot->trying->layer_name);
         }
         fall_back(loading, slot, &failure);
     }

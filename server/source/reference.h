@@ -16,4 +16,5 @@ struct reference {
      * until then. */
     bool (*loaded)(void *context, struct error *error);
     void *context;
+    const char *layer_name; /* For errors: of the first layer to use it, with its item; or NULL. */
 };

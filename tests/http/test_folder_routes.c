@@ -126,6 +126,15 @@ START_TEST(caching_is_private_for_a_bearer_and_ends_before_a_link_does)
 }
 END_TEST
 
+START_TEST(a_missing_file_names_its_item)
+{
+    SERVE(NULL);
+    const char *scene = "{\"variables\": {\"photos\": [\"ui/b.png\", \"absent.png\"]}, "
+                        "\"layers\": [{\"each\": \"photos\", \"image\": {\"asset\": \"{{item}}\"}}]}";
+    expect_problem(daemon_post(&server, "/v1/composite", scene), 404, "photos[1]");
+}
+END_TEST
+
 START_TEST(a_template_takes_a_body_only_by_post_which_is_not_cached)
 {
     SERVE(NULL);
@@ -361,6 +370,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_tag_follows_every_file_and_the_query, 0, 2);
     tcase_add_test(tests, the_tag_follows_the_route_and_the_negotiated_format);
     tcase_add_test(tests, a_304_needs_no_rendering);
+    tcase_add_test(tests, a_missing_file_names_its_item);
     tcase_add_test(tests, caching_is_private_for_a_bearer_and_ends_before_a_link_does);
     tcase_add_test(tests, a_template_takes_a_body_only_by_post_which_is_not_cached);
     tcase_add_test(tests, a_posted_template_is_drawn_with_its_defaults);
