@@ -135,6 +135,8 @@ static const char *random_layers(uint64_t *seed, int depth, const char *mode)
                                         "",
                                         ",'shadow':{'x':3,'blur':1.5}",
                                         ",'radius':5",
+                                        ",'sharpen':2",
+                                        ",'adjust':{'invert':0.8}",
                                         ",'blur':1",
                                         ",'flip':'horizontal'",
                                         ",'rotate':20",

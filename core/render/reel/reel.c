@@ -94,6 +94,7 @@ struct op plan_shot(struct frame *frame, const struct held *held, struct rect wi
     struct planner *planner = &frame->planner;
     planner->held = held;
     struct op op = op_of_output(planner, &frame->moment.layout, window);
+    planner->held = NULL;
     struct packing packing = {planner->scene->output.alpha, planner->scene->canvas.linear};
     return !planner->failed && stack_node(planner, op, PIXELS_RGBA8, packing) ? op : (struct op){0};
 }
