@@ -159,6 +159,23 @@ START_TEST(an_animated_file_is_trimmed_to_all_its_frames)
 }
 END_TEST
 
+START_TEST(a_sharpened_frame_is_the_still_of_its_time)
+{
+    const char *start = text_of(
+        "{'canvas':{'width':40,'height':20},'layers':[{%s'layers':[{'fill':'gray'},{'fill':'#a55','y':5,'"
+        "width':4,'height':4,"
+        "'keyframes':[{'at':0,'x':3,'easing':'step'},{'at':0.25,'x':21},{'at':0.5,'x':21}]}]}],'output':{%s",
+        _i ? "'sharpen':2," : "", _i ? "" : "'sharpen':2,");
+    struct response file =
+        daemon_post(&server, "/v1/composite", as_json(text_of("%s'format':'apng'}}", start)));
+    scratch_write("assets/sharp.png", file.body, file.nbytes);
+    expect_status(file, 200);
+    expect_alike(bitmap_of(daemon_get(&server, "/v1/assets/sharp.png?time=0.4&format=png", NULL)),
+                 bitmap_of(daemon_post(&server, "/v1/composite", as_json(text_of("%s'time':0.4}}", start)))),
+                 1, "a frame");
+}
+END_TEST
+
 START_TEST(a_kept_result_follows_the_atlas_and_its_image)
 {
     scratch_await_settled("assets/art/list.json");
@@ -215,6 +232,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_pattern_goes_by_the_timeline_or_else_by_the_names);
     tcase_add_test(tests, a_pattern_plays_with_its_durations);
     tcase_add_test(tests, an_animated_file_is_trimmed_to_all_its_frames);
+    tcase_add_loop_test(tests, a_sharpened_frame_is_the_still_of_its_time, 0, 2);
     tcase_add_test(tests, a_kept_result_follows_the_atlas_and_its_image);
     tcase_add_test(tests, a_wrong_atlas_or_name_is_explained);
     tcase_add_test(tests, a_trim_is_reserved_for_and_then_remembered);

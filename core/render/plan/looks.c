@@ -63,8 +63,9 @@ static struct op apply_sharpening(struct planner *planner, const struct pose *po
 static struct rect sharpening_reach(const struct box *box, struct rect area, int direction)
 {
     struct rect grown = rect_grown(area, SHARPEN_REACH);
-    /* It draws nothing where there was nothing. */
-    return direction == FORWARDS ? rect_around(area, rect_overlap(grown, box->outer)) : grown;
+    /* It draws nothing where there was nothing, as outside a box that clips. */
+    bool stays_in_box = box->layer->kind != LAYER_TEXT && layer_clips(box->layer);
+    return direction == FORWARDS && stays_in_box ? rect_around(area, rect_overlap(grown, box->outer)) : grown;
 }
 
 static bool has_filters(const struct layer *layer)

@@ -13,7 +13,7 @@ bool output_changes_light(const struct output *output)
 
 bool output_keeps_places(const struct output *output)
 {
-    return !output->bloom.present && !sizing_resizes(&output->sizing);
+    return !output->bloom.present && !sizing_resizes(&output->sizing) && output->finish.sharpen == 0;
 }
 
 static struct op op_with_bloom(struct planner *planner, struct op op, const struct bloom *bloom)

@@ -88,7 +88,7 @@ static struct rect frames_damage(const struct box *box, int from, int to)
     const struct image_facts *facts = box->image.facts;
     struct rect crop = box->image.crop;
     struct region over = box->image.over;
-    if (facts->header.orientation != 1 || layer_is_sliced(box->layer) || box->layer->image->cel_count > 0)
+    if (facts->header.orientation != 1 || layer_is_sliced(box->layer) || box->layer->image->sprites)
         return box->outer;
     struct rect area = rect_overlap(
         frames_difference(facts->frames, rect_at(0, 0, facts->width, facts->height), from, to), crop);
