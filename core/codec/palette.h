@@ -14,6 +14,7 @@ struct palette_source {
     struct rect area;              /* The part to reduce; not empty. */
     bool premultiplied;            /* Colour is stored times alpha, and may be lit where alpha is zero. */
     bool binary_alpha;             /* Pixels under half alpha become clear, and the rest opaque. */
+    bool opaque;                   /* No pixel is clear or translucent. False if that is not known. */
     struct pool *pool;             /* Whose idle workers may help, or NULL. The result is the same. */
 };
 

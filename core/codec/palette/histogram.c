@@ -96,11 +96,12 @@ bool histogram_take(const struct palette_source *source, void *room, const struc
 {
     int width = rect_width(source->area), height = rect_height(source->area);
     struct sampler sampler = {histogram, .bits = slot_bits(width, height)};
-    size_t slots = ((size_t)1 << sampler.bits) + POINTS_SLACK, shown = 0;
+    size_t slots = ((size_t)1 << sampler.bits) + POINTS_SLACK,
+           shown = source->opaque ? (size_t)width * height : 0;
     uint32_t *points = memset(room, 0, 2 * slots * sizeof *points), *row = points + 2 * slots;
     *histogram = (struct histogram){
         .points = points, .weights = points + slots, .clusters = (uint8_t *)(row + width + POINTS_SLACK)};
-    for (int y = 0; y < height; y++) {
+    for (int y = 0; y < height && !source->opaque; y++) {
         if (!deadline_check(deadline, error))
             return false;
         shown += count_shown(source, row, histogram, y);

@@ -82,11 +82,11 @@ INLINE floats squared_distance(struct colours a, struct colours b)
 /* An entry's index rides in the lowest bits of its distance, which the bias keeps above 0. */
 INLINE floats score(const struct candidate *entry, floats start, const struct colours *wanted, int channels)
 {
-    floats sum = start + entry->bias;
+    floats sum = splat(entry->bias);
 #pragma GCC unroll 4
     for (int channel = 0; channel < channels; channel++)
         sum += wanted->channels[channel] * entry->weights[channel];
-    return (floats)(((ints)sum & ~255) | entry->index);
+    return (floats)(((ints)(sum + start) & ~255) | entry->index);
 }
 
 /* `channels` is a constant: 3 if all are opaque. Lanes in `opaque` take an opaque entry if there is one. */
@@ -133,6 +133,7 @@ struct band {
     float *carried;           /* For each channel, the errors that the band above left for this one. */
     struct colours errors[3]; /* Of the last three steps, the latest first. */
     struct candidate entries[MAX_PALETTE_COLOURS];
+    uint8_t channels[4][MAX_PALETTE_COLOURS]; /* The codebook's. */
 };
 
 INLINE floats contrast(ubytes a, ubytes b)
@@ -214,6 +215,19 @@ INLINE void make_shortlist(const struct band *band, struct box box, struct short
     list->count = count;
 }
 
+/* The next step waits for this, and a gather takes several times as long as a look-up in registers. */
+INLINE struct colours colours_at(const struct band *band, ints indices)
+{
+#ifdef __AVX512F__
+    ubytes found[4];
+    look_up_256(band->channels, 4, (ubytes)indices, found);
+    return (struct colours){{to_floats((ints)found[0] & 255), to_floats((ints)found[1] & 255),
+                             to_floats((ints)found[2] & 255), to_floats((ints)found[3] & 255)}};
+#else
+    return colours_of((uints)gather(band->dithering->codebook->points, indices));
+#endif
+}
+
 /* The nearest entries to `wanted`, which are the points with some error added; and those entries' colours. */
 INLINE ints match_points(const struct band *band, const struct shortlist *list, uints points,
                          struct colours wanted, struct colours *got)
@@ -222,14 +236,14 @@ INLINE ints match_points(const struct band *band, const struct shortlist *list, 
     ints opaque = points >= OPAQUE, shown = points != 0;
     ints best = list->opaque ? nearest(list->entries, list->count, wanted, opaque, 3)
                              : nearest(list->entries, list->count, wanted, opaque, 4);
-    *got = colours_of((uints)gather(codebook->points, best));
+    *got = colours_at(band, best);
 
     /* No entry off the list is nearer, if the way from the point by `wanted` to this one is within reach. */
     floats way = square_root(squared_distance(colours_of(points), wanted)) +
                  square_root(squared_distance(wanted, *got));
     if (any(shown & ((way > band->dithering->reach) | (opaque & (got->channels[3] > 0))))) {
         best = nearest(band->entries, codebook->count, wanted, opaque, 4);
-        *got = colours_of((uints)gather(codebook->points, best));
+        *got = colours_at(band, best);
     }
     return best & shown;
 }
@@ -306,6 +320,9 @@ static int dither_band(const struct dithering *dithering, int top)
     band.rows = band.points + 2L * MAX_BAND_ROWS * band.stride;
     band.carried = (float *)(band.rows + 2 * band.stride);
     list_entries(dithering->codebook, band.entries);
+    for (int channel = 0; channel < 4; channel++)
+        for (int i = 0; i < dithering->codebook->count; i++)
+            band.channels[channel][i] = (uint8_t)(int)dithering->codebook->channels[channel][i];
 
     for (int lane = 0; lane < rows; lane++)
         load_lane_row(&band, lane, top + lane);

@@ -1,4 +1,4 @@
-/* The words of one deflate block, to the bytes that they stand for. */
+/* One deflate block, to the bytes that it stands for. */
 #pragma once
 
 #include "core/codec/png/lookup.h"
@@ -14,8 +14,26 @@ struct inflation {
 
 enum inflate_outcome { INFLATE_PAUSED, INFLATE_BLOCK_ENDED, INFLATE_FAULTY };
 
+struct inflated_block {
+    bool is_last, is_stored;
+    size_t stored_nbytes; /* What is left of them. */
+    struct lookup lookup;
+};
+
+/* Once, before the first block. */
+static inline void block_prepare(struct inflated_block *block)
+{
+    block->lookup.is_fixed = false;
+}
+
+/* Reads a header, and up to MOST_READ_HEADER_NBYTES if it is faulty; then returns false. */
+bool block_begin(struct inflated_block *block, struct inflation *inflation);
+
+/* Pauses once `to` has reached `stop`, or `position` has passed the end of the input. Neither has yet. */
+enum inflate_outcome block_inflate(struct inflated_block *block, struct inflation *inflation);
+
 struct inflate_kernels {
-    /* Pauses once `to` has reached `stop`, or `position` has passed the end of the input. */
+    /* As block_inflate, for a block that is not stored. */
     enum inflate_outcome (*inflate)(struct inflation *inflation, const struct lookup *lookup);
 };
 

@@ -11,7 +11,7 @@ enum {
     MARGIN_NBYTES = MOST_READ_HEADER_NBYTES + INFLATE_OVERREAD_NBYTES,
 };
 
-enum stage { BETWEEN_BLOCKS, IN_STORED_BLOCK, IN_CODED_BLOCK, ENDED };
+enum stage { BETWEEN_BLOCKS, IN_BLOCK, ENDED };
 
 struct inflater {
     const struct contents *contents;
@@ -23,15 +23,13 @@ struct inflater {
     size_t held_nbytes;  /* In `input`. */
 
     enum stage stage;
-    bool in_last_block;
-    size_t stored_nbytes; /* What is left of a stored block. */
     struct inflation inflation;
     uint32_t adler;
 
     uint8_t *given;     /* The end of what the caller has had. */
     size_t room_nbytes; /* For the output, short of its overrun. */
 
-    struct lookup lookup;
+    struct inflated_block block;
     uint8_t input[MOST_FED_NBYTES + MARGIN_NBYTES];
     _Alignas(64) uint8_t output[];
 };
@@ -62,7 +60,7 @@ struct inflater *inflater_open(const struct contents *contents, struct inflater_
     struct inflater *inflater = buffer_acquire(inflater_nbytes(contents, shape));
     if (!inflater)
         return NULL;
-    memset(inflater, 0, offsetof(struct inflater, lookup));
+    memset(inflater, 0, offsetof(struct inflater, block));
     inflater->contents = contents;
     inflater->deadline = deadline;
     inflater->inflation = (struct inflation){.input = inflater->input,
@@ -72,7 +70,7 @@ struct inflater *inflater_open(const struct contents *contents, struct inflater_
     inflater->adler = 1;
     inflater->given = inflater->output;
     inflater->room_nbytes = output_room(shape);
-    inflater->lookup.is_fixed = false;
+    block_prepare(&inflater->block);
     return inflater;
 }
 
@@ -112,52 +110,15 @@ static bool feed(struct inflater *inflater)
     return deadline_check(inflater->deadline, &(struct error){0});
 }
 
-static bool begin_stored_block(struct inflater *inflater)
+static bool take_step(struct inflater *inflater)
 {
-    size_t *position = &inflater->inflation.position;
-    *position = ROUND_UP(*position, 8);
-    inflater->stored_nbytes = take_bits(inflater->input, position, 16);
-    inflater->stage = IN_STORED_BLOCK;
-    return inflater->stored_nbytes + take_bits(inflater->input, position, 16) == UINT16_MAX;
-}
-
-static bool begin_block(struct inflater *inflater)
-{
-    size_t *position = &inflater->inflation.position;
-    inflater->in_last_block = take_bits(inflater->input, position, 1);
-    inflater->stage = IN_CODED_BLOCK;
-    switch (take_bits(inflater->input, position, 2)) {
-    case STORED_BLOCK:
-        return begin_stored_block(inflater);
-    case FIXED_BLOCK:
-        lookup_set_fixed(&inflater->lookup);
-        return true;
-    case DYNAMIC_BLOCK:
-        return lookup_read(&inflater->lookup, inflater->input, position);
-    default:
-        return false;
+    if (inflater->stage == BETWEEN_BLOCKS) {
+        inflater->stage = IN_BLOCK;
+        return block_begin(&inflater->block, &inflater->inflation);
     }
-}
-
-static enum inflate_outcome copy_stored(struct inflater *inflater)
-{
-    struct inflation *inflation = &inflater->inflation;
-    size_t offset = inflation->position / 8, wanted = inflation->stop - inflation->to;
-    size_t nbytes = MIN(MIN(inflater->stored_nbytes, wanted), inflation->input_nbytes + 1 - offset);
-    inflation->to = mempcpy(inflation->to, inflater->input + offset, nbytes);
-    inflation->position += 8 * nbytes;
-    inflater->stored_nbytes -= nbytes;
-    return inflater->stored_nbytes > 0 ? INFLATE_PAUSED : INFLATE_BLOCK_ENDED;
-}
-
-static bool continue_block(struct inflater *inflater)
-{
-    enum inflate_outcome outcome =
-        inflater->stage == IN_STORED_BLOCK
-            ? copy_stored(inflater)
-            : ISA_CHOSEN(inflate_kernels)->inflate(&inflater->inflation, &inflater->lookup);
+    enum inflate_outcome outcome = block_inflate(&inflater->block, &inflater->inflation);
     if (outcome == INFLATE_BLOCK_ENDED)
-        inflater->stage = inflater->in_last_block ? ENDED : BETWEEN_BLOCKS;
+        inflater->stage = inflater->block.is_last ? ENDED : BETWEEN_BLOCKS;
     return outcome != INFLATE_FAULTY;
 }
 
@@ -177,7 +138,7 @@ static bool inflate_until(struct inflater *inflater, uint8_t *stop)
     while (has_input(inflater)) {
         if (inflater->inflation.to >= stop || inflater->stage == ENDED)
             return true;
-        if (!(inflater->stage == BETWEEN_BLOCKS ? begin_block(inflater) : continue_block(inflater)))
+        if (!take_step(inflater))
             return false;
     }
     return false;

@@ -1,6 +1,5 @@
 /* libdeflate writes only finished streams, so all but the last strip are reopened for the next to follow. */
-#include <zlib.h>
-
+#include "core/codec/png/inflate.h"
 #include "core/codec/png/strip.h"
 
 /* Bit offsets in a deflate stream. */
@@ -8,25 +7,22 @@ struct last_block {
     size_t start, end;
 };
 
-/* Blocks have no lengths, so the stream is inflated to find them. zlib stops after each. */
+/* Blocks have no lengths, so the stream is inflated to find them. That rewrites the lines as they were. */
 static bool find_last_block(const struct strip *strip, struct last_block *block)
 {
-    enum { UNUSED_BITS = 7, IN_LAST_BLOCK = 64, AFTER_BLOCK = 128 };
-    z_stream stream = {.next_in = strip->deflated, .avail_in = strip->deflated_nbytes};
-    if (inflateInit2(&stream, -MAX_WBITS) != Z_OK)
-        return false;
-    *block = (struct last_block){0};
-    uint8_t unwanted[32 << 10];
-    for (int result = Z_OK; result == Z_OK && block->end == 0;) {
-        stream.next_out = unwanted;
-        stream.avail_out = sizeof unwanted;
-        result = inflate(&stream, Z_BLOCK);
-        if (stream.data_type & AFTER_BLOCK)
-            *(stream.data_type & IN_LAST_BLOCK ? &block->end : &block->start) =
-                8 * stream.total_in - (stream.data_type & UNUSED_BITS);
-    }
-    inflateEnd(&stream);
-    return block->end > 0;
+    const struct scanlines *lines = &strip->lines;
+    struct inflation inflation = {strip->deflated, .input_nbytes = strip->deflated_nbytes,
+                                  .history = lines->bytes, .to = lines->bytes,
+                                  .stop = lines->bytes + lines->nbytes + 1};
+    struct inflated_block current;
+    block_prepare(&current);
+    do {
+        block->start = inflation.position;
+        if (!block_begin(&current, &inflation) || block_inflate(&current, &inflation) != INFLATE_BLOCK_ENDED)
+            return false;
+    } while (!current.is_last);
+    block->end = inflation.position;
+    return true;
 }
 
 /* The last block loses its mark, and an empty stored block takes the stream to the end of a byte. */

@@ -198,7 +198,8 @@ static bool finish(struct encoder *base, struct encoded *file, struct error *err
     const struct file_options *options = &encoder->encoding.options;
     struct palette_source source = {&encoder->picture,
                                     rect_at(0, 0, encoder->picture.width, encoder->picture.height),
-                                    .premultiplied = options->premultiplied, .pool = encoder->encoding.pool};
+                                    .premultiplied = options->premultiplied,
+                                    .opaque = encoder->encoding.opaque, .pool = encoder->encoding.pool};
     struct indexed_picture indexed;
     if (!quantise(&source, options->colours, options->dither, encoder->deadline, &indexed, error))
         return false;

@@ -27,7 +27,7 @@ struct strip_coder {
 
 extern const struct strip_coder fast_strip_coder, small_strip_coder;
 
-/* What libdeflate and zlib hold meanwhile, up to level 9. */
+/* What libdeflate holds meanwhile, up to level 9. */
 enum { LIBRARY_DEFLATE_NBYTES = 1 << 20 };
 
 /* Compresses lines that are ready, with libdeflate. False for lack of memory. */
