@@ -6,7 +6,6 @@
 #include <glib.h>
 
 #include "core/runtime/names.h"
-#include "server/scene/parse.h"
 
 struct wish {
     const char *name;
@@ -232,7 +231,7 @@ static bool text_loaded(void *context, struct error *error)
     struct atlas *atlas = context;
     struct parsed_scene unused;
     bool read = reader_run(read_atlas, &atlas, &atlas->limits, &unused, error);
-    parsed_scene_free(&unused);
+    arena_free(&unused.arena);
     return read || fail_at(error, atlas->text_source.pointer, NULL);
 }
 
