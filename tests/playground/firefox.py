@@ -34,6 +34,7 @@ COMMANDS = {
     Command.CLICK_ELEMENT: "ElementClick",
     Command.SEND_KEYS_TO_ELEMENT: "ElementSendKeys",
     Command.GET_ELEMENT_TEXT: "GetElementText",
+    Command.GET_ELEMENT_PROPERTY: "GetElementProperty",
     Command.W3C_ACTIONS: "PerformActions",
     Command.SET_WINDOW_RECT: "SetWindowRect",
     Command.SCREENSHOT: "TakeScreenshot",
