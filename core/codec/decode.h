@@ -16,6 +16,7 @@ struct confined_facts {
     uint64_t heap_nbytes;                    /* What decoding allocates, */
     uint16_t heap_nbytes_per_pixel;          /* and more for each pixel that it gives. */
     uint16_t nanoseconds_per_pixel;
+    uint32_t microseconds;       /* For reading the file, however many pixels it gives. */
     uint8_t primaries, transfer; /* By H.273; or 0. */
     uint8_t inverted_inks;
     uint8_t most_divisor; /* It can shrink by the powers of two up to this. */

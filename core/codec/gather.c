@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 
 static struct picture picture_for(const struct encoding *encoding)
 {
@@ -16,7 +17,7 @@ struct encode_plan gathering_plan(const struct encoding *encoding)
     struct picture picture = picture_for(encoding);
     return (struct encode_plan){.strip_rows = 32,
                                 .working_nbytes = buffer_footprint(picture_nbytes(&picture)),
-                                .seconds = (double)picture_nbytes(&picture) * 0.1e-9};
+                                .seconds = (double)picture_nbytes(&picture) * COST_GATHERED_BYTE};
 }
 
 struct encoder *gathering_open(const struct encoding *encoding, const struct deadline *deadline,

@@ -3,6 +3,7 @@
 
 #include "core/paint/fill.h"
 #include "core/runtime/arena.h"
+#include "core/runtime/costs.h"
 #include "core/runtime/rect.h"
 #include "core/simd/isa.h"
 #include "core/simd/span.h"
@@ -35,6 +36,12 @@ struct paint {
 const struct paint *paint_of_fill(struct arena *arena, const struct fill *fill, struct rect box, bool linear);
 /* Each radius is from half a pixel to half the box. */
 const struct paint *paint_of_corners(struct arena *arena, struct rect box, double radius_x, double radius_y);
+
+/* What a row of this width costs beyond its pixels. A radial gradient meets each stop on both sides. */
+static inline double paint_row_seconds(const struct paint *paint, int width)
+{
+    return (2 + (double)width / SPAN_PIXELS) * paint->stop_count * COST_GRADIENT_STOP;
+}
 
 struct paint_kernels {
     /* Writes up to a vector beyond either end of the run. */

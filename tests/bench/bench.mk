@@ -35,7 +35,7 @@ bench-delivery:
 
 bench-estimates:
 	@config/install-packages $(BUILD_PACKAGES) $(FONT_PACKAGES) python3-pil python3-numpy libavif-bin libjxl-tools \
-		libheif-examples
+		libheif-examples libgs-common
 	@$(MAKE) all $(BUILD)/tests/bench/estimates
 	@HELPER_PROGRAM=$(BUILD)/blendd-helper /usr/bin/python3 -B tests/bench/estimates.py $(BUILD)/tests/bench/estimates \
 		$(BENCH) $(if $(PICTURES),--pictures '$(PICTURES)')

@@ -8,7 +8,7 @@ import json
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from PIL import Image
@@ -16,8 +16,8 @@ from PIL import Image
 from pictures import Pictures, save
 
 WIDTH, HEIGHT = SIZE = (1200, 800)
-TURNS = 3
 FAR_OFF = 3
+CMYK_PROFILE = Path("/usr/share/color/icc/ghostscript/default_cmyk.icc")
 WORDS = "Sphinx of black quartz, judge my vow. "
 
 
@@ -26,6 +26,7 @@ class Row:
     name: str
     scene: Callable[[int], dict]  # Of the turn, so that no glyph need be drawn twice.
     in_helper: bool = False
+    turns: int = 3
 
 
 def inline(file: bytes) -> str:
@@ -48,8 +49,8 @@ def converted(picture: Image.Image, suffix: str, command: str) -> bytes:
 def drawing(count: int, radius: int, effect: str = "") -> bytes:
     circles = "".join(f'<circle cx="{i * 397 % WIDTH}" cy="{i * 211 % HEIGHT}" r="{radius}" fill="#{i * 77 % 4096:03x}" '
                       'fill-opacity=".5"/>' for i in range(count))
-    return (f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}"><filter id="f">{effect}</filter>'
-            f'<g {"filter=%r" % "url(#f)" if effect else ""}>{circles}</g></svg>').encode()
+    body = f'<filter id="f">{effect}</filter><g filter="url(#f)">{circles}</g>' if effect else circles
+    return f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}">{body}</svg>'.encode()
 
 
 def reading_rows(photo: Image.Image) -> Iterator[Row]:
@@ -64,7 +65,8 @@ def reading_rows(photo: Image.Image) -> Iterator[Row]:
     yield row("PNG", lambda: save(photo, compress_level=3))
     yield row("JPEG", lambda: save(photo, "JPEG", quality=90))
     yield row("progressive JPEG", lambda: save(photo, "JPEG", quality=90, progressive=True))
-    yield row("CMYK JPEG", lambda: save(photo.convert("CMYK"), "JPEG"))
+    # Once, since the colour transform is then kept.
+    yield replace(row("CMYK JPEG", lambda: save(photo.convert("CMYK"), "JPEG", icc_profile=CMYK_PROFILE.read_bytes())), turns=1)
     yield row("GIF", lambda: save(photo.quantize(method=Image.FASTOCTREE), "GIF"))
     yield row("WebP", lambda: save(photo, "WEBP", method=1))
     yield row("lossless WebP", lambda: save(photo, "WEBP", lossless=True, method=1, quality=20))
@@ -105,6 +107,7 @@ def drawing_rows(image: str) -> Iterator[Row]:
         "gradient": {"fill": {"linear": 80, "stops": stops(2)}},
         "gradient of 256 stops": {"fill": {"linear": 80, "stops": stops(256)}},
         "narrow gradient of 256 stops": {"fill": {"radial": True, "stops": stops(256)}, "width": 32},
+        "upright gradient of 256 stops": {"fill": {"linear": 0, "stops": stops(256)}},
         "turned picture": {**picture, "rotate": 20},
         "perspective": {**picture, "corners": [[90, 0], [1100, 90], [1200, 800], [0, 700]]},
         "rounded group": {"layers": [picture, picture], "radius": 90, "opacity": 0.5},
@@ -131,12 +134,14 @@ def text_rows() -> Iterator[Row]:
     yield row("stroke of 2", WORDS * 2, 48, 8, 2)
     yield row("stroke of 20", WORDS, 100, 4, 20)
     yield row("stroke of 200", WORDS, 48, 1, 200)
+    yield row("stroke of 380", "Wg@", 24, 4, 380)
+    yield row("Chinese with a stroke of 60", "".join(chr(0x9a00 + 17 * i) for i in range(40)), 100, 1, 60)
 
 
 def measure(program: subprocess.Popen, row: Row, path: Path) -> tuple[float, float]:
     """The estimate and the time of the quickest turn."""
     turns = []
-    for turn in range(TURNS):
+    for turn in range(row.turns):
         path.write_text(json.dumps(row.scene(turn)))
         print(path, file=program.stdin, flush=True)
         answer = program.stdout.readline()

@@ -6,6 +6,7 @@
 
 #include "core/codec/colour/tables.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 #include "core/runtime/memo.h"
 
 static struct memo known_tables = {.capacity_nbytes = 4 << 20};
@@ -118,11 +119,10 @@ static struct colour_plan dearest_plan(const struct colour_source *source)
 {
     static const struct {
         double build_seconds, seconds_per_pixel;
-    } costs[CONVERSION_COUNT] = {[CONVERT_BY_MATRIX] = {0.25e-3, 1.5e-9},
-                                 [CONVERT_RGB_BY_GRID] = {10e-3, 2e-9},
-                                 [CONVERT_CMYK_BY_GRID] = {25e-3, 3e-9}};
+    } costs[CONVERSION_COUNT] = {[CONVERT_BY_MATRIX] = {COST_MATRIX, COST_MATRIX_PIXEL},
+                                 [CONVERT_RGB_BY_GRID] = {COST_RGB_GRID, COST_RGB_GRID_PIXEL},
+                                 [CONVERT_CMYK_BY_GRID] = {COST_CMYK_GRID, COST_CMYK_GRID_PIXEL}};
     /* A profile is inflated and hashed; Little CMS copies it, and widens its tables as it reads them. */
-    static const double seconds_per_byte = 10e-9;
     enum { COPIES_OF_PROFILE = 6, CONTEXT_NBYTES = 128 << 10 };
 
     enum conversion conversion = dearest_conversion(source);
@@ -131,7 +131,7 @@ static struct colour_plan dearest_plan(const struct colour_source *source)
     return (struct colour_plan){.needed = true,
                                 .build_seconds = costs[conversion].build_seconds *
                                                      (wide && conversion == CONVERT_BY_MATRIX ? 6 : 1) +
-                                                 (double)profile_nbytes * seconds_per_byte,
+                                                 (double)profile_nbytes * COST_PROFILE_BYTE,
                                 .seconds_per_pixel = costs[conversion].seconds_per_pixel * (wide ? 2 : 1),
                                 .nbytes = colour_tables_build_nbytes(source, conversion) + CONTEXT_NBYTES +
                                           COPIES_OF_PROFILE * profile_nbytes};

@@ -1,13 +1,15 @@
 #include "core/codec/confined/write.h"
 
+#include "core/runtime/costs.h"
+
 enum { DEFAULT_QUALITY = 50 };
 
 /* The method is libaom's speed. */
 static struct confined_method method_of(const struct encoding *encoding)
 {
     static const struct confined_method methods[] = {
-        [EFFORT_FAST] = {8, .heap_nbytes_per_pixel = 48, .seconds_per_pixel = 200e-9},
-        [EFFORT_SMALL] = {6, .heap_nbytes_per_pixel = 64, .seconds_per_pixel = 900e-9},
+        [EFFORT_FAST] = {8, .heap_nbytes_per_pixel = 48, .seconds_per_pixel = COST_AVIF_FAST_PIXEL},
+        [EFFORT_SMALL] = {6, .heap_nbytes_per_pixel = 64, .seconds_per_pixel = COST_AVIF_SMALL_PIXEL},
     };
     struct confined_method method = methods[encoding->options.effort];
     /* Alpha has an encoder of its own. */

@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "core/runtime/costs.h"
+
 static bool starts_with(const char *at, const char *end, const char *prefix)
 {
     return (size_t)(end - at) >= strlen(prefix) && memcmp(at, prefix, strlen(prefix)) == 0;
@@ -137,5 +139,6 @@ struct confined_facts estimate_svg_cost(const char *text, size_t nbytes)
                        (filters || may_have(text, nbytes, "text") ? FONTS_NBYTES : 0),
         .heap_nbytes_per_pixel =
             (uint16_t)(8 + (filters ? 88 : 0) + (layers ? 6 * CLAMP(deepest, 4, 64) : 0)),
-        .nanoseconds_per_pixel = filters ? 200 : 10};
+        .nanoseconds_per_pixel = (uint16_t)(1e9 * (filters ? COST_SVG_FILTERED_PIXEL : COST_SVG_PIXEL)),
+        .microseconds = (uint32_t)MIN(1e6 * COST_SVG_TAG * (double)tags, UINT32_MAX)};
 }

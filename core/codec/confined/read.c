@@ -10,11 +10,10 @@
 #include "core/codec/confined/markup.h"
 #include "core/codec/confined/recognise.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 
 /* A file is described before its request has reserved anything, so this is what a worker may take besides. */
 enum { DESCRIBING_NBYTES = 80 << 20, DESCRIBING_NBYTES_PER_BYTE = 16, MOST_DESCRIBING_NBYTES = 256 << 20 };
-
-static const double JOB_SECONDS = 3e-3;
 
 struct confined_decoder {
     struct decoder base;
@@ -109,7 +108,8 @@ static struct decode_plan with_costs(const struct image_header *header, struct d
     plan.streams = true;
     plan.working_nbytes = HELPER_BASE_NBYTES + heap_nbytes(header, &plan) + header->nbytes +
                           row_nbytes(&plan) * ((size_t)plan.height + 1);
-    plan.seconds = JOB_SECONDS + pixels * header->confined.nanoseconds_per_pixel * 1e-9;
+    plan.seconds = COST_HELPER_READ + header->confined.microseconds * 1e-6 +
+                   pixels * header->confined.nanoseconds_per_pixel * 1e-9;
     return plan;
 }
 

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/codec/confined/helper.h"
+#include "core/runtime/costs.h"
 
 static struct helper_job job_for(const struct encoding *encoding, struct confined_method method)
 {
@@ -24,7 +25,7 @@ struct encode_plan confined_plan(const struct encoding *encoding, struct confine
     struct encode_plan plan = gathering_plan(encoding);
     /* The child's input is a second copy of the picture. */
     plan.working_nbytes = 2 * plan.working_nbytes + HELPER_BASE_NBYTES + job.heap_nbytes + job.result_nbytes;
-    plan.seconds += 5e-3 + (double)encoding->width * encoding->height * method.seconds_per_pixel;
+    plan.seconds += COST_HELPER_WRITE + (double)encoding->width * encoding->height * method.seconds_per_pixel;
     return plan;
 }
 

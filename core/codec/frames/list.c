@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/runtime/costs.h"
+
 /* Old programs wrote no delay, and relied on slow computers. Browsers make up for that. */
 static const double LONGEST_IGNORED_SECONDS = 0.0105, SUBSTITUTE_SECONDS = 0.1;
-
-static const double COMPOSED_PIXEL_SECONDS = 1e-9, FRAME_SECONDS = 5e-6;
 
 void frames_note(const struct image_header *header, struct frame_list *list, struct file_frame frame)
 {
@@ -14,7 +14,7 @@ void frames_note(const struct image_header *header, struct frame_list *list, str
     bool hides_all = fills && (frame.opaque || !frame.blends) && frame.disposal != DISPOSAL_RESTORE;
     if (frame.seconds < LONGEST_IGNORED_SECONDS)
         frame.seconds = SUBSTITUTE_SECONDS;
-    frame.work_seconds += FRAME_SECONDS + rect_pixels(frame.area) * COMPOSED_PIXEL_SECONDS;
+    frame.work_seconds += COST_FRAME_READ + rect_pixels(frame.area) * COST_COMPOSED_PIXEL;
     frame.end = list->duration += frame.seconds;
 
     if (list->count == 0)

@@ -4,8 +4,7 @@
 
 #include "core/codec/frames/kernels.h"
 #include "core/runtime/buffer.h"
-
-static const double COPIED_PIXEL_SECONDS = 0.4e-9;
+#include "core/runtime/costs.h"
 
 struct player {
     const struct image_header *header;
@@ -34,7 +33,7 @@ size_t player_nbytes(const struct image_header *header, const struct frame_list 
 double player_seconds(const struct image_header *header, const struct frame_list *list, int from, int to)
 {
     int first = first_frame_towards(list, from, to);
-    double seconds = first == 0 ? COPIED_PIXEL_SECONDS * header->width * header->height : 0;
+    double seconds = first == 0 ? COST_COPIED_PIXEL * header->width * header->height : 0;
     for (int i = first; i <= to; i++)
         seconds += list->items[i].work_seconds;
     return seconds;

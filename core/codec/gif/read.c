@@ -6,8 +6,7 @@
 #include "core/codec/gif/blocks.h"
 #include "core/codec/gif/lzw.h"
 #include "core/runtime/buffer.h"
-
-static const double PIXEL_SECONDS = 2e-9;
+#include "core/runtime/costs.h"
 
 /* One image, as indices and the pixels that they stand for. */
 struct unpacked {
@@ -98,7 +97,7 @@ static struct decode_plan plan(const struct image_header *header, double wanted_
         .format = PIXELS_RGBA8,
         .streams = true,
         .working_nbytes = unpacking_nbytes(pixels),
-        .seconds = pixels * PIXEL_SECONDS,
+        .seconds = pixels * COST_GIF_READ_PIXEL,
     };
 }
 
@@ -166,8 +165,9 @@ static bool walk_frames(const struct image_header *header, struct frame_list *li
         if (cursor.ran_out)
             break;
         frame.working_nbytes = unpacking_nbytes(rect_pixels(frame.area));
-        frame.work_seconds = rect_pixels(frame.area) * PIXEL_SECONDS +
-                             (double)(cursor.at - cursor.start - (ptrdiff_t)frame.offset) * 5e-9;
+        frame.work_seconds =
+            rect_pixels(frame.area) * COST_GIF_READ_PIXEL +
+            (double)(cursor.at - cursor.start - (ptrdiff_t)frame.offset) * COST_GIF_READ_BYTE;
         frames_note(header, list, frame);
     }
     list->loop = cursor.loop;

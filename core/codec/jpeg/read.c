@@ -3,6 +3,7 @@
 
 #include "core/codec/jpeg/scan.h"
 #include "core/codec/jpeg/source.h"
+#include "core/runtime/costs.h"
 
 /* libjpeg makes at most this many rows in one call. */
 enum { ROWS_PER_CALL = 4 };
@@ -120,15 +121,17 @@ static struct decode_plan plan(const struct image_header *header, double wanted_
     bool whole = !known || has_many_scans(&source.decompressor);
     size_t samples = known ? sample_count(&source.decompressor) : (size_t)header->width * header->height * 4;
     result.planes = known ? planes_of(&source, result.scale) : PIXELS_RGBA8;
-    double seconds_per_byte = source.decompressor.arith_code ? 100e-9 : whole ? 25e-9 : 4e-9;
+    double seconds_per_byte = source.decompressor.arith_code ? COST_JPEG_ARITHMETIC_BYTE
+                              : whole                        ? COST_JPEG_MULTISCAN_BYTE
+                                                             : COST_JPEG_READ_BYTE;
     source_close_jpeg(&source);
 
     /* Tables, and a row of the tallest blocks with its neighbours. Many scans need every coefficient. */
     result.working_nbytes =
         (96 << 10) + (size_t)result.width * 192 + (whole ? samples * sizeof(JCOEF) : SCAN_READER_NBYTES);
     result.seconds = (double)header->nbytes * seconds_per_byte +
-                     (double)samples * (whole ? 1.5e-9 : 0.15e-9) +
-                     (double)result.width * result.height * 0.5e-9;
+                     (double)samples * (whole ? COST_JPEG_MULTISCAN_SAMPLE : COST_JPEG_READ_SAMPLE) +
+                     (double)result.width * result.height * COST_JPEG_READ_PIXEL;
     return result;
 }
 

@@ -10,6 +10,7 @@
 #include "core/codec/jpeg/progressive.h"
 #include "core/codec/jpeg/sink.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 
 enum {
     STRIP_PIXELS = 48 << 10, /* Enough to fill the kernel's vectors, and to outweigh a restart. */
@@ -72,7 +73,8 @@ static bool plan(const struct encoding *encoding, struct encode_plan *result, st
         /* As for noise: the tokens, and the file. The tokens are gone before it is made progressive. */
         .working_nbytes = (64 << 10) + strip_nbytes * DIVIDE_UP(encoding->height, strip_rows) +
                           samples * (is_subsampled(encoding) ? 1 : 2),
-        .seconds = (double)samples * (encoding->options.effort == EFFORT_SMALL ? 10e-9 : 0.7e-9),
+        .seconds = (double)samples * (encoding->options.effort == EFFORT_SMALL ? COST_JPEG_SMALL_SAMPLE
+                                                                               : COST_JPEG_FAST_SAMPLE),
     };
     return true;
 }

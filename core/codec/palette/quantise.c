@@ -4,6 +4,7 @@
 #include "core/codec/palette/cluster.h"
 #include "core/codec/palette/exact.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 #include "core/runtime/parallel.h"
 
 /* A large area is dithered in strips, which threads can share. */
@@ -26,8 +27,8 @@ double quantise_seconds(int width, int height)
 {
     /* The first pixels are all clustered, and the rest only mapped. A narrow band still costs its lag. */
     double pixels = (double)width * height;
-    return 0.1e-3 + fmin(pixels, 32e3) * 100e-9 +
-           ((double)width + 2 * MAX_BAND_LAG) * (height + MAX_BAND_ROWS) * 12e-9;
+    return COST_PALETTE + fmin(pixels, 32e3) * COST_PALETTE_SAMPLE +
+           ((double)width + 2 * MAX_BAND_LAG) * (height + MAX_BAND_ROWS) * COST_DITHERED_PIXEL;
 }
 
 static uint32_t pixel_of(uint32_t point, bool premultiplied)

@@ -5,6 +5,7 @@
  */
 #include "core/codec/png/block.h"
 #include "core/codec/png/strip.h"
+#include "core/runtime/costs.h"
 
 enum {
     SAMPLED_SHARE = 8,
@@ -160,4 +161,4 @@ static void compress_strip(struct strip *strip)
         block_write(&whole.tokens, &whole.histogram, strip->last, strip->deflated) - strip->deflated;
 }
 
-const struct strip_coder fast_strip_coder = {256 << 10, 0.4e-9, scratch_nbytes, compress_strip};
+const struct strip_coder fast_strip_coder = {256 << 10, COST_PNG_FAST_BYTE, scratch_nbytes, compress_strip};

@@ -2,6 +2,7 @@
 #include "core/codec/frames/list.h"
 #include "core/codec/png/extract.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 
 enum { ACTL_NBYTES = 8, MOST_LOOPS = 65535 };
 
@@ -29,7 +30,7 @@ static bool read_control(const struct contents *contents, struct chunk chunk, st
         .blends = fields[25],
         .opaque = contents->channels % 2 == 1 && !contents->transparency.data,
         .working_nbytes = (contents->depth == 16 ? 7 : 3) * buffer_footprint(extracted_nbytes) + (512 << 10),
-        .work_seconds = (double)extracted_nbytes * 2e-9};
+        .work_seconds = (double)extracted_nbytes * COST_APNG_READ_RAW_BYTE};
     return true;
 }
 
@@ -66,7 +67,7 @@ static bool note_chunk(struct apng_walk *walk, struct chunk chunk, struct frame_
             return fail(error, STATUS_BAD_IMAGE, "The PNG is damaged: its first frame is not its own size.");
     } else {
         walk->past_data |= chunk_is_named(chunk, "IDAT");
-        walk->frame.work_seconds += chunk.nbytes * 8e-9;
+        walk->frame.work_seconds += chunk.nbytes * COST_APNG_READ_BYTE;
     }
     return true;
 }

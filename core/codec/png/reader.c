@@ -5,6 +5,7 @@
 #include "core/codec/png/extract.h"
 #include "core/codec/png/fast_reader.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 
 struct switching_decoder {
     struct decoder base;
@@ -68,8 +69,8 @@ static struct decode_plan plan_decoding(const struct image_header *header, doubl
     /* The extracted file is held, and may be joined and inflated whole. */
     size_t extracted_nbytes = extracted ? 3 * buffer_footprint(extract_nbytes(&contents)) : 0;
     double pixels = (double)header->width * header->height * (header->depth == 16 ? 2 : 1);
-    double fast_seconds =
-        pixels * 0.8e-9 + (double)(extracted ? header->nbytes : contents.stream_nbytes) * 3e-9;
+    double fast_seconds = pixels * COST_PNG_READ_PIXEL +
+                          (double)(extracted ? header->nbytes : contents.stream_nbytes) * COST_PNG_READ_BYTE;
     return (struct decode_plan){
         .scale = 1,
         .width = header->width,
@@ -77,7 +78,7 @@ static struct decode_plan plan_decoding(const struct image_header *header, doubl
         .format = header->depth == 16 ? PIXELS_RGBA16 : PIXELS_RGBA8,
         .streams = !contents.interlaced && frame_fills_png(&contents, contents.first_frame),
         .working_nbytes = MAX(fast_nbytes, careful_reader_nbytes(header)) + extracted_nbytes,
-        .seconds = fast_nbytes ? fast_seconds : 5 * fast_seconds};
+        .seconds = fast_nbytes ? fast_seconds : COST_LIBPNG_FACTOR * fast_seconds};
 }
 
 static void close_decoder(struct decoder *base)

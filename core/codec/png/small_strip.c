@@ -2,6 +2,7 @@
 #include "core/codec/png/block.h"
 #include "core/codec/png/search.h"
 #include "core/codec/png/strip.h"
+#include "core/runtime/costs.h"
 
 enum { TRIAL_NBYTES = 96 << 10, TRIAL_DEPTH = 8, DEPTH = 64 };
 
@@ -115,4 +116,4 @@ static size_t scratch_nbytes(const struct scanlines *lines)
     return sizeof(struct workspace);
 }
 
-const struct strip_coder small_strip_coder = {1 << 20, 15e-9, scratch_nbytes, compress_strip};
+const struct strip_coder small_strip_coder = {1 << 20, COST_PNG_SMALL_BYTE, scratch_nbytes, compress_strip};

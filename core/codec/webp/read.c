@@ -5,6 +5,7 @@
 #include "core/codec/codec.h"
 #include "core/codec/frames/list.h"
 #include "core/codec/webp/riff.h"
+#include "core/runtime/costs.h"
 
 /* libwebp cannot be interrupted, so it is given the file in pieces: at most this large, and worth on
  * average at most this many pixels. */
@@ -159,7 +160,8 @@ static size_t decoding_nbytes(int width, int height, size_t file_nbytes, bool pl
 
 static double decoding_seconds(int width, int height, size_t nbytes, bool plain)
 {
-    return (double)width * height * 3e-9 + (double)nbytes * (plain ? 40e-9 : 15e-9);
+    return (double)width * height * COST_WEBP_READ_PIXEL +
+           (double)nbytes * (plain ? COST_WEBP_READ_LOSSY_BYTE : COST_WEBP_READ_BYTE);
 }
 
 static struct decode_plan plan(const struct image_header *header, double wanted_scale)

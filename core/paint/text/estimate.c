@@ -1,9 +1,11 @@
 /* The time and memory that drawing a layout will take. Making sprites costs far more than using them. */
 #include <xxhash.h>
 
+#include "core/paint/text/characters.h"
 #include "core/paint/text/layout.h"
+#include "core/runtime/costs.h"
 
-enum { REMEMBERED_SPRITES = 512 };
+enum { REMEMBERED_SPRITES = 2048 };
 
 struct tally {
     uint32_t seen[REMEMBERED_SPRITES]; /* Hashes of sprites' keys. One that is forgotten is counted again. */
@@ -16,7 +18,7 @@ static double count_glyph(const struct text_layout *layout, const struct placed_
                           struct tally *tally)
 {
     double pixels = rect_pixels(glyph->ink);
-    tally->seconds += 0.15e-6 + pixels * (glyph->coloured ? 2e-9 : 0.5e-9);
+    tally->seconds += COST_GLYPH + pixels * (glyph->coloured ? COST_COLOURED_PIXEL : COST_INK_PIXEL);
     if (!glyph->face)
         return 0;
     struct sprite_key key = sprite_key_of(layout, glyph, glyph->ink);
@@ -29,6 +31,14 @@ static double count_glyph(const struct text_layout *layout, const struct placed_
     if (!stays || (is_new && !sprite_is_kept(&key)))
         tally->seconds += sprite_seconds(glyph->face, &key);
     return has_kept_sprite(glyph) ? 4 * pixels : KEPT_SPRITES_NBYTES;
+}
+
+static double painted_row_seconds(const struct text_layout *layout, int width)
+{
+    double most = 0;
+    for (int i = 0; i < run_count_of(layout->shaped->text); i++)
+        most = MAX(most, paint_row_seconds(layout->paints[i], width));
+    return most;
 }
 
 void estimate_drawing(const struct text_layout *layout, struct text_extent *extent)
@@ -47,7 +57,9 @@ void estimate_drawing(const struct text_layout *layout, struct text_extent *exte
     extent->suits_bands = largest_line_nbytes < KEPT_SPRITES_NBYTES / 4.0 && !lines_pile_up;
 
     double width = rect_width(extent->ink), height = rect_height(extent->ink);
-    extent->seconds = tally.seconds + MIN(width, UINT16_MAX) * MIN(height, UINT16_MAX) * 0.5e-9;
+    int columns = (int)MIN(width, UINT16_MAX);
+    extent->seconds = tally.seconds + MIN(height, UINT16_MAX) *
+                                          (columns * COST_INK_PIXEL + painted_row_seconds(layout, columns));
     /* The arrays with their spare room, a tile, and what Cairo holds while drawing one. */
     extent->working_nbytes = 2 * (sizeof(struct placed_glyph) * layout->glyphs->len +
                                   sizeof(struct cluster) * layout->shaped->clusters->len) +

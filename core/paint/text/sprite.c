@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 #include "core/runtime/picture.h"
 
 static struct memo sprites = {.capacity_nbytes = KEPT_SPRITES_NBYTES};
@@ -89,10 +90,12 @@ double sprite_seconds(const struct face *face, const struct sprite_key *key)
     double width = rect_width(key->window), height = rect_height(key->window);
     double tiles = ceil(width / TILE_SIDE) * ceil(height / TILE_SIDE), rows = MIN(height, TILE_SIDE);
     if (key->coloured)
-        return tiles * 200e-6 + width * height * 2e-9;
+        return tiles * COST_COLOURED_TILE + width * height * COST_COLOURED_PIXEL;
     double strokes = (face->thickening > 0) + (key->stroke_width > 0);
-    /* A wide pen overlaps more of its own path in each row. */
-    double overlap = 1 + key->stroke_width / (key->size + key->stroke_width);
-    return tiles * (15e-6 + rows * 0.5e-6 + strokes * overlap * (60e-6 + rows * 1e-6)) +
-           width * height * (1 + strokes) * 1e-9;
+    /* A font with so many glyphs is one of ideographs, whose outlines are far longer than letters'. */
+    double intricacy = face->glyph_count > 8000 ? COST_IDEOGRAPH_FACTOR : 1;
+    return tiles * intricacy *
+               (COST_OUTLINE_TILE + rows * COST_OUTLINE_ROW +
+                strokes * (COST_STROKE_TILE + rows * COST_STROKE_ROW)) +
+           width * height * (1 + strokes) * COST_OUTLINE_PIXEL;
 }

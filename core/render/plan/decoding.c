@@ -5,11 +5,10 @@
 #include "core/codec/colour.h"
 #include "core/codec/frames/player.h"
 #include "core/render/plan/held.h"
+#include "core/runtime/costs.h"
 
 /* Decoders are fastest in whole rows of JPEG blocks and whole bands of PNG rows. */
 enum { DECODED_ROWS_STEP = 16 };
-
-static const double SCANNED_PIXEL_SECONDS = 0.3e-9;
 
 struct decoding {
     struct node node;
@@ -194,6 +193,6 @@ struct node *opacity_scan_node(struct planner *planner, struct node *decoded)
     int height = decoded->picture.height;
     struct node *node = planner_add_node(planner, sizeof *node, &type,
                                          (struct picture){.height = height, .row_mask = ALL_ROWS},
-                                         SCANNED_PIXEL_SECONDS * decoded->picture.width * height);
+                                         COST_SCANNED_PIXEL * decoded->picture.width * height);
     return planner_connect(planner, node, decoded, sweep_in_step(decoded, 0), 0, height) ? node : NULL;
 }

@@ -2,8 +2,7 @@
 
 #include "core/render/plan/layer.h"
 #include "core/render/plan/stack.h"
-
-static const double COMPARED_PIXEL_SECONDS = 2e-9;
+#include "core/runtime/costs.h"
 
 /* Above the rounding of floats, and below one 16-bit code or one 8-bit code at the faintest alpha. */
 static const float LEAST_DIFFERENCE = 4e-6f;
@@ -54,7 +53,7 @@ struct op op_of_difference(struct planner *planner, const struct layout *layout)
     }
     struct node *node = planner_add_node(planner, sizeof(struct comparison), &type,
                                          picture_shaped(PIXELS_RGBA8, area.right, area.bottom),
-                                         rect_pixels(area) * COMPARED_PIXEL_SECONDS);
+                                         rect_pixels(area) * COST_COMPARED_PIXEL);
     if (!node)
         return (struct op){0};
     ((struct comparison *)node)->changed_pixels = &planner->graph.changed_pixels;

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const double QR_PIXEL_SECONDS = 0.1e-9;
+#include "core/runtime/costs.h"
 
 struct qr_node {
     struct node node;
@@ -61,7 +61,7 @@ struct op op_of_qr(struct planner *planner, const struct box *box, struct rect v
         return (struct op){0};
     struct picture picture = picture_shaped(PIXELS_RGBA8, rect_width(area), rect_height(area));
     struct qr_node *qr = (struct qr_node *)planner_add_node(planner, sizeof *qr, &type, picture,
-                                                            rect_pixels(area) * QR_PIXEL_SECONDS);
+                                                            rect_pixels(area) * COST_QR_PIXEL);
     if (!qr)
         return (struct op){0};
     qr->symbol = box->qr.symbol;

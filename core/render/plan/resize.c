@@ -2,9 +2,7 @@
 
 #include "core/render/plan/stack.h"
 #include "core/runtime/buffer.h"
-
-/* Rough costs on one core, in nanoseconds, for each channel. */
-static const double TAP_NS = 0.025, MOVED_VALUE_NS = 0.12, WEIGHT_NS = 3;
+#include "core/runtime/costs.h"
 
 /* Wider blurs go through a picture that is shrunk until sigma is this many of its pixels. */
 static const double SHRUNK_SIGMA = 1.4, WIDEST_DIRECT_SIGMA = 2.5;
@@ -81,8 +79,8 @@ static double estimate_seconds(const struct resampling *how)
     double taps = between * reach_down + result * reach_across;
     double moved = between * (1 + how->down.step) + result;
     double weights = (double)how->down.count * reach_down + (double)how->across.count * reach_across;
-    return (channel_count(how->channels) * (taps * TAP_NS + moved * MOVED_VALUE_NS) + weights * WEIGHT_NS) *
-           1e-9;
+    return channel_count(how->channels) * (taps * COST_TAP + moved * COST_MOVED_VALUE) +
+           weights * COST_WEIGHT;
 }
 
 /* With subsampled chroma, a window that holds both that of luma and the rows that store chroma's. */

@@ -166,6 +166,6 @@ bool read_dds(const struct work *work)
     facts->opaque = layout->sample == MASKED ? !layout->masks[3] : layout->opaque;
     facts->premultiplied = texture.premultiplied && !facts->opaque;
     facts->model = layout->sample >= UINT16 && channel_count(layout) == 1 ? MODEL_GREY : MODEL_RGB;
-    state_cost(work, 0, 15);
+    state_cost(work, 0, COST_STORED_FORMAT);
     return !work->result || decode(work, &texture);
 }

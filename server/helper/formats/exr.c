@@ -50,7 +50,7 @@ static bool read_file(const struct work *work, ImfInputFile *file)
         return false;
     facts_of(work)->opaque = !(channels & IMF_WRITE_A);
     facts_of(work)->premultiplied = !facts_of(work)->opaque;
-    state_cost(work, ((double)data.right - data.left + 1) * BUFFERED_NBYTES_PER_COLUMN, 40);
+    state_cost(work, ((double)data.right - data.left + 1) * BUFFERED_NBYTES_PER_COLUMN, COST_FLOAT_FORMAT);
     return !work->result || decode(work, file, shown, data);
 }
 

@@ -237,7 +237,7 @@ static bool describe(const struct grid *colour, const struct grid *alpha)
     describe_colours(colour);
     offer_shrinking(work, colour->shown.left | (colour->columns > 1 ? (int)tile->width : 0),
                     colour->shown.top | (colour->rows > 1 ? (int)tile->height : 0));
-    state_cost(work, MAX(heap_nbytes_of(colour), alpha ? heap_nbytes_of(alpha) : 0), 20);
+    state_cost(work, MAX(heap_nbytes_of(colour), alpha ? heap_nbytes_of(alpha) : 0), COST_VIDEO_FORMAT);
     return true;
 }
 

@@ -115,7 +115,7 @@ static bool describe(const struct work *work, const struct document *document)
                                                                         : MODEL_GREY;
     facts->more.inverted_inks = document->mode == CMYK;
     state_profile(work, document->profile.at, document->profile.left);
-    state_cost(work, 8.0 * (double)document->width, 10);
+    state_cost(work, 8.0 * (double)document->width, COST_STORED_FORMAT);
     return true;
 }
 

@@ -36,15 +36,16 @@ bool state_size(const struct work *work, int64_t width, int64_t height, int dept
         .depth = depth,
         .orientation = 1,
         .model = MODEL_RGB,
-        .more = {.nanoseconds_per_pixel = 5},
     };
+    state_cost(work, 0, COST_STORED_FORMAT);
     return true;
 }
 
-void state_cost(const struct work *work, double heap_nbytes, double nanoseconds_per_pixel)
+void state_cost(const struct work *work, double heap_nbytes, struct reading_cost cost)
 {
     facts_of(work)->more.heap_nbytes = (uint64_t)fmin(heap_nbytes, 1e15);
-    facts_of(work)->more.nanoseconds_per_pixel = (uint16_t)nanoseconds_per_pixel;
+    facts_of(work)->more.nanoseconds_per_pixel = (uint16_t)(1e9 * cost.pixel);
+    facts_of(work)->more.microseconds = (uint32_t)(1e6 * cost.byte * (double)work->job->input_nbytes);
 }
 
 void state_profile(const struct work *work, const void *profile, size_t nbytes)

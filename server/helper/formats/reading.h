@@ -1,6 +1,7 @@
 /* What the readers share. */
 #pragma once
 
+#include "core/runtime/costs.h"
 #include "server/helper/formats/cursor.h"
 #include "server/helper/formats/formats.h"
 
@@ -26,7 +27,7 @@ static inline struct file_facts *facts_of(const struct work *work)
 bool state_size(const struct work *work, int64_t width, int64_t height, int depth);
 
 /* What decoding will take: memory beside the result, and time for each of the picture's pixels. */
-void state_cost(const struct work *work, double heap_nbytes, double nanoseconds_per_pixel);
+void state_cost(const struct work *work, double heap_nbytes, struct reading_cost cost);
 
 /* The profile's bytes, which may be a library's copy, must stand in the file as they are. */
 void state_profile(const struct work *work, const void *profile, size_t nbytes);

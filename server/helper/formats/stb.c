@@ -42,7 +42,7 @@ static bool describe(const struct work *work, struct cursor file, int depth)
         return false;
     facts_of(work)->opaque = channels % 2;
     /* It decodes to a buffer of its own, and may convert that into another. */
-    state_cost(work, pixel_count(work) * (depth == 8 ? 8 : 16) + 2.0 * (double)file.left, 10);
+    state_cost(work, pixel_count(work) * (depth == 8 ? 8 : 16) + 2.0 * (double)file.left, COST_STORED_FORMAT);
     return true;
 }
 
