@@ -1,5 +1,6 @@
 #include "core/codec/frames/patch.h"
 
+#include "core/runtime/costs.h"
 #include "core/runtime/parallel.h"
 
 struct strips {
@@ -18,7 +19,8 @@ struct patch_cost still_patch_cost(const struct encoding *canvas, int width, int
     encoding.opaque = canvas->opaque;
     encode_plan(&encoding, &likely, &(struct error){0});
     int at_once = MIN(DIVIDE_UP(height, plan.strip_rows), MAX_PARALLEL_TURNS);
-    return (struct patch_cost){0, plan.working_nbytes + plan.strip_nbytes * at_once, likely.seconds + 20e-6};
+    return (struct patch_cost){0, plan.working_nbytes + plan.strip_nbytes * at_once,
+                               likely.seconds + COST_FRAME_WRITE};
 }
 
 static bool write_strip(void *context, int index, struct error *error)

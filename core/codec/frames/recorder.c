@@ -7,6 +7,7 @@
 #include "core/codec/frames/difference.h"
 #include "core/codec/frames/steady_palette.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 
 struct recorder {
     const struct recording *recording;
@@ -71,7 +72,7 @@ struct patch_cost recorder_patch_cost(const struct recording *recording, int wid
     height = MIN(height + writer->grid - 1, recording->encoding.height);
     struct patch_cost cost = writer->cost(&recording->encoding, width, height);
     cost.working_nbytes += buffer_footprint(cost.file_nbytes) + picture_footprint(width, height);
-    cost.seconds += (double)width * height * 1e-9;
+    cost.seconds += (double)width * height * COST_RECORDED_PIXEL;
     return cost;
 }
 

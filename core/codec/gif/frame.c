@@ -4,6 +4,7 @@
 
 #include "core/codec/gif/lzw.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 
 enum { CONTROL_NBYTES = 8, DESCRIPTOR_NBYTES = 10 };
 
@@ -32,7 +33,7 @@ size_t gif_frame_working_nbytes(int width, int height)
 
 double gif_frame_seconds(int width, int height)
 {
-    return quantise_seconds(width, height) + (double)width * height * 6e-9;
+    return quantise_seconds(width, height) + (double)width * height * COST_GIF_WRITE_PIXEL;
 }
 
 static uint8_t *put_control(uint8_t *to, const struct gif_frame *frame, int clear_index)

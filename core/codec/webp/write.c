@@ -11,6 +11,7 @@
 #include "core/codec/webp/mask.h"
 #include "core/codec/webp/riff.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 
 enum {
     STRIP_ROWS = 32,
@@ -27,8 +28,10 @@ static const struct method {
     int nbytes_per_pixel, alpha_nbytes_per_pixel; /* For noise. */
     double seconds_per_pixel, alpha_seconds_per_pixel;
 } methods[2][2] = {
-    {[EFFORT_FAST] = {2, 16, 20, 28, 50e-9, 50e-9}, [EFFORT_SMALL] = {5, 40, 36, 20, 120e-9, 150e-9}},
-    {[EFFORT_FAST] = {1, 30, 44, 0, 200e-9, 0}, [EFFORT_SMALL] = {4, 75, 56, 0, 450e-9, 0}},
+    {[EFFORT_FAST] = {2, 16, 20, 28, COST_WEBP_FAST_PIXEL, COST_WEBP_FAST_ALPHA},
+     [EFFORT_SMALL] = {5, 40, 36, 20, COST_WEBP_SMALL_PIXEL, COST_WEBP_SMALL_ALPHA}},
+    {[EFFORT_FAST] = {1, 30, 44, 0, COST_WEBP_LOSSLESS_FAST_PIXEL, 0},
+     [EFFORT_SMALL] = {4, 75, 56, 0, COST_WEBP_LOSSLESS_SMALL_PIXEL, 0}},
 };
 
 struct webp_encoder {

@@ -6,11 +6,10 @@
 #include "core/codec/frames/kernels.h"
 #include "core/codec/frames/player.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 
 /* Kernels read up to a vector of pixels before a row. */
 enum { LEAD_NBYTES = 2 * ROW_SLACK_NBYTES };
-
-static const double COPIED_PIXEL_SECONDS = 0.4e-9;
 
 static struct played_frame nothing_played(const struct image_facts *facts)
 {
@@ -89,7 +88,7 @@ double files_rehearse(struct playing_files files, double seconds, struct played_
         const struct image_facts *facts = files.items[i].facts;
         int index = index_at(&files.items[i], seconds);
         work += player_seconds(&facts->header, facts->frames, copies[i].index, index) +
-                rect_pixels(outdated_part(&copies[i], index)) * COPIED_PIXEL_SECONDS;
+                rect_pixels(outdated_part(&copies[i], index)) * COST_COPIED_PIXEL;
         copies[i].index = index;
     }
     return work;

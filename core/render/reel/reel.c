@@ -7,10 +7,8 @@
 #include "core/render/plan/stack.h"
 #include "core/render/reel/common.h"
 #include "core/render/reel/damage.h"
+#include "core/runtime/costs.h"
 #include "core/runtime/parallel.h"
-
-/* Rough costs of laying one frame out and planning it, which is done twice. */
-static const double BOX_SECONDS = 1e-6, TEXT_SECONDS = 30e-6, LETTER_SECONDS = 0.5e-6;
 
 static enum image_format format_of(const struct output *output)
 {
@@ -49,14 +47,14 @@ static bool list_times(struct reel *reel, enum image_format format)
 
 static double planning_seconds(struct box_list list)
 {
-    double seconds = list.count * BOX_SECONDS;
+    double seconds = list.count * COST_PLANNED_BOX;
     for (const struct box *box = list.boxes; box && box < list.boxes + list.count; box++) {
         if (box->layer->kind == LAYER_GROUP)
             seconds += planning_seconds(box->group);
         else if (box->layer->kind == LAYER_TEXT)
-            seconds += TEXT_SECONDS + (double)strlen(box->layer->text.string) * LETTER_SECONDS;
+            seconds += COST_PLANNED_TEXT + (double)strlen(box->layer->text.string) * COST_PLANNED_LETTER;
         else if (box->layer->kind == LAYER_QR)
-            seconds += 10 * (TEXT_SECONDS + (double)strlen(box->layer->qr.string) * LETTER_SECONDS);
+            seconds += 10 * (COST_PLANNED_TEXT + (double)strlen(box->layer->qr.string) * COST_PLANNED_LETTER);
     }
     return seconds;
 }
