@@ -1,6 +1,6 @@
 /*
  * What work costs on one core, in seconds. The planner adds these up to refuse a scene past `max-work`, to
- * tell brief requests from long ones, and to size blocks and teams. No pixel depends on them, and they need
+ * tell brief requests from long ones, and to size blocks and teams. They need
  * only be right within about three times. `make bench-estimates` prints each kind of work beside its measured
  * time.
  */
@@ -66,6 +66,7 @@ struct reading_cost {
 #define COST_MIXED_SAMPLE 3e-9
 #define COST_ADJUSTED_PIXEL 1e-9
 #define COST_SWAPPED_COLOUR 0.3e-9 /* For each pixel. */
+#define COST_URP_ACES_PIXEL 4e-9
 #define COST_PACKED_PIXEL 0.4e-9
 #define COST_RUN 15e-9
 #define COST_PASSED_OP 1e-9
@@ -74,6 +75,9 @@ struct reading_cost {
 /* Passes over a whole picture */
 
 #define COST_SCANNED_PIXEL 0.3e-9
+#define COST_SEARCHED_PIXEL 0.2e-9
+#define COST_SCORED_PIXEL 30e-9
+#define COST_SHARPENED_PIXEL 2e-9
 #define COST_COMPARED_PIXEL 2e-9
 #define COST_QR_PIXEL 0.1e-9
 #define COST_COPIED_PIXEL 0.4e-9

@@ -1,6 +1,6 @@
 /*
- * Renders each scene file that a line of standard input names, on one thread and with no cache. It answers with
- * the planner's estimate, the CPU time, and the time on the clock, which alone includes the helper's.
+ * Renders each scene file that a line of standard input names, on one thread and with no cache. It answers
+ * with the planner's estimate, the CPU time, and the time on the clock, which alone includes the helper's.
  */
 #include <glib.h>
 #include <stdio.h>
@@ -38,8 +38,9 @@ static bool time_file(const char *path, const struct settings *settings, struct 
     if (!g_file_get_contents(path, &bytes, &nbytes, NULL))
         return fail(error, STATUS_MALFORMED, "%s cannot be read.", path);
     struct parsed_scene parsed;
-    bool ok = parse_scene((struct body){(uint8_t *)bytes, nbytes, NULL}, &settings->scene_limits, &parsed, error) &&
-              time_scene(&parsed.scene, &settings->render_limits, error);
+    bool ok =
+        parse_scene((struct body){(uint8_t *)bytes, nbytes, NULL}, &settings->scene_limits, &parsed, error) &&
+        time_scene(&parsed.scene, &settings->render_limits, error);
     parsed_scene_free(&parsed);
     return ok;
 }
@@ -49,7 +50,8 @@ int main(int argc, char **argv)
 {
     struct settings settings;
     struct error error;
-    if (!settings_read(argv + (argc > 0), (struct command_option[]){{0}}, &settings, &(struct arguments){0}, &error)) {
+    if (!settings_read(argv + (argc > 0), (struct command_option[]){{0}}, &settings, &(struct arguments){0},
+                       &error)) {
         fprintf(stderr, "%s\n", error.detail);
         return 1;
     }

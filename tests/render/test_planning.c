@@ -53,6 +53,23 @@ START_TEST(a_tall_picture_streams_through_a_small_part_of_its_size)
 }
 END_TEST
 
+static double gradient_seconds(int stop_count)
+{
+    const char *stops = "'red'";
+    for (int i = 1; i < stop_count; i++)
+        stops = text_of("%s,'%s'", stops, i % 2 ? "blue" : "red");
+    return attempt_scene(text_of("{'canvas':{'width':16,'height':500},"
+                                 "'layers':[{'fill':{'linear':90,'stops':[%s]}}]}",
+                                 stops))
+        .cost.seconds;
+}
+
+START_TEST(a_gradient_is_charged_for_its_stops)
+{
+    ck_assert_double_gt(gradient_seconds(256), 5 * gradient_seconds(2));
+}
+END_TEST
+
 START_TEST(equal_payloads_are_decoded_and_counted_once)
 {
     uint64_t seed = 1;
@@ -127,6 +144,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_refusal_names_its_limit_and_place, 0, COUNT_OF(refusals));
     tcase_add_test(tests, a_tall_picture_streams_through_a_small_part_of_its_size);
+    tcase_add_test(tests, a_gradient_is_charged_for_its_stops);
     tcase_add_test(tests, equal_payloads_are_decoded_and_counted_once);
     tcase_add_test(tests, a_payload_is_kept_once_it_comes_back_and_then_is_not_decoded);
     tcase_add_test(tests, damage_below_the_visible_rows_is_an_error_every_time);

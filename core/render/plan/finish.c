@@ -1,8 +1,7 @@
 #include "core/render/plan/finish.h"
 
 #include "core/render/plan/stack.h"
-
-static const double SHARPENED_PIXEL_SECONDS = 2e-9;
+#include "core/runtime/costs.h"
 
 struct sharpener {
     struct node node;
@@ -28,7 +27,7 @@ struct op op_sharpened(struct planner *planner, struct op op, double amount)
     struct rect from = rect_moved(op.area, -op.picture.left, -op.picture.top);
     struct node *node = planner_add_node(planner, sizeof(struct sharpener), &type,
                                          picture_shaped(PIXELS_FLOAT, rect_width(from), rect_height(from)),
-                                         rect_pixels(from) * SHARPENED_PIXEL_SECONDS);
+                                         rect_pixels(from) * COST_SHARPENED_PIXEL);
     if (!node)
         return (struct op){0};
     ((struct sharpener *)node)->how = (struct sharpening){from, op.picture.texels, (float)amount};

@@ -3,8 +3,7 @@
 #include "core/codec/frames/player.h"
 #include "core/filter/border.h"
 #include "core/render/plan/stack.h"
-
-static const double SEARCHED_PIXEL_SECONDS = 0.2e-9, SCORED_PIXEL_SECONDS = 30e-9;
+#include "core/runtime/costs.h"
 
 static struct node *packed_node(struct planner *planner, struct op op)
 {
@@ -78,7 +77,7 @@ struct node *trimming_node(struct planner *planner, struct op op, struct trim_re
 {
     static const struct node_type type = {.stage = STAGE_FILTER, .serial = true, .make = search_rows};
     struct node *from = is_packed(&op) ? op.picture.node : packed_node(planner, op);
-    struct node *node = reading_node(planner, sizeof(struct trimming), &type, from, SEARCHED_PIXEL_SECONDS);
+    struct node *node = reading_node(planner, sizeof(struct trimming), &type, from, COST_SEARCHED_PIXEL);
     if (!node)
         return NULL;
     node->block_rows = from->block_rows;
@@ -112,7 +111,7 @@ struct node *frames_trimming_node(struct planner *planner, const struct image_fa
     static const struct node_type type = {.stage = STAGE_DECODE, .serial = true, .make = search_frames};
     const struct image_header *header = &facts->header;
     int count = facts->frames->count;
-    double seconds = SEARCHED_PIXEL_SECONDS * header->width * header->height * count;
+    double seconds = COST_SEARCHED_PIXEL * header->width * header->height * count;
     for (int i = 0; i < count; i++)
         seconds += player_seconds(header, facts->frames, i - 1, i);
     struct trimming *self = (struct trimming *)planner_add_node(
@@ -140,8 +139,8 @@ static bool score_rows(struct node *node, struct block *block, struct error *err
 struct node *attention_node(struct planner *planner, struct op op, struct interest *answer)
 {
     static const struct node_type type = {.stage = STAGE_FILTER, .make = score_rows};
-    struct node *node = reading_node(planner, sizeof(struct attending), &type, packed_node(planner, op),
-                                     SCORED_PIXEL_SECONDS);
+    struct node *node =
+        reading_node(planner, sizeof(struct attending), &type, packed_node(planner, op), COST_SCORED_PIXEL);
     if (node)
         ((struct attending *)node)->answer = answer;
     return node;

@@ -1,11 +1,7 @@
 #include "core/render/plan/stack.h"
 
 #include "core/render/run/walk.h"
-
-/* Rough costs on one core, in nanoseconds. */
-static const double NORMAL_PIXEL_NS = 0.15, OTHER_MODE_PIXEL_NS = 0.6, FETCHED_PIXEL_NS = 0.3,
-                    LOOKED_UP_PIXEL_NS = 1, MIXED_SAMPLE_NS = 3, ADJUSTED_PIXEL_NS = 1, PACKED_PIXEL_NS = 0.4,
-                    RUN_NS = 15, PASSED_OP_NS = 1;
+#include "core/runtime/costs.h"
 
 struct stack {
     struct node node;
@@ -24,40 +20,42 @@ static bool make_rows(struct node *node, struct block *block, struct error *erro
 
 static const struct node_type stack_type = {.stage = STAGE_BLEND, .make = make_rows};
 
-static double adjusted_pixel_ns(struct adjustment how)
+static double adjusted_pixel_seconds(struct adjustment how)
 {
-    static const double SWAP_NS = 0.3, URP_ACES_NS = 4;
     if (how.kind == ADJUST_TONE && how.tonemap == TONEMAP_URP_ACES)
-        return URP_ACES_NS;
+        return COST_URP_ACES_PIXEL;
     bool swaps = how.kind == ADJUST_SWAP_STRAIGHT || how.kind == ADJUST_SWAP_PREMULTIPLIED;
-    return ADJUSTED_PIXEL_NS + (swaps ? SWAP_NS * how.swaps->count : 0);
+    return COST_ADJUSTED_PIXEL + (swaps ? COST_SWAPPED_COLOUR * how.swaps->count : 0);
 }
 
-static double pixel_ns(const struct op *op)
+static double pixel_seconds(const struct op *op)
 {
     if (op->kind == OP_ADJUST)
-        return adjusted_pixel_ns(op->adjust.how);
-    double blending = op->blending.blend.mode == BLEND_NORMAL ? NORMAL_PIXEL_NS : OTHER_MODE_PIXEL_NS;
+        return adjusted_pixel_seconds(op->adjust.how);
+    double blending = op->blending.blend.mode == BLEND_NORMAL ? COST_NORMAL_PIXEL : COST_OTHER_MODE_PIXEL;
     if (op->kind != OP_PICTURE)
-        return blending + FETCHED_PIXEL_NS;
+        return blending + COST_FETCHED_PIXEL;
     const struct warp *warp = op->picture.warp;
     if (!warp)
-        return blending + (op->picture.texels & TEXELS_LINEARISED ? FETCHED_PIXEL_NS : 0);
+        return blending + (op->picture.texels & TEXELS_LINEARISED ? COST_FETCHED_PIXEL : 0);
     return blending +
-           (warp_mixes(warp) ? MIXED_SAMPLE_NS * warp->samples * warp->samples : LOOKED_UP_PIXEL_NS);
+           (warp_mixes(warp) ? COST_MIXED_SAMPLE * warp->samples * warp->samples : COST_LOOKED_UP_PIXEL);
 }
 
-static double estimate_ns(struct ops ops, struct rect clip)
+static double estimate_seconds(struct ops ops, struct rect clip)
 {
-    double ns = 0, spans_across = 1 + (double)rect_width(clip) / SPAN_PIXELS;
+    double seconds = 0, spans_across = 1 + (double)rect_width(clip) / SPAN_PIXELS;
     for (int i = 0; i < ops.count; i++) {
         const struct op *op = &ops.items[i];
         struct rect area = rect_overlap(op->area, clip);
-        ns += rect_pixels(area) * pixel_ns(op) + rect_height(area) * (RUN_NS + spans_across * PASSED_OP_NS);
+        seconds += rect_pixels(area) * pixel_seconds(op) +
+                   rect_height(area) * (COST_RUN + spans_across * COST_PASSED_OP);
+        if (op->kind == OP_PAINT)
+            seconds += rect_height(area) * paint_row_seconds(op->paint, rect_width(area));
         if (op->kind == OP_GROUP || op->kind == OP_FADE)
-            ns += estimate_ns(op->inner.ops, area) + estimate_ns(op->inner.coverage, area);
+            seconds += estimate_seconds(op->inner.ops, area) + estimate_seconds(op->inner.coverage, area);
     }
-    return ns;
+    return seconds;
 }
 
 static void connect_inputs(struct planner *planner, struct stack *stack, struct ops ops, struct rect clip)
@@ -87,10 +85,10 @@ struct node *stack_node(struct planner *planner, struct op op, enum pixel_format
                         struct packing packing)
 {
     struct ops ops = ops_of(planner, op);
-    double ns = estimate_ns(ops, op.area) + rect_pixels(op.area) * PACKED_PIXEL_NS;
+    double seconds = estimate_seconds(ops, op.area) + rect_pixels(op.area) * COST_PACKED_PIXEL;
     struct picture picture = picture_shaped(format, rect_width(op.area), rect_height(op.area));
     struct stack *stack =
-        (struct stack *)planner_add_node(planner, sizeof *stack, &stack_type, picture, ns * 1e-9);
+        (struct stack *)planner_add_node(planner, sizeof *stack, &stack_type, picture, seconds);
     if (!stack)
         return NULL;
     stack->ops = ops;
@@ -115,6 +113,6 @@ struct op op_flattened(struct planner *planner, struct op op)
 
 bool flattening_pays(struct ops ops, struct rect area)
 {
-    return estimate_ns(ops, area) >
-           1.5 * (rect_pixels(area) * (NORMAL_PIXEL_NS + FETCHED_PIXEL_NS) + rect_height(area) * RUN_NS);
+    return estimate_seconds(ops, area) > 1.5 * (rect_pixels(area) * (COST_NORMAL_PIXEL + COST_FETCHED_PIXEL) +
+                                                rect_height(area) * COST_RUN);
 }
