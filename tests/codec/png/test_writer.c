@@ -41,9 +41,9 @@ static uint16_t sample_of(enum subject subject, int x, int y, int channel, uint6
     case SOFT_SHADOW:
         return channel < 3 ? 0 : (uint16_t)(65535 * exp(-pow(hypot(x - 200, y - 80) / 110, 3)));
     case SLANT:
-        return (uint16_t)(9000 + (x * 0.866 + y * 0.5) * (channel == 0 ? 29 : channel));
+        return (uint16_t)(int)(9000 + (x * 0.866 + y * 0.5) * (channel == 0 ? 29 : channel));
     case RINGS:
-        return (uint16_t)(9000 + hypot(x - 500, y - 70) * (30 - 10 * channel));
+        return (uint16_t)(int)(9000 + hypot(x - 500, y - 70) * (30 - 10 * channel));
     case SPECKS:
         return random_bits(state) % 400 == 0 ? random_bits(state) : 0;
     default:
