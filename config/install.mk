@@ -28,7 +28,7 @@ install: packages
 install-files: $(BUILD)/blendd $(BUILD)/blendd.1.in
 	@echo "install into $(INSTALLED)"
 	@install -D $< "$(INSTALLED)/bin/blendd"
-	@install -D $(HELPER) "$(INSTALLED)/libexec/blendd/blendd-helper"
+	@install -D -t "$(INSTALLED)/libexec/blendd" $(HELPERS)
 	@$(FILL_IN) $(BUILD)/blendd.1.in | install -D -m 644 /dev/stdin "$(INSTALLED)/share/man/man1/blendd.1"
 	@$(FILL_IN) config/blendd.service.in | \
 		install -D -m 644 /dev/stdin "$(INSTALLED)/lib/systemd/system/blendd.service"

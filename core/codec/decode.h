@@ -13,8 +13,9 @@ enum colour_model { MODEL_RGB, MODEL_GREY, MODEL_CMYK };
 /* What the helper has said of a file in a confined format. */
 struct confined_facts {
     uint64_t profile_offset, profile_nbytes; /* In the file. */
-    uint64_t heap_nbytes;                    /* What decoding allocates, */
-    uint16_t heap_nbytes_per_pixel;          /* and more for each pixel that it gives. */
+    uint64_t ticket;                /* The daemon's own: for pixels that came with these facts, or 0. */
+    uint64_t heap_nbytes;           /* What decoding allocates, */
+    uint16_t heap_nbytes_per_pixel; /* and more for each pixel that it gives. */
     uint16_t nanoseconds_per_pixel;
     uint32_t microseconds;       /* For reading the file, however many pixels it gives. */
     uint8_t primaries, transfer; /* By H.273; or 0. */

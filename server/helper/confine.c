@@ -51,8 +51,11 @@ static const struct condition {
     int call, argument;
     uint64_t mask, value;
 } conditions[] = {
-    {SCMP_SYS(clone), 0, CLONE_THREAD, CLONE_THREAD},  {SCMP_SYS(mprotect), 2, PROT_EXEC, 0},
-    {SCMP_SYS(madvise), 2, UINT32_MAX, MADV_DONTNEED}, {SCMP_SYS(madvise), 2, UINT32_MAX, MADV_HUGEPAGE},
+    {SCMP_SYS(clone), 0, CLONE_THREAD, CLONE_THREAD},
+    {SCMP_SYS(mprotect), 2, PROT_EXEC, 0},
+    {SCMP_SYS(madvise), 2, UINT32_MAX, MADV_DONTNEED},
+    {SCMP_SYS(madvise), 2, UINT32_MAX, MADV_HUGEPAGE},
+    {SCMP_SYS(madvise), 2, UINT32_MAX, MADV_POPULATE_WRITE},
     {SCMP_SYS(prctl), 0, UINT32_MAX, PR_SET_NAME},
 };
 
@@ -115,7 +118,7 @@ void confine_prepare(void)
     ruleset = (int)syscall(SYS_landlock_create_ruleset, &rights, sizeof rights, 0);
 }
 
-bool confine(void)
+bool confine_ahead(void)
 {
     if (prctl(PR_SET_DUMPABLE, 0) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0)
         return false;
@@ -123,6 +126,10 @@ bool confine(void)
         syscall(SYS_landlock_restrict_self, ruleset, 0);
         close(ruleset);
     }
-    return grants_answer_calls() && filter.len > 0 &&
-           prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
+    return grants_answer_calls();
+}
+
+bool confine(void)
+{
+    return filter.len > 0 && prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0;
 }

@@ -6,5 +6,9 @@
 /* In the zygote, once. */
 void confine_prepare(void);
 
-/* In a child, while it has one thread. If this fails, the child must not look at its input. */
+/*
+ * In a child, while it has one thread: the first before it has a job, and the second once it has mapped the
+ * job's files. If either fails, the child must not look at its input.
+ */
+bool confine_ahead(void);
 bool confine(void);

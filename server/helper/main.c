@@ -1,34 +1,41 @@
-/* blendd-helper PROTOCOL [FONT_FOLDER]: the libraries that are kept out of the daemon. */
+/* blendd-helper-NAME PROTOCOL [FONT_FOLDER]: the libraries that are kept out of the daemon. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "server/helper/formats/formats.h"
+#include "server/helper/memory.h"
+#include "server/helper/program.h"
 
-static const struct handlers {
-    format_handler *read, *write;
-} handlers[FORMAT_COUNT] = {
-    [FORMAT_WEBP] = {NULL, write_webp}, [FORMAT_AVIF] = {read_avif, write_avif},
-    [FORMAT_HEIC] = {read_heic, NULL},  [FORMAT_JXL] = {read_jxl, NULL},
-    [FORMAT_SVG] = {read_svg, NULL},    [FORMAT_TIFF] = {read_tiff, NULL},
-    [FORMAT_BMP] = {read_bmp, NULL},    [FORMAT_ICO] = {read_ico, NULL},
-    [FORMAT_DDS] = {read_dds, NULL},    [FORMAT_PSD] = {read_psd, NULL},
-    [FORMAT_EXR] = {read_exr, NULL},    [FORMAT_HDR] = {read_hdr, NULL},
-    [FORMAT_TGA] = {read_tga, NULL},
-};
-
-static const char *font_folder;
-
-static void prepare(const struct helper_job *job)
+/* A second job would cost more than a small picture does. If this fails, that job will say why. */
+static void decode_if_small(const struct work *work, format_handler *read)
 {
-    if (job->format == FORMAT_SVG)
-        prepare_svg(font_folder);
+    const struct helper_answer described = *work->answer;
+    const struct file_facts *facts = &described.facts;
+    struct helper_job job = *work->job;
+    job.task = TASK_DECODE;
+    job.width = facts->width;
+    job.height = facts->height;
+    job.plan = (struct decode_plan){1, job.width, job.height, .format = pixel_format_for(facts->depth)};
+    double nbytes = 4.0 * (double)sample_nbytes_of(job.plan.format) * job.width * job.height;
+    if (nbytes > (double)job.result_nbytes || facts->more.heap_nbytes > job.heap_nbytes)
+        return;
+    job.result_nbytes = (size_t)nbytes;
+    uint8_t *result = (uint8_t *)work->answer + RESULT_OFFSET;
+    memory_populate(result, job.result_nbytes);
+    bool decoded = read(&(struct work){&job, work->input, work->answer, result});
+    *work->answer = described;
+    work->answer->file_nbytes = decoded ? job.result_nbytes : 0;
 }
 
 static bool perform(const struct work *work)
 {
-    const struct handlers *row = &handlers[work->job->format];
-    return (work->job->task == TASK_ENCODE ? row->write : row->read)(work);
+    format_handler *handle =
+        work->job->task == TASK_ENCODE ? program.write : program.readers[work->job->format];
+    if (!handle(work))
+        return false;
+    if (work->job->task == TASK_DESCRIBE)
+        decode_if_small(work, handle);
+    return true;
 }
 
 int main(int argc, char **argv)
@@ -37,6 +44,8 @@ int main(int argc, char **argv)
         fputs("blendd-helper is started by blendd " BLENDD_VERSION ", and is of no use alone.\n", stderr);
         return EXIT_FAILURE;
     }
-    font_folder = argv[2];
-    return zygote_serve((struct service){prepare, perform});
+    memory_prepare();
+    if (program.prepare)
+        program.prepare(argv[2]);
+    return zygote_serve((struct service){program.rehearse, perform});
 }

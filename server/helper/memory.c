@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <malloc.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -12,6 +13,10 @@ enum {
     FONTS_NBYTES = 192 << 20, /* Of addresses only: fonts are mapped, and cannot be written. */
 };
 
+/* The fields of /proc/self/statm. */
+enum { TOTAL, DATA = 5, FIELD_COUNT };
+
+static size_t used[FIELD_COUNT];
 static struct helper_answer *answer_of_child;
 
 void memory_prepare(void)
@@ -34,29 +39,31 @@ static bool set_limit(int resource, size_t nbytes)
     return setrlimit(resource, &limit) == 0;
 }
 
-bool memory_limit(size_t nbytes, struct helper_answer *answer)
+bool memory_measure(void)
 {
-    enum { TOTAL, DATA = 5, FIELD_COUNT };
     char text[256] = "", *at = text;
     int fd = open("/proc/self/statm", O_RDONLY);
     if (fd < 0)
         return false;
     ssize_t count = read(fd, text, sizeof text - 1);
     close(fd);
-    size_t used[FIELD_COUNT];
     for (int i = 0; i < FIELD_COUNT; i++)
         used[i] = strtoul(at, &at, 10) * (size_t)getpagesize();
-    answer_of_child = answer;
-    return count > 0 && set_limit(RLIMIT_DATA, used[DATA] + nbytes) &&
-           set_limit(RLIMIT_AS, used[TOTAL] + nbytes + FONTS_NBYTES);
+    return count > 0;
 }
 
-/* glibc lets a program replace its allocator, and exports its own under these names for such wrappers. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
-void *__libc_malloc(size_t nbytes);
-void *__libc_calloc(size_t count, size_t nbytes);
-void *__libc_realloc(void *old, size_t nbytes);
-void *__libc_memalign(size_t alignment, size_t nbytes);
+bool memory_limit(const struct helper_job *job, struct helper_answer *answer)
+{
+    answer_of_child = answer;
+    return set_limit(RLIMIT_DATA, used[DATA] + job->heap_nbytes) &&
+           set_limit(RLIMIT_AS,
+                     used[TOTAL] + job->heap_nbytes + job->input_nbytes + job->result_nbytes + FONTS_NBYTES);
+}
+
+void memory_populate(void *start, size_t nbytes)
+{
+    madvise(start, nbytes, MADV_POPULATE_WRITE);
+}
 
 static void *checked(void *memory)
 {
@@ -66,6 +73,28 @@ static void *checked(void *memory)
     }
     return memory;
 }
+
+void *memory_for_canvas(size_t nbytes)
+{
+    /* A huge page is cleared in about the time that a sixth as much takes in small ones. */
+    const size_t huge = 2 << 20, page = nbytes > huge / 6 ? huge : 1,
+                 rounded = DIVIDE_UP(nbytes, page) * page;
+    uint8_t *start = mmap(NULL, rounded + page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return checked(NULL);
+    start += -(uintptr_t)start % page;
+    if (page == huge)
+        madvise(start, rounded, MADV_HUGEPAGE);
+    memory_populate(start, nbytes);
+    return start;
+}
+
+/* glibc lets a program replace its allocator, and exports its own under these names for such wrappers. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-inconsistent-declaration-parameter-name)
+void *__libc_malloc(size_t nbytes);
+void *__libc_calloc(size_t count, size_t nbytes);
+void *__libc_realloc(void *old, size_t nbytes);
+void *__libc_memalign(size_t alignment, size_t nbytes);
 
 void *malloc(size_t nbytes)
 {

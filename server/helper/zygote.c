@@ -4,7 +4,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -12,6 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/codec/confined/message.h"
 #include "server/helper/confine.h"
 #include "server/helper/grants.h"
 #include "server/helper/memory.h"
@@ -23,45 +23,47 @@ static struct pollfd watched[MAX_SLOTS];
 static pid_t children[MAX_SLOTS];
 static int slot_count = FIRST_LEASH;
 
-static bool receive(struct helper_job *job, int descriptors[JOB_DESCRIPTOR_COUNT])
-{
-    enum { NBYTES = JOB_DESCRIPTOR_COUNT * sizeof(int) };
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(NBYTES)];
-    struct msghdr message = {.msg_iov = &(struct iovec){job, sizeof *job},
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    if (recvmsg(HELPER_CONTROL_FD, &message, 0) != sizeof *job)
-        return false;
-    struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
-    if (!rights || rights->cmsg_len != CMSG_LEN(NBYTES))
-        return false;
-    memcpy(descriptors, CMSG_DATA(rights), NBYTES);
-    return true;
-}
+/* A child that was forked ahead of its job, and waits for it on a socket. */
+static struct {
+    pid_t pid; /* 0 while there is none. */
+    int socket;
+} spare;
 
-/* Exits without running the libraries' destructors, which would only cost time. */
-static _Noreturn void be_child(struct service service, const struct helper_job *job,
-                               const int descriptors[JOB_DESCRIPTOR_COUNT], pid_t zygote)
+static struct work map_files(const struct helper_job *job, const int descriptors[JOB_DESCRIPTOR_COUNT])
 {
-    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != zygote)
-        _exit(EXIT_FAILURE);
-    /* Every page of a decoder's result is written, and they come cheaper together. */
-    uint8_t *output =
-        mmap(NULL, RESULT_OFFSET + job->result_nbytes, PROT_READ | PROT_WRITE,
-             MAP_SHARED | (job->task == TASK_DECODE ? MAP_POPULATE : 0), descriptors[JOB_OUTPUT], 0);
+    uint8_t *output = mmap(NULL, RESULT_OFFSET + job->result_nbytes, PROT_READ | PROT_WRITE, MAP_SHARED,
+                           descriptors[JOB_OUTPUT], 0);
     const uint8_t *input = mmap(NULL, job->input_nbytes, PROT_READ, MAP_PRIVATE, descriptors[JOB_INPUT], 0);
     if (output == MAP_FAILED || input == MAP_FAILED)
         _exit(EXIT_FAILURE);
-    for (int i = 0; i < slot_count; i++)
-        close(watched[i].fd);
+    if (job->task == TASK_DECODE && !comes_in_runs(job->format))
+        memory_populate(output, RESULT_OFFSET + job->result_nbytes);
     close(descriptors[JOB_LEASH]);
     close(descriptors[JOB_OUTPUT]);
     grant_input(descriptors[JOB_INPUT]);
+    return (struct work){job, input, (struct helper_answer *)output,
+                         job->task == TASK_DESCRIBE ? NULL : output + RESULT_OFFSET};
+}
 
-    struct work work = {job, input, (struct helper_answer *)output,
-                        job->task == TASK_DESCRIBE ? NULL : output + RESULT_OFFSET};
-    if (!memory_limit(job->heap_nbytes, work.answer) || !confine())
+/* Exits without running the libraries' destructors, which would only cost time. */
+static _Noreturn void be_child(struct service service, int socket, pid_t zygote)
+{
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != zygote)
+        _exit(EXIT_FAILURE);
+    for (int i = 0; i < slot_count; i++)
+        close(watched[i].fd);
+    if (service.rehearse)
+        service.rehearse();
+    bool ready = memory_measure() && confine_ahead();
+
+    struct helper_job job;
+    int descriptors[JOB_DESCRIPTOR_COUNT];
+    if (!receive_job(socket, &job, descriptors))
+        _exit(EXIT_FAILURE);
+    close(socket);
+    prctl(PR_SET_NAME, "blendd-job");
+    struct work work = map_files(&job, descriptors);
+    if (!ready || !memory_limit(&job, work.answer) || !confine())
         work.answer->outcome = OUTCOME_UNCONFINED;
     else if (service.perform(&work))
         work.answer->outcome = OUTCOME_DONE;
@@ -69,31 +71,56 @@ static _Noreturn void be_child(struct service service, const struct helper_job *
     _exit(EXIT_SUCCESS);
 }
 
+/* Only while the zygote holds no job's files, which the child would inherit. */
+static void fork_spare(struct service service)
+{
+    int ends[2];
+    if (spare.pid || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) < 0)
+        return;
+    pid_t zygote = getpid(), child = fork();
+    if (child == 0) {
+        close(ends[0]);
+        be_child(service, ends[1], zygote);
+    }
+    close(ends[1]);
+    spare.pid = MAX(child, 0);
+    spare.socket = ends[0];
+    if (child < 0)
+        close(ends[0]);
+}
+
+static void forget_spare(void)
+{
+    close(spare.socket);
+    spare.pid = 0;
+}
+
 /* If there can be no child, the leash is closed without a word, and the daemon tries again. */
 static bool take_job(struct service service)
 {
     struct helper_job job;
     int descriptors[JOB_DESCRIPTOR_COUNT];
-    if (!receive(&job, descriptors))
+    fork_spare(service);
+    if (!receive_job(HELPER_CONTROL_FD, &job, descriptors))
         return false;
-    service.prepare(&job);
-    pid_t zygote = getpid(), child = slot_count < MAX_SLOTS ? fork() : -1;
-    if (child == 0)
-        be_child(service, &job, descriptors, zygote);
+    if (spare.pid && slot_count < MAX_SLOTS && send_job(spare.socket, &job, descriptors) == 0) {
+        watched[slot_count] = (struct pollfd){.fd = descriptors[JOB_LEASH], .events = POLLIN};
+        children[slot_count++] = spare.pid;
+    } else {
+        close(descriptors[JOB_LEASH]);
+    }
     close(descriptors[JOB_INPUT]);
     close(descriptors[JOB_OUTPUT]);
     close(descriptors[JOB_BELL]);
-    if (child < 0) {
-        close(descriptors[JOB_LEASH]);
-        return true;
-    }
-    watched[slot_count] = (struct pollfd){.fd = descriptors[JOB_LEASH], .events = POLLIN};
-    children[slot_count++] = child;
+    if (spare.pid)
+        forget_spare();
     return true;
 }
 
 static void report_ending(pid_t child, int status)
 {
+    if (child == spare.pid)
+        forget_spare();
     for (int i = FIRST_LEASH; i < slot_count; i++) {
         if (children[i] != child)
             continue;
@@ -149,7 +176,6 @@ int zygote_serve(struct service service)
     watched[ENDINGS] = (struct pollfd){.fd = watch_endings(), .events = POLLIN};
     if (watched[ENDINGS].fd < 0)
         return EXIT_FAILURE;
-    memory_prepare();
     confine_prepare();
     for (;;) {
         if (poll(watched, (nfds_t)slot_count, -1) < 0 && errno != EINTR)
@@ -157,7 +183,12 @@ int zygote_serve(struct service service)
         kill_abandoned();
         if (watched[ENDINGS].revents)
             reap();
-        if (watched[CONTROL].revents && !take_job(service))
+        if (!watched[CONTROL].revents)
+            continue;
+        if (!take_job((struct service){NULL, service.perform}))
             return EXIT_SUCCESS;
+        /* A rehearsal shortens the next job but adds to the work, so it is left out when jobs overlap. */
+        fork_spare(
+            (struct service){slot_count <= FIRST_LEASH + 1 ? service.rehearse : NULL, service.perform});
     }
 }

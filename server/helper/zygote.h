@@ -12,11 +12,11 @@ struct work {
 };
 
 struct service {
-    /* Runs in the zygote before each fork, and must leave no thread behind. */
-    void (*prepare)(const struct helper_job *job);
+    /* Or NULL. A child with time to spare runs it before its job, to take the page faults early. */
+    void (*rehearse)(void);
     /* Runs in the child. On failure it has set the answer's outcome. */
     bool (*perform)(const struct work *work);
 };
 
-/* Serves until the daemon has gone. Returns an exit status. */
+/* Serves until the daemon has gone. There must be no other thread. Returns an exit status. */
 int zygote_serve(struct service service);

@@ -7,6 +7,7 @@
 #include "core/runtime/buffer.h"
 #include "server/http/budget.h"
 #include "server/http/build.h"
+#include "server/http/lending.h"
 
 enum { MAPPED_FROM_NBYTES = 2 << 20 };
 
@@ -34,6 +35,7 @@ bool service_start(struct service *service, const struct settings *settings, con
         !(service->budget = budget_create(settings->memory, settings->max_body, cache)))
         return fail_memory(error);
 
+    describe_set_lender(lender_from(service->budget));
     build_digest(service->build);
 
     struct source_options options = settings_source_options(settings);
@@ -53,6 +55,7 @@ void service_free(struct service *service)
     /* The fetching thread may not yet have returned from handing its last request to the pool. */
     sources_free(service->sources);
     pool_free(service->renderer.pool);
+    describe_set_lender((struct lender){0});
     budget_free(service->budget);
     results_free(service->results);
     cache_free(service->renderer.cache);

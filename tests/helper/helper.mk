@@ -1,11 +1,13 @@
 # A copy of the daemon beside a helper whose only decoder misbehaves on purpose.
 ROGUE := $(BUILD)/rogue
 
-$(ROGUE)/blendd-helper: $(call helper_objects_of,tests/helper/rogue.c $(filter-out %/main.c,$(wildcard server/helper/*.c)))
+ROGUE_HELPERS := $(ROGUE)/blendd-helper-plain $(ROGUE)/blendd-helper-heif $(ROGUE)/blendd-helper-svg
+
+$(ROGUE_HELPERS): $(call helper_objects_of,tests/helper/rogue.c $(filter-out %/main.c,$(wildcard server/helper/*.c)))
 	@mkdir -p $(@D)
 	@$(filter-out $(SANITIZE_$(SANITIZE)),$(LINK)) -o $@ $^ $(HELPER_LDLIBS)
 
-$(ROGUE)/blendd: $(BUILD)/blendd | $(ROGUE)/blendd-helper
+$(ROGUE)/blendd: $(BUILD)/blendd | $(ROGUE_HELPERS)
 	@ln -f $< $@
 
 $(BUILD)/tests/helper/test_confinement.run: $(ROGUE)/blendd

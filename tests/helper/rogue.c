@@ -1,7 +1,7 @@
 /*
  * A helper whose decoder has been taken over. Its "BMP" is 18 bytes and then an order, such as "read PATH".
  * It gives a green pixel if the attempt was stopped, and a red one if it worked. The test supplies every
- * file, port and process that is tried. Run as `blendd-helper unconfined ORDER`, it exits with 0 if the
+ * file, port and process that is tried. Run as `blendd-helper-plain unconfined ORDER`, it exits with 0 if the
  * attempt works.
  */
 #include <fcntl.h>
@@ -18,6 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "server/helper/memory.h"
 #include "server/helper/zygote.h"
 
 enum { ORDER_AT = 18, GREED_NBYTES = 512 << 20 };
@@ -27,10 +28,11 @@ static struct {
     const char *start, *end;
 } regions[256];
 
-static void note_regions(const struct helper_job *job)
+static void note_regions(void)
 {
-    (void)job;
     FILE *maps = fopen("/proc/self/maps", "r");
+    if (!maps)
+        return;
     memset(regions, 0, sizeof regions);
     char line[512], rights[5];
     for (int i = 0; i < COUNT_OF(regions) && fgets(line, sizeof line, maps);)
@@ -170,6 +172,8 @@ static void fail_on_order(const char *order)
         for (;;)
             usleep(100000);
     }
+    if (is_order(order, "nibble"))
+        *(char *volatile *)&regions[0].start = malloc(GREED_NBYTES / 16);
     if (is_order(order, "allocate"))
         *(char *volatile *)&regions[0].start = malloc(GREED_NBYTES);
 }
@@ -182,20 +186,19 @@ static void describe(const char *order, struct file_facts *facts)
         facts->width = number(order + strlen("claim width "));
     if (is_order(order, "claim profile"))
         facts->more = (struct confined_facts){.profile_offset = 8, .profile_nbytes = UINT64_MAX};
+    if (is_order(order, "early nibble"))
+        facts->more.heap_nbytes = GREED_NBYTES / 16;
     if (is_order(order, "claim heap"))
         facts->more.heap_nbytes = 1ULL << 40;
 }
 
-static bool perform(const struct work *work)
+static bool obey(const struct work *work, const char *order)
 {
-    if (work->job->task == TASK_ENCODE) {
-        work->answer->file_nbytes = work->job->result_nbytes + 1;
-        return true;
-    }
-    const char *order = strndup((const char *)work->input + ORDER_AT, work->job->input_nbytes - ORDER_AT);
     if (is_order(order, "early "))
         fail_on_order(order + strlen("early "));
     describe(order, &work->answer->facts);
+    if (is_order(order, "claim pixels"))
+        work->answer->file_nbytes = UINT64_MAX;
     if (!work->result)
         return true;
     fail_on_order(order);
@@ -207,10 +210,27 @@ static bool perform(const struct work *work)
     return true;
 }
 
+/* Its "SVG" is answered with a run that is too long, and too many of them. */
+static bool perform(const struct work *work)
+{
+    if (work->job->format == FORMAT_SVG)
+        memcpy(work->result, (uint32_t[]){2 * (uint32_t)work->job->plan.width + 2, 0}, 8);
+    if (work->job->format != FORMAT_BMP) {
+        work->answer->file_nbytes = work->job->result_nbytes + 1;
+        return true;
+    }
+    char *order = strndup((const char *)work->input + ORDER_AT, work->job->input_nbytes - ORDER_AT);
+    bool done = obey(work, order);
+    free(order);
+    return done;
+}
+
 int main(int argc, char **argv)
 {
-    if (argc < 3 || strcmp(argv[1], "unconfined") != 0)
-        return zygote_serve((struct service){note_regions, perform});
-    note_regions(NULL);
-    return !attempt(argv[2]);
+    note_regions();
+    if (argc > 2 && strcmp(argv[1], "unconfined") == 0)
+        return !attempt(argv[2]);
+    pthread_atfork(note_regions, NULL, NULL);
+    memory_prepare();
+    return zygote_serve((struct service){NULL, perform});
 }

@@ -56,7 +56,7 @@ static void expect_stopped(const struct daemon *server, const char *order)
 
 static void expect_to_work_unconfined(const char *order)
 {
-    g_autofree char *program = g_strconcat(g_getenv("BLENDD"), "-helper", NULL);
+    g_autofree char *program = g_strconcat(g_getenv("BLENDD"), "-helper-plain", NULL);
     int status = -1;
     g_spawn_sync(NULL, (char **)(const char *[]){program, "unconfined", order, NULL}, NULL, 0, NULL, NULL,
                  NULL, NULL, &status, NULL);
@@ -101,7 +101,7 @@ START_TEST(a_decoder_sees_no_key_and_no_other_request)
     expect_stopped(&server, "an earlier request's swordfish");
     pid_t zygote = await_child_of(server.pid);
     int waiting = send_order(&server, "early hang with a swordfish");
-    await_child_of(zygote);
+    await_job_of(zygote);
     expect_stopped(&server, "find hsifdrows");
     close(waiting);
     daemon_stop(&server);
@@ -127,6 +127,11 @@ START_TEST(a_decoder_that_fails_or_lies_costs_only_its_request)
         daemon_post(&server, "/v1/composite",
                     "{\"layers\": [{\"qr\": \"a\", \"width\": 29}], \"output\": {\"format\": \"avif\"}}"),
         422, "impossible");
+    expect_problem(daemon_post(&server, "/v1/composite",
+                               "{\"layers\": [{\"image\": {\"svg\": \"<svg viewBox='0 0 9 9'/>\"}}]}"),
+                   422, "impossible");
+    expect_stopped(&server, "claim pixels");
+    expect_stopped(&server, "early nibble");
     expect_stopped(&server, "nan");
     ck_assert_int_eq(descriptor_count(server.pid, "memfd:blendd-job"), 0);
     daemon_stop(&server);
@@ -137,7 +142,7 @@ START_TEST(a_decoder_is_killed_at_the_deadline)
 {
     struct daemon server = DAEMON_START("--timeout", "300ms");
     expect_problem(obeying(&server, _i ? "early hang" : "hang"), 504, "timeout");
-    pid_t child = child_of(await_child_of(server.pid));
+    pid_t child = job_of(await_child_of(server.pid));
     if (child)
         await_death(child);
     daemon_stop(&server);
@@ -150,10 +155,33 @@ START_TEST(a_decoder_holds_a_reservation_and_is_killed_when_its_client_leaves)
     int socket = send_order(&server, "hang");
     while (daemon_metric(&server, "blendd_memory_reserved_bytes") < 16 << 20)
         usleep(2000);
-    pid_t child = await_child_of(await_child_of(server.pid));
+    pid_t child = await_job_of(await_child_of(server.pid));
     setsockopt(socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
     close(socket);
     await_death(child);
+    daemon_await_metric(&server, "blendd_memory_reserved_bytes", 0);
+    daemon_stop(&server);
+}
+END_TEST
+
+START_TEST(describing_waits_for_room_in_the_budget)
+{
+    enum { COUNT = 8, EACH_NBYTES = 12 << 20 };
+    struct daemon server = DAEMON_START("--timeout", "1h", "--threads", "16", "--memory", "64M");
+    int sockets[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        sockets[i] = send_order(&server, "early hang");
+    while (daemon_metric(&server, "blendd_memory_reserved_bytes") < 3 * EACH_NBYTES)
+        usleep(2000);
+    pid_t zygote = await_child_of(server.pid);
+    await_job_of(zygote);
+    usleep(200000);
+    g_autoptr(GArray) jobs = children_of(zygote, JOB_NAME);
+    ck_assert_int_le(jobs->len, (64 << 20) / EACH_NBYTES);
+    for (int i = 0; i < COUNT; i++) {
+        setsockopt(sockets[i], SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+        close(sockets[i]);
+    }
     daemon_await_metric(&server, "blendd_memory_reserved_bytes", 0);
     daemon_stop(&server);
 }
@@ -167,13 +195,13 @@ START_TEST(the_helper_starts_when_needed_comes_back_and_ends_with_the_daemon)
     ck_assert_int_eq(child_of(server.pid), 0);
 
     int socket = send_order(&server, "early hang");
-    pid_t zygote = await_child_of(server.pid), child = await_child_of(zygote);
+    pid_t zygote = await_child_of(server.pid), child = await_job_of(zygote);
     kill(zygote, SIGKILL);
     await_death(child);
     pid_t second;
     while ((second = await_child_of(server.pid)) == zygote)
         usleep(2000);
-    kill(await_child_of(second), SIGKILL);
+    kill(await_job_of(second), SIGKILL);
     expect_problem(answer_on(socket), 422, "crashed");
 
     expect_stopped(&server, "nothing");
@@ -210,6 +238,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_decoder_that_fails_or_lies_costs_only_its_request);
     tcase_add_loop_test(tests, a_decoder_is_killed_at_the_deadline, 0, 2);
     tcase_add_test(tests, a_decoder_holds_a_reservation_and_is_killed_when_its_client_leaves);
+    tcase_add_test(tests, describing_waits_for_room_in_the_budget);
     tcase_add_test(tests, the_helper_starts_when_needed_comes_back_and_ends_with_the_daemon);
     tcase_add_test(tests, formats_are_refused_where_the_helper_cannot_confine_itself);
 }

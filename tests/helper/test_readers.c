@@ -1,6 +1,8 @@
 /* The confined formats, through the real helper. draw-files.py made the files. */
 #include <glob.h>
 
+#include "core/codec/confined/protocol.h"
+#include "core/codec/confined/runs.h"
 #include "tests/support/drawing.h"
 #include "tests/support/image_files.h"
 #include "tests/support/processes.h"
@@ -201,6 +203,94 @@ START_TEST(svg_has_fonts_filters_and_data_images_but_no_files)
 }
 END_TEST
 
+START_TEST(svg_casts_drop_shadows)
+{
+    static const char *const shadows[] = {
+        "<feDropShadow dx='20' dy=\"0\"\n stdDeviation='0' flood-color='#4080c0' flood-opacity='.5'/>",
+        "<feDropShadow in = 'SourceGraphic' dx='20' style='flood-color:#4080c0;flood-opacity:.5' result='a' "
+        "></feDropShadow>"
+        "<feFlood/><feOffset in='a'/>",
+        "<feOffset dx='-3'/><s:feDropShadow xmlns:s='http://www.w3.org/2000/svg' dx='20' class='c'/>"};
+    const char *inside =
+        text_of("<style>.c{flood-color:#4080c0;flood-opacity:.5}</style><filter id='f' width='3'>%s</filter>"
+                "<rect width='30' height='40' fill='red' filter='url(#f)'/>",
+                shadows[_i]);
+    struct bitmap got = DRAW("{'layers':[{'image':'%s'}]}", svg_of("width='70' height='40'", inside));
+    EXPECT_PIXEL(got, 25, 20, 255, 0, 0, 255);
+    EXPECT_PIXEL(got, 60, 20, 0, 0, 0, 0);
+    for (int channel = 0; channel < 4; channel++)
+        ck_assert_int_le(abs(bitmap_at(got, 38, 20)[channel] - (int[]){64, 128, 192, 128}[channel]), 4);
+}
+END_TEST
+
+START_TEST(runs_carry_any_row_and_are_packed_in_place)
+{
+    enum { MOST = 90 };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 2000; round++) {
+        uint32_t memory[2 + MOST], *row = memory + 2, want[MOST], got[MOST], pixel = 0;
+        size_t width = 1 + (size_t)round % MOST;
+        for (size_t x = 0; x < width; x++) {
+            if (g_rand_int_range(random, 0, 1 + round % 23) == 0)
+                pixel = g_rand_int(random) | 0xff000000;
+            row[x] = pixel;
+            want[x] = __builtin_bswap32(pixel << 8 | pixel >> 24);
+        }
+        size_t count = (size_t)(pack_row(memory, row, width) - memory);
+        ck_assert(count <= longest_packed_row(width) && unpack_row(memory, count - 1, got, width) == 0 &&
+                  unpack_row(memory, count, got, width) == count && memcmp(got, want, 4 * width) == 0);
+    }
+}
+END_TEST
+
+START_TEST(a_psd_without_a_merged_picture_is_told_how_to_be_saved)
+{
+    static const char file[] = "8BPS\0\1\0\0\0\0\0\0\0\1\0\0\0\1\0\0\0\1\0\10\0\1\0\0\0\0"
+                               "\0\0\0\22"
+                               "8BIM\4\41\0\0\0\0\0\6\0\0\0\1\0\0"
+                               "\0\0\0\0\0\0\377";
+    struct error error =
+        attempt_scene(text_of("{'layers':[{'image':'%s'}]}", base64_of(file, sizeof file - 1))).error;
+    ck_assert_msg(error.status == STATUS_UNSUPPORTED_FORMAT &&
+                      strstr(error.detail, "Maximize Compatibility on") &&
+                      strstr(error.detail, "export a PNG."),
+                  "%s", error.detail);
+}
+END_TEST
+
+/* The other tests' files are small, and so come with their descriptions. */
+static void check_second_job(const char *path)
+{
+    g_autoptr(GString) file = read_file(path);
+    struct image_header header = image_header_of(file);
+    struct decode_plan plan = decode_plan(&header, 1);
+    if (!header.confined.ticket || plan.format == PIXELS_FLOAT)
+        return;
+    struct picture pictures[2];
+    struct deadline never = {0};
+    struct error error;
+    for (int i = 0; i < 2; i++) {
+        pictures[i] = image_blank(plan.format, plan.width, plan.height);
+        struct decoder *decoder = decoder_open(&header, &plan, &never, &error);
+        ck_assert_msg(decoder && decoder_read(decoder, &pictures[i], 0, plan.height, &error), "%s", path);
+        decoder_close(decoder);
+    }
+    for (int y = 0; y < plan.height; y++)
+        ck_assert_msg(memcmp(picture_row(&pictures[0], y), picture_row(&pictures[1], y),
+                             4 * sample_nbytes_of(plan.format) * plan.width) == 0,
+                      "%s", path);
+    image_free(&pictures[0]);
+    image_free(&pictures[1]);
+}
+
+START_TEST(a_small_picture_takes_one_job_and_is_the_same_from_two)
+{
+    g_autoptr(GString) file = read_file(FILES "quarters/runs.tga");
+    ck_assert(image_header_of(file).confined.ticket);
+    for_each(FILES "quarters/*", check_second_job);
+}
+END_TEST
+
 START_TEST(an_svg_has_memory_for_all_its_nested_groups)
 {
     const char *inside = "<rect width='9' height='9' fill='red'/>";
@@ -265,6 +355,10 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, svg_is_drawn_at_the_size_and_in_the_part_that_is_shown, 0, 4);
     tcase_add_test(tests, an_svg_has_the_size_that_it_states);
     tcase_add_test(tests, svg_has_fonts_filters_and_data_images_but_no_files);
+    tcase_add_loop_test(tests, svg_casts_drop_shadows, 0, 3);
+    tcase_add_test(tests, runs_carry_any_row_and_are_packed_in_place);
+    tcase_add_test(tests, a_psd_without_a_merged_picture_is_told_how_to_be_saved);
+    tcase_add_test(tests, a_small_picture_takes_one_job_and_is_the_same_from_two);
     tcase_add_test(tests, an_svg_has_memory_for_all_its_nested_groups);
     tcase_add_test(tests, svg_may_be_given_as_text);
     tcase_add_test(tests, avif_keeps_alpha_and_has_a_default_quality_of_its_own);

@@ -136,7 +136,9 @@ static void *kill_helpers(void *unused)
     (void)unused;
     int count = 0;
     for (uint64_t seed = 1; soak.next < soak.last; usleep(20000)) {
-        pid_t zygote = child_of(soak.daemon.pid);
+        g_autoptr(GArray) zygotes = children_of(soak.daemon.pid, NULL);
+        pid_t zygote =
+            zygotes->len ? g_array_index(zygotes, pid_t, random_between(&seed, 0, (int)zygotes->len - 1)) : 0;
         pid_t victim = zygote && random_between(&seed, 0, 49) ? child_of(zygote) : zygote;
         count += victim && kill(victim, SIGKILL) == 0;
     }
@@ -145,10 +147,15 @@ static void *kill_helpers(void *unused)
 
 static void expect_nothing_left_of_jobs(void)
 {
-    pid_t zygote = child_of(soak.daemon.pid);
     ck_assert_int_eq(descriptor_count(soak.daemon.pid, "memfd:blendd-job"), 0);
-    ck_assert(!zygote || (!child_of(zygote) && descriptor_count(zygote, "socket:") <= 1 &&
-                          descriptor_count(zygote, "memfd:") == 0));
+    g_autoptr(GArray) zygotes = children_of(soak.daemon.pid, NULL);
+    for (guint i = 0; i < zygotes->len; i++) {
+        /* Each keeps a spare child, and a socket to that and to the daemon. */
+        pid_t zygote = g_array_index(zygotes, pid_t, i);
+        g_autoptr(GArray) children = children_of(zygote, NULL);
+        ck_assert(children->len <= 1 && !job_of(zygote) && descriptor_count(zygote, "socket:") <= 2 &&
+                  descriptor_count(zygote, "memfd:") == 0);
+    }
 }
 
 /* What stays resident besides the cache, once the daemon has given back what it will. */

@@ -19,23 +19,57 @@ static bool read_status(pid_t pid, char *state, pid_t *parent)
     return true;
 }
 
+static bool is_named(pid_t pid, const char *name)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/comm", pid), *text = NULL;
+    return g_file_get_contents(path, &text, NULL, NULL) && g_str_equal(g_strchomp(text), name);
+}
+
+GArray *children_of(pid_t parent, const char *name)
+{
+    GArray *children = g_array_new(true, true, sizeof(pid_t));
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    for (const char *entry; (entry = g_dir_read_name(processes));) {
+        pid_t pid = (pid_t)strtol(entry, NULL, 10), found;
+        if (pid > 0 && read_status(pid, &(char){0}, &found) && found == parent &&
+            (!name || is_named(pid, name)))
+            g_array_append_val(children, pid);
+    }
+    return children;
+}
+
+static pid_t first_child(pid_t parent, const char *name)
+{
+    g_autoptr(GArray) children = children_of(parent, name);
+    return children->len ? g_array_index(children, pid_t, 0) : 0;
+}
+
+static pid_t await_first_child(pid_t parent, const char *name)
+{
+    pid_t child;
+    while (!(child = first_child(parent, name)))
+        usleep(2000);
+    return child;
+}
+
 pid_t child_of(pid_t parent)
 {
-    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
-    for (const char *name; (name = g_dir_read_name(processes));) {
-        pid_t pid = (pid_t)strtol(name, NULL, 10), found;
-        if (pid > 0 && read_status(pid, &(char){0}, &found) && found == parent)
-            return pid;
-    }
-    return 0;
+    return first_child(parent, NULL);
 }
 
 pid_t await_child_of(pid_t parent)
 {
-    pid_t child;
-    while (!(child = child_of(parent)))
-        usleep(2000);
-    return child;
+    return await_first_child(parent, NULL);
+}
+
+pid_t job_of(pid_t zygote)
+{
+    return first_child(zygote, JOB_NAME);
+}
+
+pid_t await_job_of(pid_t zygote)
+{
+    return await_first_child(zygote, JOB_NAME);
 }
 
 void await_death(pid_t pid)

@@ -152,11 +152,19 @@ static bool judge(const struct helper_job *job, int status, struct helper_answer
     if (outcome == OUTCOME_UNSUPPORTED)
         return fail(error, STATUS_UNSUPPORTED_FORMAT,
                     "The file is %s, which is not supported; save it in another way.", answer->detail);
+    if (outcome == OUTCOME_NEEDS_SAVING)
+        return fail(error, STATUS_UNSUPPORTED_FORMAT, "The %s %s.", title, answer->detail);
     if (outcome == OUTCOME_NO_MEMORY)
         return fail(error, STATUS_BAD_IMAGE,
                     "The %s needs more than the %zu MiB that its size allows; send a simpler file.", title,
                     job->heap_nbytes >> 20);
     return fail(error, STATUS_BAD_IMAGE, "The %s decoder crashed on this file; send an intact one.", title);
+}
+
+bool fail_impossible(enum image_format format, struct error *error)
+{
+    return fail(error, STATUS_BAD_IMAGE, "The %s decoder gave an impossible answer; send an intact file.",
+                format_traits(format)->title);
 }
 
 static bool read_all(int fd, size_t offset, uint8_t *to, size_t nbytes, struct error *error)
@@ -172,7 +180,7 @@ bool helper_run(struct helper_job job, struct helper_input input, const struct d
 {
     job.threads = threads;
     job.input_nbytes = input.row_nbytes * input.rows;
-    job.heap_nbytes += HELPER_BASE_NBYTES;
+    result->may_have_starved = false;
     int fd = memfd_create("blendd-job-input", MFD_CLOEXEC), status = NO_STATUS;
     if (fd < 0)
         return fail_for_resources(error);
@@ -181,9 +189,12 @@ bool helper_run(struct helper_job job, struct helper_input input, const struct d
     close(fd);
     if (!ended)
         return false;
-    if (read_all(result->fd, 0, (uint8_t *)&result->answer, sizeof result->answer, error) &&
-        judge(&job, status, &result->answer, error))
+    bool read = read_all(result->fd, 0, (uint8_t *)&result->answer, sizeof result->answer, error);
+    if (read && judge(&job, status, &result->answer, error))
         return true;
+    /* A library that is refused a thread's stack aborts. */
+    result->may_have_starved = (read && result->answer.outcome == OUTCOME_NO_MEMORY) ||
+                               (WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL);
     close(result->fd);
     return false;
 }

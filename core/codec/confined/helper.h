@@ -4,7 +4,7 @@
 #include "core/codec/confined/protocol.h"
 
 struct helper_options {
-    const char *program;     /* NULL: beside this program, or in ../libexec/blendd from it. */
+    const char *program;     /* Without "-svg" and so on. NULL: beside this one, or in ../libexec/blendd. */
     const char *font_folder; /* Or NULL. */
     int threads;             /* That one job may use. */
 };
@@ -23,7 +23,13 @@ struct helper_input {
     int rows;
 };
 
+static inline struct helper_input helper_input_of(const struct image_header *header)
+{
+    return (struct helper_input){.bytes = header->bytes, .row_nbytes = header->nbytes, .rows = 1};
+}
+
 struct helper_result {
+    bool may_have_starved; /* After a failure: more memory might help. */
     struct helper_answer answer;
     int fd; /* The output. A rogue child may write it for a moment more, so it is copied and never mapped. */
 };
@@ -38,3 +44,6 @@ bool helper_run(struct helper_job job, struct helper_input input, const struct d
 /* Copies from the result, which has the job's `result_nbytes`. */
 bool helper_fetch(const struct helper_result *result, size_t offset, void *to, size_t nbytes,
                   struct error *error);
+
+/* For an answer that no decoder would give. Returns false. */
+bool fail_impossible(enum image_format format, struct error *error);

@@ -121,6 +121,7 @@ static bool may_have(const char *text, size_t nbytes, const char *word)
 struct confined_facts estimate_svg_cost(const char *text, size_t nbytes)
 {
     enum { TREE_NBYTES_PER_TAG = 4 << 10, TREE_NBYTES_PER_BYTE = 16, FONTS_NBYTES = 32 << 20 };
+    enum { CANVAS_SLACK_NBYTES = 4 << 20, TAGS_PER_SHADOW = 8 };
     static const char *const effects[] = {"opacity", "mask", "clip", "pattern", "blend", "isolat"};
     bool filters = may_have(text, nbytes, "filter"), layers = false;
     for (int i = 0; i < COUNT_OF(effects); i++)
@@ -128,17 +129,18 @@ struct confined_facts estimate_svg_cost(const char *text, size_t nbytes)
     size_t tags = 0;
     int depth = 0, deepest = 0;
     for (size_t i = 0; i + 1 < nbytes; i++) {
-        tags += text[i] == '<';
-        if (text[i] == '<')
+        if (text[i] == '<') {
+            tags += starts_with(text + i, text + nbytes, "<feDropShadow") ? TAGS_PER_SHADOW : 1;
             depth += text[i + 1] == '/' ? -1 : text[i + 1] != '!' && text[i + 1] != '?';
+        }
         depth -= text[i] == '/' && text[i + 1] == '>';
         deepest = MAX(deepest, depth);
     }
     return (struct confined_facts){
-        .heap_nbytes = tags * TREE_NBYTES_PER_TAG + nbytes * TREE_NBYTES_PER_BYTE +
+        .heap_nbytes = CANVAS_SLACK_NBYTES + tags * TREE_NBYTES_PER_TAG + nbytes * TREE_NBYTES_PER_BYTE +
                        (filters || may_have(text, nbytes, "text") ? FONTS_NBYTES : 0),
         .heap_nbytes_per_pixel =
-            (uint16_t)(8 + (filters ? 88 : 0) + (layers ? 6 * CLAMP(deepest, 4, 64) : 0)),
+            (uint16_t)(12 + (filters ? 88 : 0) + (layers ? 6 * CLAMP(deepest, 4, 64) : 0)),
         .nanoseconds_per_pixel = (uint16_t)(1e9 * (filters ? COST_SVG_FILTERED_PIXEL : COST_SVG_PIXEL)),
         .microseconds = (uint32_t)MIN(1e6 * COST_SVG_TAG * (double)tags, UINT32_MAX)};
 }

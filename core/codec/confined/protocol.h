@@ -1,8 +1,8 @@
 /*
  * What passes between the daemon and blendd-helper. The helper's first process, the zygote, is sent a job and
- * four descriptors, and forks a child for it. The child reads the input, and writes an answer and then its
- * result to the output. It then closes the bell, a pipe, which is heard sooner than its end. The zygote sends
- * the child's wait status down the leash, and kills the child if the daemon lets go of that first.
+ * four descriptors, and passes them to a new child. The child reads the input, and writes an answer and then
+ * its result to the output. It then closes the bell, a pipe, which is heard sooner than its end. The zygote
+ * sends the child's wait status down the leash, and kills the child if the daemon lets go of that first.
  *
  * A child has read a stranger's file, so nothing that it writes is trusted.
  */
@@ -13,7 +13,7 @@
 
 /* The helper's first argument. It changes with the structs below, since an upgrade may replace a running
  * daemon's helper. */
-#define HELPER_PROTOCOL BLENDD_VERSION "/2"
+#define HELPER_PROTOCOL BLENDD_VERSION "/3"
 
 enum { HELPER_CONTROL_FD = 3 };
 enum job_descriptor { JOB_LEASH, JOB_INPUT, JOB_OUTPUT, JOB_BELL, JOB_DESCRIPTOR_COUNT };
@@ -49,8 +49,9 @@ enum outcome {
     OUTCOME_NONE,
     OUTCOME_DONE,
     OUTCOME_TRUNCATED,
-    OUTCOME_DAMAGED,     /* `detail` may say how. */
-    OUTCOME_UNSUPPORTED, /* `detail` follows "The file is". */
+    OUTCOME_DAMAGED,      /* `detail` may say how. */
+    OUTCOME_UNSUPPORTED,  /* `detail` follows "The file is". */
+    OUTCOME_NEEDS_SAVING, /* `detail` follows "The PSD", and says how. */
     OUTCOME_NO_MEMORY,
     OUTCOME_UNCONFINED,
 };
@@ -59,11 +60,18 @@ struct helper_answer {
     uint32_t outcome;
     char detail[160];
     struct file_facts facts;
-    uint64_t file_nbytes; /* Of an encoder's result. */
+    uint64_t
+        file_nbytes; /* Of a result that is a file, or runs, or a small picture sent with its description. */
 };
 
 /* Where the result starts in the output. */
 enum { RESULT_OFFSET = 4096 };
+
+/* Whether a decoder's result is packed as in runs.h. */
+static inline bool comes_in_runs(enum image_format format)
+{
+    return format == FORMAT_SVG;
+}
 
 static inline enum pixel_format pixel_format_for(int depth)
 {

@@ -5,76 +5,26 @@
 #include <unistd.h>
 
 #include "core/codec/codec.h"
+#include "core/codec/confined/describe.h"
 #include "core/codec/confined/helper.h"
 #include "core/codec/confined/light.h"
-#include "core/codec/confined/markup.h"
 #include "core/codec/confined/recognise.h"
+#include "core/codec/confined/runs.h"
 #include "core/runtime/buffer.h"
 #include "core/runtime/costs.h"
 
-/* A file is described before its request has reserved anything, so this is what a worker may take besides. */
-enum { DESCRIBING_NBYTES = 80 << 20, DESCRIBING_NBYTES_PER_BYTE = 16, MOST_DESCRIBING_NBYTES = 256 << 20 };
+/* Runs are fetched about this many words at a time. */
+enum { WINDOW_WORDS = 8 << 10 };
 
 struct confined_decoder {
     struct decoder base;
     const struct image_header *header;
     const struct decode_plan *plan;
+    uint8_t *early; /* The picture, if it came with its description. There is then no result. */
     struct helper_result result;
-    float interleaved[]; /* A row, if the picture is of floats. */
+    size_t window_start, window_end, next_word; /* Among the result's runs. */
+    uint32_t window[];                          /* Runs; or a row, if the picture is of floats. */
 };
-
-static struct helper_input input_of(const struct image_header *header)
-{
-    return (struct helper_input){.bytes = header->bytes, .row_nbytes = header->nbytes, .rows = 1};
-}
-
-static bool are_sound(const struct file_facts *facts, size_t file_nbytes)
-{
-    const struct confined_facts *more = &facts->more;
-    return facts->width > 0 && facts->height > 0 && facts->depth > 0 && facts->depth <= 32 &&
-           facts->model >= MODEL_RGB && facts->model <= (facts->depth > 16 ? MODEL_GREY : MODEL_CMYK) &&
-           more->profile_offset <= file_nbytes &&
-           more->profile_nbytes <= file_nbytes - more->profile_offset && more->heap_nbytes < 1ULL << 52;
-}
-
-static bool ask_header(struct image_header *header, const struct deadline *deadline, struct error *error)
-{
-    struct helper_job job = {
-        .task = TASK_DESCRIBE,
-        .format = header->format,
-        .heap_nbytes =
-            MIN(DESCRIBING_NBYTES + DESCRIBING_NBYTES_PER_BYTE * header->nbytes, MOST_DESCRIBING_NBYTES)};
-    struct helper_result result;
-    if (!helper_run(job, input_of(header), deadline, &result, error))
-        return false;
-    close(result.fd);
-    const struct file_facts *facts = &result.answer.facts;
-    if (!are_sound(facts, header->nbytes))
-        return fail(error, STATUS_BAD_IMAGE, "The %s decoder gave an impossible answer; send an intact file.",
-                    format_traits(header->format)->title);
-    header->width = facts->width;
-    header->height = facts->height;
-    header->depth = facts->depth;
-    header->orientation = facts->orientation >= 1 && facts->orientation <= 8 ? facts->orientation : 1;
-    header->opaque = facts->opaque;
-    header->premultiplied = facts->premultiplied;
-    header->model = (enum colour_model)facts->model;
-    header->has_profile = facts->depth <= 16 && (facts->more.profile_nbytes || facts->more.primaries);
-    header->confined = facts->more;
-    return true;
-}
-
-/* A job takes as long as drawing a logo does, so one is saved where the markup is plain. */
-static bool ask_svg_header(struct image_header *header, const struct deadline *deadline, struct error *error)
-{
-    const char *text = (const char *)header->bytes;
-    if (!read_plain_svg_size(text, header->nbytes, &header->width, &header->height) ||
-        memmem(text, header->nbytes, ";base64,", strlen(";base64,")))
-        return ask_header(header, deadline, error);
-    header->depth = 8;
-    header->confined = estimate_svg_cost(text, header->nbytes);
-    return true;
-}
 
 static bool read_colours(const struct image_header *header, size_t most_nbytes,
                          struct colour_description *colours, struct error *error)
@@ -95,9 +45,22 @@ static size_t row_nbytes(const struct decode_plan *plan)
     return 4 * sample_nbytes_of(plan->format) * plan->width;
 }
 
+static size_t result_nbytes(const struct image_header *header, const struct decode_plan *plan)
+{
+    return (comes_in_runs(header->format) ? 4 * longest_packed_row((size_t)plan->width) : row_nbytes(plan)) *
+           plan->height;
+}
+
+static size_t window_nbytes(const struct image_header *header, const struct decode_plan *plan)
+{
+    if (comes_in_runs(header->format))
+        return 4 * (WINDOW_WORDS + longest_packed_row((size_t)plan->width));
+    return plan->format == PIXELS_FLOAT ? row_nbytes(plan) : 0;
+}
+
 static size_t heap_nbytes(const struct image_header *header, const struct decode_plan *plan)
 {
-    return header->confined.heap_nbytes +
+    return HELPER_BASE_NBYTES + header->confined.heap_nbytes +
            (size_t)header->confined.heap_nbytes_per_pixel * plan->width * plan->height;
 }
 
@@ -106,8 +69,8 @@ static struct decode_plan with_costs(const struct image_header *header, struct d
 {
     plan.format = pixel_format_for(header->depth);
     plan.streams = true;
-    plan.working_nbytes = HELPER_BASE_NBYTES + heap_nbytes(header, &plan) + header->nbytes +
-                          row_nbytes(&plan) * ((size_t)plan.height + 1);
+    plan.working_nbytes = heap_nbytes(header, &plan) + header->nbytes + result_nbytes(header, &plan) +
+                          window_nbytes(header, &plan);
     plan.seconds = COST_HELPER_READ + header->confined.microseconds * 1e-6 +
                    pixels * header->confined.nanoseconds_per_pixel * 1e-9;
     return plan;
@@ -143,21 +106,22 @@ static struct decode_plan plan_vector(const struct image_header *header, double 
 static struct decoder *open_decoder(const struct image_header *header, const struct decode_plan *plan,
                                     const struct deadline *deadline, struct error *error)
 {
-    struct confined_decoder *decoder =
-        malloc(sizeof *decoder + (plan->format == PIXELS_FLOAT ? row_nbytes(plan) : 0));
+    struct confined_decoder *decoder = malloc(sizeof *decoder + window_nbytes(header, plan));
     if (!decoder) {
         fail_memory(error);
         return NULL;
     }
     *decoder = (struct confined_decoder){.header = header, .plan = plan};
+    if (plan->scale == 1 && (decoder->early = take_early_picture(header)))
+        return &decoder->base;
     struct helper_job job = {.task = TASK_DECODE,
                              .format = header->format,
-                             .result_nbytes = row_nbytes(plan) * plan->height,
+                             .result_nbytes = result_nbytes(header, plan),
                              .heap_nbytes = heap_nbytes(header, plan),
                              .plan = *plan,
                              .width = header->width,
                              .height = header->height};
-    if (helper_run(job, input_of(header), deadline, &decoder->result, error))
+    if (helper_run(job, helper_input_of(header), deadline, &decoder->result, error))
         return &decoder->base;
     free(decoder);
     return NULL;
@@ -168,9 +132,18 @@ static void spread_floats(const struct confined_decoder *decoder, const struct p
     for (size_t channel = 0; channel < 4; channel++) {
         float *plane = (float *)(picture_row(picture, y) + channel * picture->stride / 4);
         for (size_t x = 0; x < (size_t)picture->width; x++)
-            plane[x] = decoder->interleaved[4 * x + channel];
+            memcpy(&plane[x], &decoder->window[4 * x + channel], sizeof(float));
     }
     ISA_CHOSEN(light_kernels)->settle(picture, y, decoder->plan->light, decoder->header->premultiplied);
+}
+
+static bool fetch(const struct confined_decoder *decoder, size_t offset, void *to, size_t nbytes,
+                  struct error *error)
+{
+    if (!decoder->early)
+        return helper_fetch(&decoder->result, offset, to, nbytes, error);
+    memcpy(to, decoder->early + offset, nbytes);
+    return true;
 }
 
 static bool read_rows(struct decoder *base, const struct picture *picture, int top, int bottom,
@@ -180,8 +153,8 @@ static bool read_rows(struct decoder *base, const struct picture *picture, int t
     size_t nbytes = row_nbytes(decoder->plan);
     bool floats = picture->format == PIXELS_FLOAT;
     for (int y = top; y < bottom; y++) {
-        void *to = floats ? (void *)decoder->interleaved : picture_row(picture, y);
-        if (!helper_fetch(&decoder->result, nbytes * y, to, nbytes, error))
+        if (!fetch(decoder, nbytes * y, floats ? (void *)decoder->window : picture_row(picture, y), nbytes,
+                   error))
             return false;
         if (floats)
             spread_floats(decoder, picture, y);
@@ -189,17 +162,54 @@ static bool read_rows(struct decoder *base, const struct picture *picture, int t
     return true;
 }
 
-static void close_decoder(struct decoder *decoder)
+/* Sees that the window holds the whole of the next row. */
+static bool slide_window(struct confined_decoder *decoder, struct error *error)
 {
-    close(((struct confined_decoder *)decoder)->result.fd);
+    size_t longest = longest_packed_row((size_t)decoder->plan->width);
+    size_t total = MIN(decoder->result.answer.file_nbytes, result_nbytes(decoder->header, decoder->plan)) / 4;
+    if (decoder->window_end >= MIN(decoder->next_word + longest, total))
+        return true;
+    size_t start = decoder->window_start = decoder->next_word;
+    decoder->window_end = MIN(start + WINDOW_WORDS + longest, total);
+    return helper_fetch(&decoder->result, 4 * start, decoder->window, 4 * (decoder->window_end - start),
+                        error);
+}
+
+static bool read_runs(struct decoder *base, const struct picture *picture, int top, int bottom,
+                      struct error *error)
+{
+    struct confined_decoder *decoder = (struct confined_decoder *)base;
+    for (int y = top; y < bottom; y++) {
+        if (!slide_window(decoder, error))
+            return false;
+        size_t used = unpack_row(decoder->window + (decoder->next_word - decoder->window_start),
+                                 decoder->window_end - decoder->next_word,
+                                 (uint32_t *)picture_row(picture, y), (size_t)decoder->plan->width);
+        if (!used)
+            return fail_impossible(decoder->header->format, error);
+        decoder->next_word += used;
+    }
+    return true;
+}
+
+static void close_decoder(struct decoder *base)
+{
+    struct confined_decoder *decoder = (struct confined_decoder *)base;
+    if (!decoder->early)
+        close(decoder->result.fd);
+    free(decoder->early);
     free(decoder);
 }
 
-#define CONFINED .read_colours = read_colours, .open = open_decoder, .read = read_rows, .close = close_decoder
-#define RASTER CONFINED, .ask_header = ask_header, .plan = plan_raster
+#define CONFINED .read_colours = read_colours, .open = open_decoder, .close = close_decoder
+#define RASTER CONFINED, .ask_header = describe_in_helper, .read = read_rows, .plan = plan_raster
 
-const struct format_reader reader_for_svg = {is_svg, CONFINED, .ask_header = ask_svg_header,
-                                             .plan = plan_vector, .plan_view = plan_view};
+const struct format_reader reader_for_svg = {is_svg,
+                                             CONFINED,
+                                             .ask_header = describe_svg,
+                                             .read = read_runs,
+                                             .plan = plan_vector,
+                                             .plan_view = plan_view};
 const struct format_reader reader_for_avif = {is_avif, RASTER};
 const struct format_reader reader_for_heic = {is_heic, RASTER};
 const struct format_reader reader_for_jxl = {is_jxl, RASTER};

@@ -13,7 +13,8 @@ static struct helper_job job_for(const struct encoding *encoding, struct confine
     return (struct helper_job){.task = TASK_ENCODE,
                                .format = encoding->options.format,
                                .result_nbytes = 6 * padded,
-                               .heap_nbytes = LIBRARY_NBYTES + padded * method.heap_nbytes_per_pixel,
+                               .heap_nbytes = HELPER_BASE_NBYTES + LIBRARY_NBYTES +
+                                              padded * method.heap_nbytes_per_pixel,
                                .encoding = *encoding,
                                .method = method.method,
                                .method_effort = method.effort};
@@ -24,7 +25,7 @@ struct encode_plan confined_plan(const struct encoding *encoding, struct confine
     struct helper_job job = job_for(encoding, method);
     struct encode_plan plan = gathering_plan(encoding);
     /* The child's input is a second copy of the picture. */
-    plan.working_nbytes = 2 * plan.working_nbytes + HELPER_BASE_NBYTES + job.heap_nbytes + job.result_nbytes;
+    plan.working_nbytes = 2 * plan.working_nbytes + job.heap_nbytes + job.result_nbytes;
     plan.seconds += COST_HELPER_WRITE + (double)encoding->width * encoding->height * method.seconds_per_pixel;
     return plan;
 }

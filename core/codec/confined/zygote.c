@@ -11,35 +11,48 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static struct {
-    const char *program, *font_folder;
-    pthread_mutex_t lock;
-    pid_t pid; /* 0 while there is none. */
+#include "core/codec/confined/message.h"
+
+enum family { PLAIN, SVG, HEIF, JXL, TIFF, EXR, WEBP, FAMILY_COUNT };
+
+static const enum family families[FORMAT_COUNT] = {
+    [FORMAT_SVG] = SVG,   [FORMAT_AVIF] = HEIF, [FORMAT_HEIC] = HEIF, [FORMAT_JXL] = JXL,
+    [FORMAT_TIFF] = TIFF, [FORMAT_EXR] = EXR,   [FORMAT_WEBP] = WEBP};
+
+static struct zygote {
+    const char *name; /* As in server/helper/programs. */
+    pid_t pid;        /* 0 while there is none. */
     int control;
-} zygote = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} zygotes[FAMILY_COUNT] = {[PLAIN] = {"plain"}, [SVG] = {"svg"}, [HEIF] = {"heif"}, [JXL] = {"jxl"},
+                           [TIFF] = {"tiff"},   [EXR] = {"exr"}, [WEBP] = {"webp"}};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static const char *given_stem, *given_fonts;
 
 void zygote_configure(const char *program, const char *font_folder)
 {
-    zygote.program = program;
-    zygote.font_folder = font_folder;
+    given_stem = program;
+    given_fonts = font_folder;
 }
 
-static const char *find_program(char path[PATH_MAX])
+static bool find_program(const char *name, char path[PATH_MAX])
 {
     static const char *const places[] = {"blendd-helper", "../libexec/blendd/blendd-helper"};
+    if (given_stem)
+        return snprintf(path, PATH_MAX, "%s-%s", given_stem, name) < PATH_MAX;
     char own[PATH_MAX] = "";
     char *slash = readlink("/proc/self/exe", own, sizeof own - 1) > 0 ? strrchr(own, '/') : NULL;
     for (int i = 0; slash && i < COUNT_OF(places); i++) {
-        snprintf(path, PATH_MAX, "%.*s/%s", (int)(slash - own), own, places[i]);
+        snprintf(path, PATH_MAX, "%.*s/%s-%s", (int)(slash - own), own, places[i], name);
         if (access(path, X_OK) == 0)
-            return path;
+            return true;
     }
-    return NULL;
+    return false;
 }
 
 /* The helper gets its socket and nothing else: no other descriptor, and no environment, which may hold keys.
  */
-static int spawn(const char *program, int control)
+static int spawn(const char *program, int control, pid_t *pid)
 {
     posix_spawn_file_actions_t actions;
     int code = posix_spawn_file_actions_init(&actions);
@@ -49,9 +62,9 @@ static int spawn(const char *program, int control)
     for (int fd = 0; fd < HELPER_CONTROL_FD && !code; fd++)
         code = posix_spawn_file_actions_addopen(&actions, fd, "/dev/null", O_RDWR, 0);
     code = code ? code : posix_spawn_file_actions_addclosefrom_np(&actions, HELPER_CONTROL_FD + 1);
-    const char *arguments[] = {program, HELPER_PROTOCOL, zygote.font_folder, NULL};
+    const char *arguments[] = {program, HELPER_PROTOCOL, given_fonts, NULL};
     char *environment[] = {NULL};
-    code = code ? code : posix_spawn(&zygote.pid, program, &actions, NULL, (char **)arguments, environment);
+    code = code ? code : posix_spawn(pid, program, &actions, NULL, (char **)arguments, environment);
     posix_spawn_file_actions_destroy(&actions);
     return code;
 }
@@ -62,64 +75,48 @@ static bool fail_to_reach(struct error *error, int code)
                 strerrordesc_np(code));
 }
 
-static bool start(enum image_format format, struct error *error)
+static bool start(struct zygote *zygote, enum image_format format, struct error *error)
 {
-    char path[PATH_MAX];
-    const char *program = zygote.program ? zygote.program : find_program(path);
-    if (!program)
+    char program[PATH_MAX];
+    if (!find_program(zygote->name, program))
         return fail(error, STATUS_UNSUPPORTED_FORMAT,
-                    "%s needs blendd-helper, which is not installed with this blendd.",
-                    format_traits(format)->title);
+                    "%s needs blendd-helper-%s, which is not installed with this blendd.",
+                    format_traits(format)->title, zygote->name);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
         return fail_to_reach(error, errno);
-    int code = spawn(program, ends[1]);
+    int code = spawn(program, ends[1], &zygote->pid);
     close(ends[1]);
-    zygote.control = ends[0];
+    zygote->control = ends[0];
     if (!code)
         return true;
     close(ends[0]);
-    zygote.pid = 0;
+    zygote->pid = 0;
     return fail_to_reach(error, code);
 }
 
-static void bury(void)
+static void bury(struct zygote *zygote)
 {
-    close(zygote.control);
-    kill(zygote.pid, SIGKILL);
-    waitpid(zygote.pid, NULL, 0);
-    zygote.pid = 0;
-}
-
-/* Returns 0 or an errno. */
-static int transmit(const struct helper_job *job, const int descriptors[JOB_DESCRIPTOR_COUNT])
-{
-    enum { NBYTES = JOB_DESCRIPTOR_COUNT * sizeof(int) };
-    _Alignas(struct cmsghdr) char control[CMSG_SPACE(NBYTES)] = {0};
-    struct msghdr message = {.msg_iov = &(struct iovec){(void *)job, sizeof *job},
-                             .msg_iovlen = 1,
-                             .msg_control = control,
-                             .msg_controllen = sizeof control};
-    struct cmsghdr *rights = CMSG_FIRSTHDR(&message);
-    *rights =
-        (struct cmsghdr){.cmsg_len = CMSG_LEN(NBYTES), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    memcpy(CMSG_DATA(rights), descriptors, NBYTES);
-    return sendmsg(zygote.control, &message, MSG_DONTWAIT | MSG_NOSIGNAL) < 0 ? errno : 0;
+    close(zygote->control);
+    kill(zygote->pid, SIGKILL);
+    waitpid(zygote->pid, NULL, 0);
+    zygote->pid = 0;
 }
 
 bool zygote_send(const struct helper_job *job, const int descriptors[JOB_DESCRIPTOR_COUNT],
                  struct error *error)
 {
-    pthread_mutex_lock(&zygote.lock);
-    int code = zygote.pid ? transmit(job, descriptors) : 0;
+    struct zygote *zygote = &zygotes[families[job->format]];
+    pthread_mutex_lock(&lock);
+    int code = zygote->pid ? send_job(zygote->control, job, descriptors) : 0;
     /* Each worker has one job at a time, so a full socket means that the zygote is stuck. */
     if (code == EPIPE || code == ECONNRESET || code == EAGAIN)
-        bury();
+        bury(zygote);
     bool started = true;
-    if (!zygote.pid) {
-        started = start(job->format, error);
-        code = started ? transmit(job, descriptors) : 0;
+    if (!zygote->pid) {
+        started = start(zygote, job->format, error);
+        code = started ? send_job(zygote->control, job, descriptors) : 0;
     }
-    pthread_mutex_unlock(&zygote.lock);
+    pthread_mutex_unlock(&lock);
     return started && (!code || fail_to_reach(error, code));
 }

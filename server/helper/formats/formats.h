@@ -12,8 +12,9 @@ format_handler read_svg, read_heic, read_avif, read_jxl, read_tiff, read_bmp, re
     read_psd, read_exr, read_hdr;
 format_handler write_avif, write_webp;
 
-/* In the zygote: loads the fonts, the first time. `font_folder` may be NULL. */
+/* In the zygote: loads the fonts. `font_folder` may be NULL. */
 void prepare_svg(const char *font_folder);
+void rehearse_svg(void);
 
 /* For an icon's picture, which lies at `bytes`. */
 bool read_png_within(const struct work *work, const uint8_t *bytes, size_t nbytes);

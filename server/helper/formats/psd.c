@@ -101,8 +101,9 @@ static bool describe(const struct work *work, const struct document *document)
     if (document->mode > CMYK && document->mode != DUOTONE)
         return unsupported(work, "a PSD in Lab or multichannel mode");
     if (document->lacks_merged)
-        return unsupported(
-            work, "a PSD that was saved without Maximize Compatibility, and so has no merged picture");
+        return needs_saving(
+            work, "has no merged picture; save it again with Maximize Compatibility on (in Photoshop, "
+                  "Preferences > File Handling), or export a PNG");
     if (!is_consistent(document) || document->channels < colour_count(document))
         return damaged(work, "its mode, depth and channels do not agree");
     if (!state_size(work, document->width, document->height, document->depth))
@@ -211,7 +212,7 @@ static void remove_matte(void *pixels, size_t count, int depth)
 
 static bool decode(const struct work *work, const struct document *document)
 {
-    uint8_t *row = calloc((size_t)document->width, 4);
+    uint8_t *row = calloc((size_t)facts_of(work)->width, 4);
     bool sound = read_planes(work, document, row);
     free(row);
     if (!sound)

@@ -26,6 +26,11 @@ bool unsupported(const struct work *work, const char *what)
     return refuse(work, OUTCOME_UNSUPPORTED, what);
 }
 
+bool needs_saving(const struct work *work, const char *how)
+{
+    return refuse(work, OUTCOME_NEEDS_SAVING, how);
+}
+
 bool state_size(const struct work *work, int64_t width, int64_t height, int depth)
 {
     if (width < 1 || height < 1 || width > INT32_MAX || height > INT32_MAX)

@@ -11,6 +11,8 @@ bool truncated(const struct work *work);
 bool damaged(const struct work *work, const char *how);
 /* `what` follows "The file is". */
 bool unsupported(const struct work *work, const char *what);
+/* `how` follows "The PSD", or the like, and says how to save it. */
+bool needs_saving(const struct work *work, const char *how);
 
 static inline struct cursor whole_file(const struct work *work)
 {

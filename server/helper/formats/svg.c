@@ -8,8 +8,11 @@
 #include <string.h>
 
 #include "core/codec/confined/markup.h"
+#include "core/codec/confined/runs.h"
+#include "server/helper/formats/drop_shadow.h"
 #include "server/helper/formats/reading.h"
 #include "server/helper/grants.h"
+#include "server/helper/memory.h"
 
 enum {
     DEFAULT_WIDTH = 300, /* As in CSS. */
@@ -148,31 +151,6 @@ static bool describe(const struct work *work, struct markup markup, struct size 
     return true;
 }
 
-static uint32_t straightened(uint32_t pixel)
-{
-    uint32_t alpha = pixel >> 24, result = alpha << 24;
-    for (int shift = 0; shift < 24 && alpha > 0; shift += 8)
-        result |= MIN(((pixel >> shift & 255) * 255 + alpha / 2) / alpha, 255) << shift;
-    return result;
-}
-
-/* From cairo's premultiplied BGRA. Only the few stretches with an edge in them need dividing. */
-static void straighten(uint32_t *pixels, size_t count)
-{
-    enum { STRETCH = 32 };
-    for (size_t done = 0; done < count; done += STRETCH, pixels += STRETCH) {
-        size_t length = MIN(count - done, STRETCH);
-        uint32_t partial = 0;
-        for (size_t i = 0; i < length; i++) {
-            partial |= (pixels[i] + (1u << 24)) >> 25;
-            pixels[i] = (pixels[i] & 0xff00ff00) | (pixels[i] >> 16 & 255) | (pixels[i] & 255) << 16;
-        }
-        for (size_t i = 0; partial && i < length; i++)
-            if ((pixels[i] + (1u << 24)) >> 25)
-                pixels[i] = straightened(pixels[i]);
-    }
-}
-
 static bool draw(RsvgHandle *handle, struct size size, const struct helper_job *job, void *pixels,
                  GError **error)
 {
@@ -188,19 +166,28 @@ static bool draw(RsvgHandle *handle, struct size size, const struct helper_job *
         rsvg_handle_render_document(handle, cairo, &(RsvgRectangle){0, 0, size.width, size.height}, error);
     cairo_destroy(cairo);
     cairo_surface_destroy(surface);
-    straighten(pixels, (size_t)plan->width * plan->height);
     return drawn;
 }
 
-/* An older librsvg would silently leave out whatever uses these. */
-static const char *missing_feature(struct markup markup)
+/* The rows are packed where they were drawn, so only pages that hold runs are shared. */
+static bool deliver(RsvgHandle *handle, struct size size, const struct work *work, GError **error)
 {
-    if (!LIBRSVG_CHECK_VERSION(2, 57, 0) && find(markup, markup.text, "<feDropShadow"))
-        return "an SVG with feDropShadow (for librsvg " LIBRSVG_VERSION ")";
-    if (!LIBRSVG_CHECK_VERSION(2, 58, 0) && find(markup, markup.text, "data:image/webp"))
-        return "an SVG with a WebP in it (for librsvg " LIBRSVG_VERSION ")";
-    return NULL;
+    size_t width = (size_t)work->job->plan.width, height = (size_t)work->job->plan.height;
+    size_t lead = DIVIDE_UP((longest_packed_row(width) - width) * height, 16) * 16;
+    uint32_t *runs = memory_for_canvas(4 * (lead + width * height)), *end = runs;
+    if (!draw(handle, size, work->job, runs + lead, error))
+        return false;
+    for (size_t y = 0; y < height; y++)
+        end = pack_row(end, runs + lead + y * width, width);
+    size_t nbytes = work->answer->file_nbytes = 4 * (size_t)(end - runs);
+    memory_populate(work->answer, RESULT_OFFSET + nbytes);
+    memcpy(work->result, runs, nbytes);
+    return true;
 }
+
+/* An older librsvg would silently leave out whatever uses these. */
+static const bool LACKS_DROP_SHADOW = !LIBRSVG_CHECK_VERSION(2, 57, 0),
+                  LACKS_WEBP = !LIBRSVG_CHECK_VERSION(2, 58, 0);
 
 static bool read_markup(const struct work *work, struct markup markup)
 {
@@ -209,14 +196,17 @@ static bool read_markup(const struct work *work, struct markup markup)
         return describe(work, markup, size);
     if (MAX(work->job->plan.width, work->job->plan.height) > LONGEST_SURFACE)
         return unsupported(work, "an SVG that is shown more than 32,767 pixels long");
-    if (missing_feature(markup))
-        return unsupported(work, missing_feature(markup));
+    if (LACKS_WEBP && find(markup, markup.text, "data:image/webp"))
+        return unsupported(work, "an SVG with a WebP in it (for librsvg " LIBRSVG_VERSION ")");
+    if (LACKS_DROP_SHADOW && find(markup, markup.text, "feDropShadow")) {
+        const GString *expanded = expand_drop_shadows(markup.text, markup.nbytes);
+        markup = (struct markup){expanded->str, expanded->len};
+    }
     GError *error = NULL;
     RsvgHandle *handle = parse(markup, &error);
     if (handle)
         size = natural_size(handle);
-    if (handle &&
-        (work->result ? draw(handle, size, work->job, work->result, &error) : describe(work, markup, size)))
+    if (handle && (work->result ? deliver(handle, size, work, &error) : describe(work, markup, size)))
         return true;
     return damaged(work, error ? error->message : NULL);
 }
@@ -267,35 +257,41 @@ static void load_fonts(const char *font_folder)
     }
 }
 
-/* Does the libraries' lazy set-up once for all children. Text and filters are left out: they start threads.
- */
-static void warm_up(void)
+static void draw_sample(const char *sample)
 {
-    static const char sample[] =
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 4 4'><style>g{fill:red}</style>"
-        "<linearGradient id='a'><stop/></linearGradient><g opacity='.5'><circle r='3' stroke='url(#a)'/></g>"
-        "<image width='1' height='1' href='data:image/gif;base64,"
-        "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs='/></svg>";
-    RsvgHandle *handle = parse((struct markup){sample, sizeof sample - 1}, NULL);
-    uint32_t pixels[16] = {0};
+    enum { SIDE = 16 };
+    RsvgHandle *handle = parse((struct markup){sample, strlen(sample)}, NULL);
+    uint32_t pixels[SIDE * SIDE] = {0};
     if (handle)
         draw(handle, natural_size(handle),
-             &(struct helper_job){
-                 .plan = {.width = 4, .height = 4, .view = {0, 0, 1, 1}}, .width = 4, .height = 4},
+             &(struct helper_job){.plan = {.width = SIDE, .height = SIDE, .view = {0, 0, 1, 1}},
+                                  .width = SIDE,
+                                  .height = SIDE},
              pixels, NULL);
     g_clear_object(&handle);
-    /* A child could not load the converter for what Windows programs write. This one stays open. */
-    iconv_open("UTF-8", "WINDOWS-1252");
 }
 
+void rehearse_svg(void)
+{
+    draw_sample(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 4 4'><g transform='scale(.9)' fill='#123'>"
+        "<path d='m0 0c1 0 3 1 3 3h-2z'/><rect width='1' height='1' stroke='red'/></g></svg>");
+}
+
+/* Does the libraries' lazy set-up once for all children. Text and filters are left out: they start threads.
+ */
 void prepare_svg(const char *font_folder)
 {
-    static bool prepared;
-    if (prepared)
-        return;
-    prepared = true;
     /* Filters would otherwise take a thread, and its stack, for every core. */
     g_setenv("RAYON_NUM_THREADS", "2", true);
     load_fonts(font_folder);
-    warm_up();
+    rehearse_svg();
+    draw_sample(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 4 4'><style>g{fill:red}</style>"
+        "<linearGradient id='a'><stop/></linearGradient><clipPath id='b'><path d='m0 0h3v3z'/></clipPath>"
+        "<g opacity='.5' clip-path='url(#b)'><circle r='3' stroke='url(#a)'/></g>"
+        "<image width='1' height='1' href='data:image/gif;base64,"
+        "R0lGODlhAQABAIAAAAAAAP///ywAAAAAAQABAAACAkQBADs='/></svg>");
+    /* A child could not load the converter for what Windows programs write. This one stays open. */
+    (void)iconv_open("UTF-8", "WINDOWS-1252");
 }
