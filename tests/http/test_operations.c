@@ -154,7 +154,7 @@ START_TEST(capabilities_show_what_is_in_force)
     ck_assert_int_eq(json_integer_value(json_object_get(limits, "max-queue")), 192);
     ck_assert_double_eq(json_real_value(json_object_get(limits, "timeout")), 90.5);
     ck_assert(strstr(response.body, "\"soft-additive\"") && strstr(response.body, "\"Noto Sans\""));
-    ck_assert_ptr_nonnull(strstr(response.body, "\"output\":[\"png\",\"jpeg\",\"webp\"]"));
+    ck_assert_ptr_nonnull(strstr(response.body, "\"output\":[\"png\",\"jpeg\",\"webp\",\"gif\","));
     response_free(&response);
 
     response = daemon_get(&daemon, "/openapi.json", NULL);

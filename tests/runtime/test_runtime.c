@@ -124,8 +124,8 @@ START_TEST(a_value_that_is_put_replaces_the_old_one_for_all_but_its_holders)
 {
     struct cache *cache = cache_create(1 << 20);
     struct cache_key key = key_of("x", NULL, 0);
-    struct cache_entry *old = cache_put(cache, &key, strcpy(buffer_acquire(4), "old"), 4);
-    cache_let_go(cache_put(cache, &key, strcpy(buffer_acquire(4), "new"), 4), false);
+    struct cache_entry *old = cache_put(cache, &key, memcpy(buffer_acquire(4), "old", 4), 4);
+    cache_let_go(cache_put(cache, &key, memcpy(buffer_acquire(4), "new", 4), 4), false);
     struct cache_entry *found = cache_find(cache, &key);
     ck_assert_str_eq(cache_value(old), "old");
     ck_assert_str_eq(cache_value(found), "new");

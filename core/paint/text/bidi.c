@@ -5,6 +5,8 @@
  */
 #include "core/paint/text/bidi.h"
 
+#include <stdlib.h>
+
 enum { FIRST_RIGHT_TO_LEFT = 0x590, OBJECT_REPLACEMENT = 0xfffc, DEEPEST_EVEN_LEVEL = 124 };
 
 struct bidi {

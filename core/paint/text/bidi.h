@@ -3,7 +3,8 @@
 
 #include <fribidi.h>
 
-#include "core/paint/text/characters.h"
+#include "core/paint/text/character.h"
+#include "core/runtime/error.h"
 
 /*
  * Sets each character's levels, which must be 0 before. A weak `direction` gives way to the first letter, and
