@@ -10,7 +10,7 @@ static const double LATECOMER_SECONDS = 1;
 /* Files keep times in milliseconds, and a time that is read from one is to find its own frame. */
 static const double ROUNDED_SECONDS = 0.5e-3 + TIME_TOLERANCE;
 
-bool layer_changes(const struct layer *layer, const struct probe *probe)
+static bool layer_changes(const struct layer *layer, const struct probe *probe)
 {
     for (enum cycle_kind kind = 0; kind < CYCLE_KINDS; kind++)
         if (phase_of(layer, kind, probe, 0).period > 0)
@@ -36,7 +36,7 @@ static void measure_layer(const struct layer *layer, const struct probe *probe, 
 {
     double length = keyframes_end(layer);
     for (enum cycle_kind kind = 0; kind < CYCLE_KINDS; kind++) {
-        struct phase phase = phase_of(layer, kind, probe, 0);
+        struct cycle_phase phase = phase_of(layer, kind, probe, 0);
         length = fmax(length, phase.period);
         if (kind >= CYCLE_FRAMES && phase.period > lengths->longest_file) {
             lengths->longest_file = phase.period;
@@ -96,7 +96,7 @@ static double next_change(struct layer_list list, const struct probe *probe, dou
             continue;
         }
         for (enum cycle_kind kind = 0; kind < CYCLE_KINDS; kind++) {
-            struct phase phase = phase_of(layer, kind, probe, own_seconds);
+            struct cycle_phase phase = phase_of(layer, kind, probe, own_seconds);
             next = phase.period > 0 ? fmin(next, seconds + phase.remaining) : next;
         }
         bool flowing = false;

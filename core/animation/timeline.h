@@ -14,8 +14,7 @@ struct timeline {
 /* Borrows the probe, and all that the scene points to. */
 struct timeline timeline_of(const struct scene *scene, const struct probe *probe);
 
-/* Whether a visible layer itself changes with time; and whether it or any layer within it does. */
-bool layer_changes(const struct layer *layer, const struct probe *probe);
+/* Whether a visible layer, or any layer within it, changes with time. */
 bool layer_moves(const struct layer *layer, const struct probe *probe);
 
 /* The time of the still that the output asks for: with a frame rate, that of the frame then shown. */

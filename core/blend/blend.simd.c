@@ -10,16 +10,16 @@ enum { OPAQUE_GRID = 16, SHORTEST_OPAQUE = 64, OPAQUE_PROBE_STEP = 128 };
 
 typedef struct pixels formula(struct pixels s, struct pixels d);
 
-struct range {
+struct value_range {
     float low, high;
 };
 
-INLINE struct range range_of(const struct blending *blending)
+INLINE struct value_range range_of(const struct blending *blending)
 {
-    return blending->hdr ? (struct range){-HDR_MAX, HDR_MAX} : (struct range){0, 1};
+    return blending->hdr ? (struct value_range){-HDR_MAX, HDR_MAX} : (struct value_range){0, 1};
 }
 
-INLINE struct pixels saturated(struct pixels p, struct range range)
+INLINE struct pixels saturated(struct pixels p, struct value_range range)
 {
     p.a = clamp(p.a, 0, 1);
     return EACH_COLOUR(p, clamp(c, range.low, range.high));
@@ -35,7 +35,7 @@ INLINE struct pixels amplified(struct pixels p, const float gain[4])
     return (struct pixels){p.r * gain[0], p.g * gain[1], p.b * gain[2], p.a * gain[3]};
 }
 
-INLINE struct pixels blended(formula *mode, unsigned traits, struct range range, struct pixels s,
+INLINE struct pixels blended(formula *mode, unsigned traits, struct value_range range, struct pixels s,
                              struct pixels d)
 {
     if (!(traits & SATURATES))
@@ -48,7 +48,7 @@ INLINE void blend_span(formula *mode, unsigned traits, struct span *span, struct
                        struct blending blending, const struct span *source)
 {
     struct ends ends = ends_of(span, run);
-    struct range range = range_of(&blending);
+    struct value_range range = range_of(&blending);
     EACH_VECTOR (x, run) {
         struct pixels s = span_get(source, x);
         if (traits & SKIPS_CLEAR && !any(any_channel(s)))
@@ -62,7 +62,7 @@ INLINE void blend_span(formula *mode, unsigned traits, struct span *span, struct
 INLINE void blend_row(formula *mode, unsigned traits, struct span *span, struct run run,
                       const struct blending *blending, const uint8_t *row, int offset, bool straight)
 {
-    struct range range = range_of(blending);
+    struct value_range range = range_of(blending);
     uint32_t visible_bits = straight ? ALPHA_BITS : UINT32_MAX;
     float colour_scale = straight ? 1 / 255.0f / 255 : 1 / 255.0f,
           alpha_scale = blending->gain[3] * (1 / 255.0f);
@@ -102,7 +102,7 @@ static void span_equation(struct span *span, struct run run, const struct blendi
                           const struct span *source)
 {
     const struct blending state = *blending;
-    struct range range = range_of(&state);
+    struct value_range range = range_of(&state);
     struct ends ends = ends_of(span, run);
     EACH_VECTOR (x, run) {
         struct pixels s = amplified(span_get(source, x), state.gain);

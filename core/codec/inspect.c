@@ -9,7 +9,7 @@ enum {
 };
 
 /* What sets the two kinds apart, beyond what is reported. */
-struct evidence {
+struct alpha_evidence {
     uint64_t coloured_faint_pixels; /* Translucent enough to tell, and not black. */
 };
 
@@ -43,7 +43,7 @@ static inline int sample_at(const struct picture *picture, const uint8_t *row, i
 }
 
 static void count_row(const struct picture *picture, int y, struct inspection *counts,
-                      struct evidence *evidence)
+                      struct alpha_evidence *evidence)
 {
     const uint8_t *row = picture_row(picture, y);
     int code = picture->format == PIXELS_RGBA8 ? 1 : 257;
@@ -71,7 +71,7 @@ static void count_row(const struct picture *picture, int y, struct inspection *c
  * Premultiplied colour never passes its alpha, unless it glows. Straight colour nearly always does
  * somewhere, unless it is dark; and black is the same either way.
  */
-static enum alpha_verdict verdict(const struct inspection *counts, const struct evidence *evidence)
+static enum alpha_verdict verdict(const struct inspection *counts, const struct alpha_evidence *evidence)
 {
     uint64_t against = counts->brighter_than_alpha_pixels + counts->coloured_clear_pixels;
     if (counts->translucent_pixels + counts->clear_pixels == 0)
@@ -85,7 +85,7 @@ static enum alpha_verdict verdict(const struct inspection *counts, const struct 
 static bool count_pixels(struct decoder *decoder, const struct picture *picture, int rows_at_once,
                          bool opaque, struct inspection *inspection, struct error *error)
 {
-    struct evidence evidence = {0};
+    struct alpha_evidence evidence = {0};
     for (int top = 0; top < picture->height; top += rows_at_once) {
         int bottom = MIN(top + rows_at_once, picture->height);
         if (!decoder_read(decoder, picture, top, bottom, error))

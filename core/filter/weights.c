@@ -74,18 +74,19 @@ size_t weights_nbytes(const struct axis *axis)
 }
 
 /* Where a result pixel's first tap lies: which source pixel, and how far that is from its centre. */
-struct phase {
+struct filter_phase {
     int start;
     float distance;
 };
 
-static struct phase phase_of(const struct axis *axis, const struct sweep *sweep, int i)
+static struct filter_phase phase_of(const struct axis *axis, const struct sweep *sweep, int i)
 {
     int start = (int)floor(sweep->origin + i * sweep->step);
-    return (struct phase){start, (float)(start + 0.5 - (axis->origin + (i + 0.5) * axis->step))};
+    return (struct filter_phase){start, (float)(start + 0.5 - (axis->origin + (i + 0.5) * axis->step))};
 }
 
-static void weigh_pixel(const struct axis *axis, struct phase phase, int first, int reach, float *values)
+static void weigh_pixel(const struct axis *axis, struct filter_phase phase, int first, int reach,
+                        float *values)
 {
     float per_pixel = (float)(1 / stretch_of(axis));
     double total = 0;
@@ -115,7 +116,7 @@ struct weights weights_compute(const struct axis *axis, void *memory)
     float *values = (float *)(firsts + axis->count);
     bool fits = sweep.reach == taps_of(axis);
     for (int i = 0; i < axis->count; i++) {
-        struct phase phase = phase_of(axis, &sweep, i);
+        struct filter_phase phase = phase_of(axis, &sweep, i);
         float *own = values + (size_t)i * sweep.reach;
         firsts[i] = sweep_first(&sweep, i);
         bool inside = fits && firsts[i] == phase.start;

@@ -65,7 +65,7 @@ static double ascent_of(struct item *item, enum axis_name axis)
     return item->bounds[axis].margin[0] + (axis == DOWN ? item_baseline(item) : 0);
 }
 
-static double line_ascent(struct line line, enum axis_name axis)
+static double line_ascent(struct flow_line line, enum axis_name axis)
 {
     double ascent = -INFINITY;
     for (int i = 0; i < line.count; i++)
@@ -74,7 +74,7 @@ static double line_ascent(struct line line, enum axis_name axis)
     return ascent;
 }
 
-double line_thickness(struct line line, enum axis_name axis)
+double line_thickness(struct flow_line line, enum axis_name axis)
 {
     double ascent = line_ascent(line, axis), thickness = 0;
     for (int i = 0; i < line.count; i++) {
@@ -85,7 +85,7 @@ double line_thickness(struct line line, enum axis_name axis)
     return thickness;
 }
 
-void align_line(struct line line, enum axis_name axis, double start, double room)
+void align_line(struct flow_line line, enum axis_name axis, double start, double room)
 {
     double ascent = line_ascent(line, axis);
     for (int i = 0; i < line.count; i++) {

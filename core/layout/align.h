@@ -4,7 +4,7 @@
 #include "core/layout/item.h"
 
 /* Neighbours in a group's flow. */
-struct line {
+struct flow_line {
     struct item *const *items;
     int count;
 };
@@ -27,10 +27,10 @@ void size_down(struct item *item);
 void align_item(struct item *item, enum axis_name axis, enum alignment alignment, double start, double room);
 
 /* What the line's items need along the axis, side by side and aligned. */
-double line_thickness(struct line line, enum axis_name axis);
+double line_thickness(struct flow_line line, enum axis_name axis);
 
 /* align_item for each, with shared baselines. */
-void align_line(struct line line, enum axis_name axis, double start, double room);
+void align_line(struct flow_line line, enum axis_name axis, double start, double room);
 
 /* A sizer's `baseline` for any group with a flow: that of its first line. */
 double flow_baseline(struct item *group, struct space space);

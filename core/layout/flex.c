@@ -82,13 +82,13 @@ static struct flexible flexible_of(const struct flexbox *flexbox, struct item *i
 }
 
 /* The items from `first` that fit on a line, and in *length what they take. */
-static struct line line_from(const struct flexbox *flexbox, int first, double *length)
+static struct flow_line line_from(const struct flexbox *flexbox, int first, double *length)
 {
     const struct item *group = flexbox->group;
     double limit = flexbox->space.size[flexbox->main];
     if (isnan(limit))
         limit = clamped(&group->bounds[DOWN], INFINITY) - insets_of(&group->bounds[DOWN]);
-    struct line line = {group->group.flow + first, 1};
+    struct flow_line line = {group->group.flow + first, 1};
     *length = outer_size(line.items[0], flexbox->main);
     for (; first + line.count < group->group.flow_count; line.count++) {
         double longer = *length + flexbox->main_gap + outer_size(line.items[line.count], flexbox->main);
@@ -115,7 +115,7 @@ static void set_main_size(const struct flexbox *flexbox, struct item *item, cons
         size_across_column(flexbox, item, down);
 }
 
-static void flex_line(const struct flexbox *flexbox, struct line line, struct flexible *flexibles,
+static void flex_line(const struct flexbox *flexbox, struct flow_line line, struct flexible *flexibles,
                       double length)
 {
     length -= flexbox->main_gap * (line.count - 1);
@@ -149,7 +149,7 @@ static double distribute(enum justification justify, double spare, int count, do
     }
 }
 
-static void justify_line(const struct flexbox *flexbox, struct line line, double length)
+static void justify_line(const struct flexbox *flexbox, struct flow_line line, double length)
 {
     enum axis_name main = flexbox->main;
     double spare = length - flexbox->main_gap * (line.count - 1), between;
@@ -182,7 +182,7 @@ static double arrange_lines(const struct flexbox *flexbox, enum axis_name measur
     double own_thickness = flexbox->wraps ? NAN : flexbox->space.size[flexbox->cross];
     for (int first = 0; first < group->group.flow_count;) {
         double length;
-        struct line line = line_from(flexbox, first, &length);
+        struct flow_line line = line_from(flexbox, first, &length);
         longest = MAX(longest, length);
         length = isnan(own_length) ? length : own_length;
         flex_line(flexbox, line, group->group.flexibles + first, length);

@@ -22,15 +22,15 @@ static struct grid grid_of(struct item *group, struct space space)
                          width < 0 ? 0 : width / columns};
 }
 
-static struct line row_of(const struct grid *grid, int row)
+static struct flow_line row_of(const struct grid *grid, int row)
 {
     int first = row * grid->columns;
-    return (struct line){grid->group->group.flow + first,
-                         MIN(grid->columns, grid->group->group.flow_count - first)};
+    return (struct flow_line){grid->group->group.flow + first,
+                              MIN(grid->columns, grid->group->group.flow_count - first)};
 }
 
 /* `height` is the cells', or NAN while the row is being measured. */
-static void size_row(const struct grid *grid, struct line row, double height)
+static void size_row(const struct grid *grid, struct flow_line row, double height)
 {
     for (int i = 0; i < row.count; i++) {
         struct item *item = row.items[i];
@@ -41,7 +41,7 @@ static void size_row(const struct grid *grid, struct line row, double height)
 }
 
 /* A row grows from what its items cannot do without to what they prefer. */
-static struct flexible measure_row(const struct grid *grid, struct line row)
+static struct flexible measure_row(const struct grid *grid, struct flow_line row)
 {
     size_row(grid, row, NAN);
     double least = 0;
@@ -78,7 +78,7 @@ static double arrange(struct item *group, struct space space)
     double height = size_rows(&grid, rows, space.size[DOWN] - gaps, space.definite) + gaps, top = 0;
     group->group.first_line_count = MIN(grid.columns, group->group.flow_count);
     for (int i = 0; i < grid.rows; i++) {
-        struct line row = row_of(&grid, i);
+        struct flow_line row = row_of(&grid, i);
         size_row(&grid, row, rows[i].size);
         for (int column = 0; column < row.count; column++)
             align_item(row.items[column], ACROSS, ALIGNMENT_STRETCH,

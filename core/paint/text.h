@@ -55,7 +55,7 @@ struct shaped_text;
 /*
  * `text` is borrowed until the result is freed. `in_flow` is for a text that flexbox or a grid places: as
  * in a browser, its fonts' ascents and descents are whole pixels. NULL on failure, as when none of its
- * fonts is installed; the error has no place.
+ * fonts is installed; the error has no pointer.
  */
 struct shaped_text *text_shape(const struct text *text, double parent_width, bool in_flow,
                                const struct deadline *deadline, struct error *error);

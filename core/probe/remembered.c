@@ -4,15 +4,16 @@
 
 #include "core/runtime/buffer.h"
 
-struct label {
+struct finding_label {
     char kind[8];
     struct question question;
     uint8_t digest[DIGEST_NBYTES];
 };
 
-static struct cache_key key_of(const struct source *source, struct question question, struct label *label)
+static struct cache_key key_of(const struct source *source, struct question question,
+                               struct finding_label *label)
 {
-    *label = (struct label){.kind = "probe", .question = question};
+    *label = (struct finding_label){.kind = "probe", .question = question};
     memcpy(label->digest, source->digest, DIGEST_NBYTES);
     return (struct cache_key){.label = label, .content = "", .label_nbytes = sizeof *label};
 }
@@ -22,7 +23,7 @@ bool recall_answer(struct cache *cache, const struct source *source, struct ques
 {
     if (!cache || !source->digest)
         return false;
-    struct label label;
+    struct finding_label label;
     struct cache_key key = key_of(source, question, &label);
     struct cache_entry *entry = cache_find(cache, &key);
     if (!entry)
@@ -38,7 +39,7 @@ void remember_answer(struct cache *cache, const struct source *source, struct qu
     void *copy = cache && source->digest && cache_would_keep(cache, nbytes) ? buffer_acquire(nbytes) : NULL;
     if (!copy)
         return;
-    struct label label;
+    struct finding_label label;
     struct cache_key key = key_of(source, question, &label);
     cache_let_go(cache_put(cache, &key, memcpy(copy, answer, nbytes), nbytes), false);
 }

@@ -12,7 +12,7 @@
 #include "core/runtime/buffer.h"
 
 /* One question about one layer's image. */
-struct look {
+struct inquiry {
     struct survey *survey;
     const struct layer *layer;
     struct texture texture;
@@ -25,22 +25,22 @@ struct look {
     struct frame frame;
 };
 
-static void begin_look(struct look *look, struct survey *survey, const struct layer *layer,
+static void begin_look(struct inquiry *look, struct survey *survey, const struct layer *layer,
                        struct question question)
 {
-    *look =
-        (struct look){.survey = survey,
-                      .layer = layer,
-                      .texture = {probe_facts(survey->probe, layer->image), .sprite = layer->image->sprites},
-                      .question = question,
-                      .kept_as = question,
-                      .account = *survey->setup.account,
-                      .frame.planner = survey->setup};
+    *look = (struct inquiry){
+        .survey = survey,
+        .layer = layer,
+        .texture = {probe_facts(survey->probe, layer->image), .sprite = layer->image->sprites},
+        .question = question,
+        .kept_as = question,
+        .account = *survey->setup.account,
+        .frame.planner = survey->setup};
     look->frame.planner.account = &look->account;
 }
 
 /* No node if the cache will have the picture anyway, or it is too large. */
-static struct decoded_version worth_keeping(const struct look *look)
+static struct decoded_version worth_keeping(const struct inquiry *look)
 {
     const struct image_facts *facts = look->texture.facts;
     struct decoded_version decoded = image_last_decoded(&look->frame.planner, facts);
@@ -51,7 +51,7 @@ static struct decoded_version worth_keeping(const struct look *look)
     return decoded;
 }
 
-static bool lend_buffer(struct look *look, struct decoded_version decoded, size_t nbytes)
+static bool lend_buffer(struct inquiry *look, struct decoded_version decoded, size_t nbytes)
 {
     struct probe *probe = look->survey->probe;
     struct findings *findings = look->texture.facts->findings;
@@ -66,7 +66,7 @@ static bool lend_buffer(struct look *look, struct decoded_version decoded, size_
 }
 
 /* Runs the graph, or else leaves its cost pending. */
-static bool run_look(struct look *look)
+static bool run_look(struct inquiry *look)
 {
     struct survey *survey = look->survey;
     const struct planner *setup = &survey->setup;
@@ -92,7 +92,7 @@ static bool run_look(struct look *look)
 }
 
 /* Takes a look whose graph is planned. */
-static bool end_look(struct look *look, size_t answer_nbytes)
+static bool end_look(struct inquiry *look, size_t answer_nbytes)
 {
     struct survey *survey = look->survey;
     struct cache *cache = survey->setup.renderer->cache;
@@ -112,7 +112,7 @@ static bool end_look(struct look *look, size_t answer_nbytes)
 
 static bool find_trim(struct survey *survey, const struct layer *layer)
 {
-    struct look look;
+    struct inquiry look;
     begin_look(&look, survey, layer, trim_question(layer));
     const struct image_facts *facts = look.texture.facts;
     if (finding_of(facts, look.question))
@@ -135,7 +135,7 @@ static bool find_trim(struct survey *survey, const struct layer *layer)
 
 static bool find_subject(struct survey *survey, const struct box *box)
 {
-    struct look look;
+    struct inquiry look;
     struct rect crop = box->image.crop;
     begin_look(&look, survey, box->layer, attention_question(box->layer, crop));
     if (finding_of(look.texture.facts, look.question))

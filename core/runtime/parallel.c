@@ -2,7 +2,7 @@
 
 #include "core/runtime/numbers.h"
 
-struct loop {
+struct parallel_loop {
     struct team team;
     struct pool *pool;
     parallel_turn *turn;
@@ -14,7 +14,7 @@ struct loop {
 };
 
 /* False once there are no more. */
-static bool take_turn(struct loop *loop)
+static bool take_turn(struct parallel_loop *loop)
 {
     int index = loop->next++;
     if (index >= loop->count || loop->failed)
@@ -27,7 +27,7 @@ static bool take_turn(struct loop *loop)
 
 static void help(struct team *team)
 {
-    struct loop *loop = (struct loop *)team;
+    struct parallel_loop *loop = (struct parallel_loop *)team;
     while (!pool_wants_helper_back(loop->pool)) {
         if (!take_turn(loop)) {
             pool_close_team(loop->pool, team);
@@ -38,12 +38,12 @@ static void help(struct team *team)
 
 bool parallel_for(struct pool *pool, int count, parallel_turn *turn, void *context, struct error *error)
 {
-    struct loop loop = {{help, .max_helpers = MIN(count, MAX_PARALLEL_TURNS) - 1},
-                        pool,
-                        turn,
-                        context,
-                        count,
-                        .error = error};
+    struct parallel_loop loop = {{help, .max_helpers = MIN(count, MAX_PARALLEL_TURNS) - 1},
+                                 pool,
+                                 turn,
+                                 context,
+                                 count,
+                                 .error = error};
     bool shared = pool && count > 1;
     if (shared)
         pool_invite(pool, &loop.team);

@@ -27,8 +27,8 @@
 /* Kept free for the jobs. */
 enum { SPARE_DESCRIPTORS = 256 };
 
-static struct grant {
-    struct grant *next;
+static struct granted_file {
+    struct granted_file *next;
     int fd;
     char path[];
 } * grants;
@@ -37,7 +37,7 @@ static int input = -1;
 
 static int find(const char *path)
 {
-    for (const struct grant *grant = grants; grant; grant = grant->next)
+    for (const struct granted_file *grant = grants; grant; grant = grant->next)
         if (strcmp(grant->path, path) == 0)
             return grant->fd;
     return strcmp(path, INPUT_PATH) == 0 ? input : -1;
@@ -57,13 +57,13 @@ void grant_file(const char *path)
     if (fd < 0)
         return;
     size_t nbytes = strlen(path) + 1;
-    struct grant *grant =
+    struct granted_file *grant =
         (rlim_t)fd + SPARE_DESCRIPTORS < most_descriptors() ? malloc(sizeof *grant + nbytes) : NULL;
     if (!grant) {
         close(fd);
         return;
     }
-    *grant = (struct grant){grants, fd};
+    *grant = (struct granted_file){grants, fd};
     memcpy(grant->path, path, nbytes);
     grants = grant;
 }

@@ -47,5 +47,5 @@ int main(int argc, char **argv)
     memory_prepare();
     if (program.prepare)
         program.prepare(argv[2]);
-    return zygote_serve((struct service){program.rehearse, perform});
+    return zygote_serve((struct zygote_service){program.rehearse, perform});
 }

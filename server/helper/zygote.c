@@ -46,7 +46,7 @@ static struct work map_files(const struct helper_job *job, const int descriptors
 }
 
 /* Exits without running the libraries' destructors, which would only cost time. */
-static _Noreturn void be_child(struct service service, int socket, pid_t zygote)
+static _Noreturn void be_child(struct zygote_service service, int socket, pid_t zygote)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || getppid() != zygote)
         _exit(EXIT_FAILURE);
@@ -72,7 +72,7 @@ static _Noreturn void be_child(struct service service, int socket, pid_t zygote)
 }
 
 /* Only while the zygote holds no job's files, which the child would inherit. */
-static void fork_spare(struct service service)
+static void fork_spare(struct zygote_service service)
 {
     int ends[2];
     if (spare.pid || socketpair(AF_UNIX, SOCK_SEQPACKET, 0, ends) < 0)
@@ -96,7 +96,7 @@ static void forget_spare(void)
 }
 
 /* If there can be no child, the leash is closed without a word, and the daemon tries again. */
-static bool take_job(struct service service)
+static bool take_job(struct zygote_service service)
 {
     struct helper_job job;
     int descriptors[JOB_DESCRIPTOR_COUNT];
@@ -170,7 +170,7 @@ static int watch_endings(void)
     return signalfd(-1, &endings, SFD_NONBLOCK);
 }
 
-int zygote_serve(struct service service)
+int zygote_serve(struct zygote_service service)
 {
     watched[CONTROL] = (struct pollfd){.fd = HELPER_CONTROL_FD, .events = POLLIN};
     watched[ENDINGS] = (struct pollfd){.fd = watch_endings(), .events = POLLIN};
@@ -185,10 +185,10 @@ int zygote_serve(struct service service)
             reap();
         if (!watched[CONTROL].revents)
             continue;
-        if (!take_job((struct service){NULL, service.perform}))
+        if (!take_job((struct zygote_service){NULL, service.perform}))
             return EXIT_SUCCESS;
         /* A rehearsal shortens the next job but adds to the work, so it is left out when jobs overlap. */
-        fork_spare(
-            (struct service){slot_count <= FIRST_LEASH + 1 ? service.rehearse : NULL, service.perform});
+        fork_spare((struct zygote_service){slot_count <= FIRST_LEASH + 1 ? service.rehearse : NULL,
+                                           service.perform});
     }
 }

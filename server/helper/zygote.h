@@ -11,7 +11,7 @@ struct work {
     void *result;                 /* The same. NULL when a file is only to be described. */
 };
 
-struct service {
+struct zygote_service {
     /* Or NULL. A child with time to spare runs it before its job, to take the page faults early. */
     void (*rehearse)(void);
     /* Runs in the child. On failure it has set the answer's outcome. */
@@ -19,4 +19,4 @@ struct service {
 };
 
 /* Serves until the daemon has gone. There must be no other thread. Returns an exit status. */
-int zygote_serve(struct service service);
+int zygote_serve(struct zygote_service service);

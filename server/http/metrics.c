@@ -13,16 +13,16 @@ enum { BUCKETS = COUNT_OF(bucket_seconds), FIRST_STATUS = 200, STATUSES = 400, N
 static const char *const stage_names[PHASE_COUNT + STAGE_COUNT] = {
     "upload", "wait", "parse", "load", "plan", "render", "send", "decode", "filter", "blend", "encode"};
 
-struct histogram {
+struct duration_histogram {
     atomic_ulong counts[BUCKETS + 1], nanoseconds;
 };
 
 static struct {
     atomic_ulong requests[NO_ROUTE + 1][STATUSES], received_nbytes, sent_nbytes;
-    struct histogram by_route[NO_ROUTE + 1], by_stage[COUNT_OF(stage_names)];
+    struct duration_histogram by_route[NO_ROUTE + 1], by_stage[COUNT_OF(stage_names)];
 } counts;
 
-static void observe(struct histogram *histogram, double seconds)
+static void observe(struct duration_histogram *histogram, double seconds)
 {
     int bucket = 0;
     while (bucket < BUCKETS && seconds > bucket_seconds[bucket])
@@ -53,7 +53,7 @@ static void print_heading(FILE *stream, const char *name, const char *type, cons
 }
 
 static void print_histogram(FILE *stream, const char *name, const char *labels,
-                            const struct histogram *histogram)
+                            const struct duration_histogram *histogram)
 {
     unsigned long total = 0;
     for (int bucket = 0; bucket < BUCKETS; bucket++)

@@ -16,9 +16,9 @@ static const double PATIENCE_SECONDS = 0.005;
 #define REQUEST_OF(pointer, member) ((struct request *)((char *)(pointer)-offsetof(struct request, member)))
 
 /* After STEP_LEFT another thread may already have the request. */
-enum outcome { STEP_FAILED, STEP_DONE, STEP_LEFT };
+enum step_outcome { STEP_FAILED, STEP_DONE, STEP_LEFT };
 
-static enum outcome outcome_of(bool done)
+static enum step_outcome outcome_of(bool done)
 {
     return done ? STEP_DONE : STEP_FAILED;
 }
@@ -42,14 +42,14 @@ static bool fail_waiting(struct error *error)
 /* The steps, in their order. */
 enum { RECALL, PREPARE, LOAD, EXAMINE, CONSULT, PLAN, TAKE_TURN, RESERVE, PRODUCE, STEP_COUNT };
 
-static enum outcome recall(struct request *request, struct error *error)
+static enum step_outcome recall(struct request *request, struct error *error)
 {
     (void)error;
     delivery_recall(request);
     return STEP_DONE;
 }
 
-static enum outcome prepare(struct request *request, struct error *error)
+static enum step_outcome prepare(struct request *request, struct error *error)
 {
     if (!request->route->prepare(request, error))
         return STEP_FAILED;
@@ -57,7 +57,7 @@ static enum outcome prepare(struct request *request, struct error *error)
     return STEP_DONE;
 }
 
-static enum outcome load(struct request *request, struct error *error)
+static enum step_outcome load(struct request *request, struct error *error)
 {
     if (!request->loading && !request->parsed.references)
         return STEP_DONE;
@@ -74,7 +74,7 @@ static enum outcome load(struct request *request, struct error *error)
     return STEP_LEFT;
 }
 
-static enum outcome examine(struct request *request, struct error *error)
+static enum step_outcome examine(struct request *request, struct error *error)
 {
     if ((request->fallback = loading_reuse(request->loading).fallback_reason)) {
         request->service->fallbacks++;
@@ -83,7 +83,7 @@ static enum outcome examine(struct request *request, struct error *error)
     return outcome_of(!request->route->examine || request->route->examine(request, error));
 }
 
-static enum outcome consult(struct request *request, struct error *error)
+static enum step_outcome consult(struct request *request, struct error *error)
 {
     request->next_step--; /* A request that has waited consults again. */
     enum delivery_state state = delivery_consult(request, queue, error);
@@ -93,7 +93,7 @@ static enum outcome consult(struct request *request, struct error *error)
     return outcome_of(state == DELIVERY_GOES_ON);
 }
 
-static enum outcome plan(struct request *request, struct error *error)
+static enum step_outcome plan(struct request *request, struct error *error)
 {
     if (request->route->measure)
         return outcome_of(request->route->measure(request, error));
@@ -116,7 +116,7 @@ static bool check_memory(const struct request *request, struct error *error)
 }
 
 /* A long job waits for a worker before it reserves memory, which would otherwise lie idle meanwhile. */
-static enum outcome take_turn(struct request *request, struct error *error)
+static enum step_outcome take_turn(struct request *request, struct error *error)
 {
     size_t loaded_nbytes = request->loading ? loading_nbytes(request->loading) : 0;
     loaded_nbytes += request->plan ? plan_held_nbytes(request->plan) : 0;
@@ -134,7 +134,7 @@ static void queue_reserved(struct reservation *reservation)
     queue(REQUEST_OF(reservation, reservation));
 }
 
-static enum outcome reserve(struct request *request, struct error *error)
+static enum step_outcome reserve(struct request *request, struct error *error)
 {
     (void)error;
     request->reservation.granted = queue_reserved;
@@ -152,7 +152,7 @@ static size_t room_for_pixels(const struct request *request)
 }
 
 /* What a survey has found gives the request a new cost, for which it takes its turn again. */
-static enum outcome survey(struct request *request, struct error *error)
+static enum step_outcome survey(struct request *request, struct error *error)
 {
     if (!(request->plan ? plan_survey(request->plan, room_for_pixels(request), error)
                         : request->route->measure(request, error)))
@@ -164,7 +164,7 @@ static enum outcome survey(struct request *request, struct error *error)
     return STEP_DONE;
 }
 
-static enum outcome produce(struct request *request, struct error *error)
+static enum step_outcome produce(struct request *request, struct error *error)
 {
     /* A request that has too little time left is refused. Under overload, starting those would finish none.
      */
@@ -189,7 +189,7 @@ static enum outcome produce(struct request *request, struct error *error)
 }
 
 static const struct step {
-    enum outcome (*take)(struct request *request, struct error *error);
+    enum step_outcome (*take)(struct request *request, struct error *error);
     enum phase phase;
     bool preemptible; /* Such a step never gives STEP_LEFT. */
 } steps[STEP_COUNT] = {
@@ -205,12 +205,12 @@ static const struct step {
 };
 
 /* A step that succeeds may still have written to its error, so request->error is set only by a failure. */
-static enum outcome take_step(struct request *request, int step)
+static enum step_outcome take_step(struct request *request, int step)
 {
     struct error error;
     request->next_step = step + 1;
     request_enter(request, steps[step].phase);
-    enum outcome outcome = steps[step].take(request, &error);
+    enum step_outcome outcome = steps[step].take(request, &error);
     if (outcome == STEP_FAILED)
         request->error = error;
     return outcome;
@@ -230,10 +230,10 @@ static void rewind_to_plan(struct request *request)
 /* On a worker. */
 
 /* If the pool wants its thread back for brief jobs, the request starts again from PLAN as a long one. */
-static enum outcome take_preemptible_step(struct request *request)
+static enum step_outcome take_preemptible_step(struct request *request)
 {
     const atomic_bool *preempted = request->deadline.preempted = pool_preemption_flag();
-    enum outcome outcome = take_step(request, request->next_step);
+    enum step_outcome outcome = take_step(request, request->next_step);
     request->deadline.preempted = NULL;
     if (outcome != STEP_FAILED || !*preempted)
         return outcome;
@@ -249,7 +249,7 @@ static void run_job(struct job *job)
 {
     struct request *request = REQUEST_OF(job, job);
     struct service *service = request->service;
-    enum outcome outcome = outcome_of(deadline_check(&request->deadline, &request->error));
+    enum step_outcome outcome = outcome_of(deadline_check(&request->deadline, &request->error));
     if (request->error.status == STATUS_TIMEOUT && request->phase == PHASE_WAIT)
         fail_waiting(&request->error);
 

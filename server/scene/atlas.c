@@ -21,7 +21,7 @@ struct atlas {
     struct arena *arena; /* The scene's. */
 };
 
-struct entry {
+struct atlas_entry {
     const char *name;
     json_t *value;
 };
@@ -30,7 +30,7 @@ struct entry {
 struct index {
     struct reader *reader;
     struct atlas *atlas;
-    struct entry *entries;
+    struct atlas_entry *entries;
     json_t *by_name;
     int count;
 };
@@ -52,7 +52,7 @@ static int whole_member(const json_t *object, const char *name)
 }
 
 /* A `frame` has the size that it had before it was turned. */
-static bool read_sprite(const struct index *index, struct entry entry, struct sprite *sprite)
+static bool read_sprite(const struct index *index, struct atlas_entry entry, struct sprite *sprite)
 {
     const json_t *frame = json_object_get(entry.value, "frame"),
                  *whole = json_object_get(entry.value, "sourceSize"),
@@ -102,19 +102,19 @@ static bool matches(const char *pattern, const char *name)
 
 static int compare_names(const void *a, const void *b)
 {
-    return strverscmp(((const struct entry *)a)->name, ((const struct entry *)b)->name);
+    return strverscmp(((const struct atlas_entry *)a)->name, ((const struct atlas_entry *)b)->name);
 }
 
-static double seconds_of(struct entry entry)
+static double seconds_of(struct atlas_entry entry)
 {
     return MIN(json_number_value(json_object_get(entry.value, "duration")) / 1000, MAX_SECONDS);
 }
 
 /* Frames that have durations are a timeline already. A packer's order is its own, so there the names decide.
  */
-static int find_entries(const struct index *index, const char *name, struct entry *found)
+static int find_entries(const struct index *index, const char *name, struct atlas_entry *found)
 {
-    found[0] = (struct entry){name, json_object_get(index->by_name, name)};
+    found[0] = (struct atlas_entry){name, json_object_get(index->by_name, name)};
     if (found[0].value || !strchr(name, '*'))
         return found[0].value != NULL;
     int count = 0;
@@ -140,7 +140,7 @@ static bool refuse_name(const struct index *index, const char *name)
                   is_near ? "did you mean" : "its first is", hint, is_near ? "?" : ".");
 }
 
-static bool grant(const struct index *index, const struct wish *wish, struct entry *found)
+static bool grant(const struct index *index, const struct wish *wish, struct atlas_entry *found)
 {
     int count = find_entries(index, wish->name, found);
     if (count == 0)
@@ -166,7 +166,7 @@ static void add_entry(struct index *index, const char *name, json_t *value)
 {
     if (!name)
         return;
-    index->entries[index->count++] = (struct entry){name, value};
+    index->entries[index->count++] = (struct atlas_entry){name, value};
     json_object_set_nocheck(index->by_name, name, value);
 }
 
@@ -218,7 +218,7 @@ static bool read_atlas(struct reader *reader, const void *job)
     if (!list_entries(&index, json_object_get(root, "frames")) ||
         !locate_sheet(&index, json_object_get(root, "meta")))
         return false;
-    struct entry *found = scratch(reader, (size_t)index.count * sizeof *found);
+    struct atlas_entry *found = scratch(reader, (size_t)index.count * sizeof *found);
     for (const struct wish *wish = index.atlas->wishes; wish; wish = wish->next)
         if (!grant(&index, wish, found))
             return fail_at(reader->error, wish->source->pointer, NULL);

@@ -37,8 +37,8 @@ static const struct key equation_keys[] = {
     {"dst_alpha", FACTOR(alpha.dst), .help = "Multiplies the alpha beneath."},
     {"op_alpha", OPERATION(alpha.operation), .help = "Joins the two alphas."},
 };
-const struct object equation_object = {"Equation", "a blend equation", KEYS(equation_keys),
-                                       .defaults = &default_equation};
+static const struct object equation_object = {"Equation", "a blend equation", KEYS(equation_keys),
+                                              .defaults = &default_equation};
 
 static bool is_shaderlab(const char *text)
 {

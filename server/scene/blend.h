@@ -9,7 +9,5 @@ enum { BLEND_PREMULTIPLIED = BLEND_EQUATION + 1 };
 /* Filled by blend_names_start. */
 extern struct name blend_names[];
 void blend_names_start(void);
-
-extern const struct object equation_object;
 /* ShaderLab takes its own defaults. */
 extern const struct type blend_type; /* struct blend, whose mode may be BLEND_PREMULTIPLIED */

@@ -20,7 +20,7 @@ struct image {
     bool listed;
 };
 
-struct entry {
+struct named_image {
     json_t *value;       /* NULL for an upload. */
     const char *key;     /* How the scene spelt "images". */
     struct image *image; /* Once it has been read. */
@@ -38,7 +38,7 @@ static struct image *new_image(struct reader *reader, enum reference_kind kind)
 {
     struct image *image = keep(reader, sizeof *image);
     image->kind = kind;
-    struct origin origin = origin_find(reader);
+    struct pointer_origin origin = origin_find(reader);
     image->source.pointer = origin.pointer;
     image->layer_name = origin.name;
     return image;
@@ -58,7 +58,7 @@ static struct image *new_payload(struct reader *reader, struct base64 text)
 static bool read_source(struct reader *reader, const struct key *key, json_t *value, void *field);
 static const struct type source_type = {.read = read_source, .schema = SCHEMA_OF("Image"), .raw = true};
 
-static bool read_entry(struct reader *reader, const char *name, struct entry *entry)
+static bool read_entry(struct reader *reader, const char *name, struct named_image *entry)
 {
     if (entry->image)
         return true;
@@ -74,7 +74,7 @@ static bool read_entry(struct reader *reader, const char *name, struct entry *en
 
 static bool use_entry(struct reader *reader, const char *name, struct image **image)
 {
-    struct entry *entry = map_get(reader->entries, name);
+    struct named_image *entry = map_get(reader->entries, name);
     if (entry) {
         entry->used = true;
         bool done = read_entry(reader, name, entry);
@@ -238,7 +238,7 @@ static bool read_unused_entries(struct reader *reader, const struct key *key, js
         return refuse_value(reader, key, value, "an object of names and their images");
     for (void *member = json_object_iter(value); member; member = json_object_iter_next(value, member)) {
         const char *name = json_object_iter_key(member);
-        struct entry *entry = map_get(reader->entries, name);
+        struct named_image *entry = map_get(reader->entries, name);
         if (entry && !read_entry(reader, name, entry))
             return false;
     }
@@ -259,7 +259,7 @@ bool images_add_upload(struct reader *reader, const struct part *part)
     if (map_get(reader->entries, part->name))
         return refuse_repeated(reader, part->name);
     pointer_enter(reader, part->name);
-    struct entry *entry = scratch(reader, sizeof *entry);
+    struct named_image *entry = scratch(reader, sizeof *entry);
     if (part->base64 || (part->nbytes >= 5 && memcmp(part->bytes, "data:", 5) == 0)) {
         entry->image = new_payload(reader, (struct base64){part->bytes, part->nbytes, false});
     } else {
@@ -279,13 +279,13 @@ bool images_declare(struct reader *reader, json_t *scene)
     for (void *member = json_object_iter(images); member; member = json_object_iter_next(images, member)) {
         const char *name = json_object_iter_key(member);
         json_t *value = json_object_iter_value(member);
-        struct entry *upload = map_get(reader->entries, name);
+        struct named_image *upload = map_get(reader->entries, name);
         if (json_is_null(value))
             continue;
         if (upload)
             return refuse_repeated(reader, name);
-        struct entry *entry = scratch(reader, sizeof *entry);
-        *entry = (struct entry){.value = value, .key = key};
+        struct named_image *entry = scratch(reader, sizeof *entry);
+        *entry = (struct named_image){.value = value, .key = key};
         map_put(reader->entries, name, entry);
     }
     pointer_leave(reader, 0);
@@ -294,7 +294,7 @@ bool images_declare(struct reader *reader, json_t *scene)
 
 bool images_entry_is_used(const struct reader *reader, const char *name)
 {
-    const struct entry *entry = map_get(reader->entries, name);
+    const struct named_image *entry = map_get(reader->entries, name);
     return entry && entry->used;
 }
 

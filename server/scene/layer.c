@@ -102,7 +102,7 @@ static bool read_layer(struct reader *reader, json_t *value, struct layer *layer
         if (topics[i]->settle && !topics[i]->settle(reader, value, &draft))
             return false;
     *layer = draft.layer;
-    struct origin origin = origin_find(reader);
+    struct pointer_origin origin = origin_find(reader);
     layer->pointer = origin.pointer;
     layer->name = origin.name ? origin.name : layer->name;
     return true;

@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-struct listing {
+struct parameter_list {
     struct reader *reader;
     json_t *components;
     json_t *parameters; /* By name. */
 };
 
 /* What a {"$ref"} leads to in one section of the components; NULL for any other value. */
-static json_t *follow(const struct listing *listing, const char *section, const json_t *value)
+static json_t *follow(const struct parameter_list *listing, const char *section, const json_t *value)
 {
     const char *reference = json_string_value(json_object_get(value, "$ref"));
     return reference
@@ -17,15 +17,15 @@ static json_t *follow(const struct listing *listing, const char *section, const 
                : NULL;
 }
 
-static json_t *properties_of(const struct listing *listing, const json_t *reference)
+static json_t *properties_of(const struct parameter_list *listing, const json_t *reference)
 {
     return json_object_get(follow(listing, "schemas", reference), "properties");
 }
 
-static void add_keys(struct listing *listing, const char *prefix, json_t *properties);
+static void add_keys(struct parameter_list *listing, const char *prefix, json_t *properties);
 
 /* Two objects may have a key of the same name, and the parameter then takes the values of both. */
-static void add_parameter(struct listing *listing, const char *name, json_t *schema)
+static void add_parameter(struct parameter_list *listing, const char *name, json_t *schema)
 {
     json_t *earlier = json_object_get(json_object_get(listing->parameters, name), "schema");
     if (earlier)
@@ -36,7 +36,7 @@ static void add_parameter(struct listing *listing, const char *name, json_t *sch
 }
 
 /* The keys inside an object follow a dot, as in bloom.blur. */
-static void add_key(struct listing *listing, const char *name, json_t *schema)
+static void add_key(struct parameter_list *listing, const char *name, json_t *schema)
 {
     json_t *forms = json_object_get(schema, "anyOf"), *plain = json_array();
     for (size_t i = 0; i < (forms ? json_array_size(forms) : 1); i++) {
@@ -54,7 +54,7 @@ static void add_key(struct listing *listing, const char *name, json_t *schema)
     add_parameter(listing, name, narrowed);
 }
 
-static void add_keys(struct listing *listing, const char *prefix, json_t *properties)
+static void add_keys(struct parameter_list *listing, const char *prefix, json_t *properties)
 {
     for (void *member = json_object_iter(properties); member;
          member = json_object_iter_next(properties, member))
@@ -63,7 +63,7 @@ static void add_keys(struct listing *listing, const char *prefix, json_t *proper
 }
 
 /* Where an object has choices, the route makes the first, so what is left are the keys that go with that. */
-static json_t *keys_left(const struct listing *listing, const json_t *reference)
+static json_t *keys_left(const struct parameter_list *listing, const json_t *reference)
 {
     json_t *keys = json_copy(properties_of(listing, reference));
     json_t *choice = json_array_get(json_object_get(follow(listing, "schemas", reference), "oneOf"), 0);
@@ -76,7 +76,7 @@ static json_t *keys_left(const struct listing *listing, const json_t *reference)
     return keys;
 }
 
-static void spell_out(struct listing *listing, json_t *parameters)
+static void spell_out(struct parameter_list *listing, json_t *parameters)
 {
     listing->parameters = json_object();
     for (size_t i = 0; i < json_array_size(parameters); i++) {
@@ -97,7 +97,7 @@ static void spell_out(struct listing *listing, json_t *parameters)
 
 void spell_out_parameters(struct reader *reader, json_t *document)
 {
-    struct listing listing = {reader, .components = json_object_get(document, "components")};
+    struct parameter_list listing = {reader, .components = json_object_get(document, "components")};
     json_t *paths = json_object_get(document, "paths");
     for (void *path = json_object_iter(paths); path; path = json_object_iter_next(paths, path))
         spell_out(&listing,

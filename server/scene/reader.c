@@ -32,7 +32,7 @@ static void blame_origin(struct reader *reader)
 {
     if (reader->error->status == STATUS_MALFORMED || reader->error->status == STATUS_NO_MEMORY)
         return;
-    struct origin origin = origin_find(reader);
+    struct pointer_origin origin = origin_find(reader);
     fail_at(reader->error, origin.pointer, origin.name);
 }
 
@@ -172,7 +172,7 @@ void pointer_leave(struct reader *reader, size_t outer)
 
 void origin_note(struct reader *reader, const struct pointer *made, const char *item)
 {
-    struct origin *origin = scratch(reader, sizeof *origin);
+    struct pointer_origin *origin = scratch(reader, sizeof *origin);
     origin->pointer =
         memcpy(scratch(reader, reader->pointer.length + 1), reader->pointer.text, reader->pointer.length);
     origin->name = item;
@@ -190,13 +190,13 @@ static const char *keep_joined(struct reader *reader, const char *first, const c
 }
 
 /* That of the longest start of the reader's pointer that has one, whose length is *length; or NULL. */
-static const struct origin *nearest_origin(const struct reader *reader, size_t *length)
+static const struct pointer_origin *nearest_origin(const struct reader *reader, size_t *length)
 {
     if (!reader->is_expanded || !reader->origins)
         return NULL;
     struct pointer start = reader->pointer;
     for (; start.length > 0; pointer_cut(&start, (size_t)(strrchr(start.text, '/') - start.text))) {
-        const struct origin *origin = map_get(reader->origins, start.text);
+        const struct pointer_origin *origin = map_get(reader->origins, start.text);
         *length = start.length;
         if (origin)
             return origin;
@@ -204,12 +204,12 @@ static const struct origin *nearest_origin(const struct reader *reader, size_t *
     return NULL;
 }
 
-struct origin origin_find(struct reader *reader)
+struct pointer_origin origin_find(struct reader *reader)
 {
     size_t length = 0;
-    const struct origin *nearest = nearest_origin(reader, &length);
+    const struct pointer_origin *nearest = nearest_origin(reader, &length);
     const char *name = reader->layer_name, *item = nearest ? nearest->name : NULL;
-    return (struct origin){
+    return (struct pointer_origin){
         nearest ? keep_joined(reader, nearest->pointer, "", reader->pointer.text + length)
                 : keep_copy(reader, reader->pointer.text, reader->pointer.length),
         name || item ? keep_joined(reader, name ? name : "", name && item ? ", " : "", item ? item : "")

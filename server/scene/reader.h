@@ -70,7 +70,7 @@ size_t pointer_append_index(struct pointer *pointer, size_t index);
 void pointer_cut(struct pointer *pointer, size_t length);
 
 /* What errors say of a part of the scene. */
-struct origin {
+struct pointer_origin {
     const char *pointer; /* Into the JSON that its author wrote. */
     const char *name;    /* Of its layer, and of the item that a template repeated it for; or NULL. */
 };
@@ -79,7 +79,7 @@ struct origin {
 void origin_note(struct reader *reader, const struct pointer *made, const char *item);
 
 /* Of what is at the reader's pointer. The texts are kept. */
-struct origin origin_find(struct reader *reader);
+struct pointer_origin origin_find(struct reader *reader);
 
 /* Each refuses a total that is past its limit. */
 bool check_layer_count(struct reader *reader, size_t count);

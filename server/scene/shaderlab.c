@@ -9,30 +9,30 @@
 
 /* Choosing a pass */
 
-static bool is_named(const struct block *pass, int number, const char *wanted)
+static bool is_named(const struct shader_block *pass, int number, const char *wanted)
 {
     char digits[16];
     snprintf(digits, sizeof digits, "%d", number);
     return strcmp(digits, wanted) == 0 || strcasecmp(pass->name.text, wanted) == 0;
 }
 
-static const struct block *find_pass(const struct outline *outline, const char *wanted)
+static const struct shader_block *find_pass(const struct shader_outline *outline, const char *wanted)
 {
     int number = 0;
-    for (const struct block *pass = outline->passes; pass; pass = pass->next_pass)
+    for (const struct shader_block *pass = outline->passes; pass; pass = pass->next_pass)
         if (is_named(pass, number++, wanted))
             return pass;
-    for (const struct block *pass = outline->passes; pass; pass = pass->next_pass)
+    for (const struct shader_block *pass = outline->passes; pass; pass = pass->next_pass)
         if (strcasecmp(pass->light_mode.text, wanted) == 0)
             return pass;
     return NULL;
 }
 
-static bool refuse_choice(const struct outline *outline, const char *problem, struct error *error)
+static bool refuse_choice(const struct shader_outline *outline, const char *problem, struct error *error)
 {
     char list[200] = "";
     int number = 0;
-    for (const struct block *pass = outline->passes; pass; pass = pass->next_pass, number++) {
+    for (const struct shader_block *pass = outline->passes; pass; pass = pass->next_pass, number++) {
         const char *name = pass->name.text[0] ? pass->name.text : pass->light_mode.text;
         size_t length = strlen(list);
         snprintf(list + length, sizeof list - length, "%s%d%s%s%s", number ? ", " : "", number,
@@ -44,7 +44,7 @@ static bool refuse_choice(const struct outline *outline, const char *problem, st
 enum rank { RANK_ELSEWHERE, RANK_AUXILIARY, RANK_OPAQUE, RANK_BLENDED };
 
 /* How likely it is to be the pass that shows the material. */
-static enum rank rank_of(const struct block *pass)
+static enum rank rank_of(const struct shader_block *pass)
 {
     static const char *const auxiliary[] = {"shadow",   "depth",     "meta",       "gbuffer",
                                             "deferred", "prepass",   "forwardadd", "motion",
@@ -60,14 +60,14 @@ static enum rank rank_of(const struct block *pass)
     return block_state(pass, STATE_BLEND) || block_state(pass, STATE_BLEND_OP) ? RANK_BLENDED : RANK_OPAQUE;
 }
 
-static const struct block *subshader_of(const struct block *block)
+static const struct shader_block *subshader_of(const struct shader_block *block)
 {
     while (block && block->kind != BLOCK_SUBSHADER)
         block = block->parent;
     return block;
 }
 
-static bool blend_alike(const struct block *a, const struct block *b)
+static bool blend_alike(const struct shader_block *a, const struct shader_block *b)
 {
     for (enum state state = 0; state < STATE_COUNT; state++) {
         const struct state_values *x = block_state(a, state), *y = block_state(b, state);
@@ -80,11 +80,11 @@ static bool blend_alike(const struct block *a, const struct block *b)
 
 /* Unity draws with the first SubShader that it can. NULL if two of its passes that are drawn together
  * disagree. */
-static const struct block *usual_pass(const struct outline *outline)
+static const struct shader_block *usual_pass(const struct shader_outline *outline)
 {
-    const struct block *best = outline->passes, *subshader = subshader_of(best);
+    const struct shader_block *best = outline->passes, *subshader = subshader_of(best);
     bool contested = false;
-    for (const struct block *pass = best->next_pass; pass && subshader_of(pass) == subshader;
+    for (const struct shader_block *pass = best->next_pass; pass && subshader_of(pass) == subshader;
          pass = pass->next_pass) {
         /* Passes for different pipelines are alternatives, of which the first is the main one. */
         bool alternative = pass->light_mode.text[0] && best->light_mode.text[0] &&
@@ -102,7 +102,7 @@ static const struct block *usual_pass(const struct outline *outline)
 /* Its equation */
 
 struct evaluation {
-    const struct outline *outline;
+    const struct shader_outline *outline;
     const struct material *material;
     struct error *error;
 };
@@ -154,7 +154,7 @@ static bool evaluate(const struct evaluation *evaluation, struct token token, co
 }
 
 /* `first` is 0 for colour and 2 for alpha. */
-static bool evaluate_term(const struct evaluation *evaluation, const struct block *pass, int first,
+static bool evaluate_term(const struct evaluation *evaluation, const struct shader_block *pass, int first,
                           struct blend_term *term)
 {
     const struct state_values *factors = block_state(pass, STATE_BLEND),
@@ -205,14 +205,14 @@ static bool apply_mask(const struct evaluation *evaluation, struct token token, 
 
 static bool read_pass(const struct evaluation *evaluation, struct shader_pass *result)
 {
-    const struct outline *outline = evaluation->outline;
+    const struct shader_outline *outline = evaluation->outline;
     const char *wanted = evaluation->material->pass;
     struct error *error = evaluation->error;
     if (!outline->passes)
         return fail(error, STATUS_BAD_SCENE,
                     "The ShaderLab has no Pass, and no Blend or BlendOp for render target 0; add one, as in "
                     "\"Blend SrcAlpha One\".");
-    const struct block *pass = wanted ? find_pass(outline, wanted) : usual_pass(outline);
+    const struct shader_block *pass = wanted ? find_pass(outline, wanted) : usual_pass(outline);
     if (!pass)
         return refuse_choice(
             outline, wanted ? "The shader has no such pass" : "The shader's passes blend differently", error);
@@ -222,7 +222,7 @@ static bool read_pass(const struct evaluation *evaluation, struct shader_pass *r
                         ? "A GrabPass draws nothing; choose another pass."
                         : "UsePass takes its states from another shader; paste that one.");
     *result = (struct shader_pass){.blend = default_equation};
-    for (const struct block *block = pass; block; block = block->parent)
+    for (const struct shader_block *block = pass; block; block = block->parent)
         result->has_program |= block->has_program;
     const struct state_values *mask = block_state(pass, STATE_COLOR_MASK);
     return evaluate_term(evaluation, pass, 0, &result->blend.colour) &&
@@ -233,7 +233,7 @@ static bool read_pass(const struct evaluation *evaluation, struct shader_pass *r
 bool shaderlab_read(const char *text, const struct material *material, struct shader_pass *pass,
                     struct error *error)
 {
-    struct outline outline;
+    struct shader_outline outline;
     bool done = outline_read(text, &outline, error) &&
                 read_pass(&(struct evaluation){&outline, material, error}, pass);
     arena_free(&outline.arena);

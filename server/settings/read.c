@@ -12,13 +12,13 @@
 
 enum { MAX_SETTINGS = 64, MAX_LINE_NBYTES = 64 << 10 };
 
-enum origin { FROM_NOWHERE, FROM_FLAG, FROM_VARIABLE, FROM_FILE };
+enum setting_origin { FROM_NOWHERE, FROM_FLAG, FROM_VARIABLE, FROM_FILE };
 
-struct reading {
+struct settings_reading {
     struct settings *settings;
     struct error *error;
     const char *config_path;
-    enum origin origins[MAX_SETTINGS];
+    enum setting_origin origins[MAX_SETTINGS];
     char *file_texts[MAX_SETTINGS];
 };
 
@@ -37,10 +37,10 @@ static const struct setting *find_setting(const char *name, struct error *error)
     return NULL;
 }
 
-static bool apply(struct reading *reading, const struct setting *setting, const char *text,
-                  enum origin origin)
+static bool apply(struct settings_reading *reading, const struct setting *setting, const char *text,
+                  enum setting_origin origin)
 {
-    enum origin *first = &reading->origins[setting - setting_table];
+    enum setting_origin *first = &reading->origins[setting - setting_table];
     /* An empty value is an absent one; but a key that failed to arrive must not leave the door open. */
     bool secret = setting->kind == SETTING_KEYS || setting->kind == SETTING_KEY_FILE;
     if ((*first && *first != origin) || (!*text && !secret))
@@ -62,7 +62,7 @@ static bool *plain_flag(const char *word, struct arguments *arguments)
 }
 
 /* Where the value goes of a flag that is not a setting; or NULL. */
-static const char **value_slot(struct reading *reading, const char *name,
+static const char **value_slot(struct settings_reading *reading, const char *name,
                                const struct command_option *options, struct arguments *arguments)
 {
     for (int i = 0; options && options[i].name; i++)
@@ -73,8 +73,8 @@ static const char **value_slot(struct reading *reading, const char *name,
 }
 
 /* Leaves *words at the last word that the flag took. */
-static bool read_flag(struct reading *reading, char *const **words, const struct command_option *options,
-                      struct arguments *arguments)
+static bool read_flag(struct settings_reading *reading, char *const **words,
+                      const struct command_option *options, struct arguments *arguments)
 {
     const char *word = **words, *next = (*words)[1], *equals = strchr(word, '=');
     const char *start = word + (word[1] == '-' ? 2 : 1);
@@ -100,8 +100,8 @@ static bool read_flag(struct reading *reading, char *const **words, const struct
     return slot || apply(reading, setting, value, FROM_FLAG);
 }
 
-static bool read_flags(struct reading *reading, char *const *words, const struct command_option *options,
-                       struct arguments *arguments)
+static bool read_flags(struct settings_reading *reading, char *const *words,
+                       const struct command_option *options, struct arguments *arguments)
 {
     for (bool flags_ended = false; *words; words++) {
         bool *flag = plain_flag(*words, arguments);
@@ -122,7 +122,7 @@ static bool read_flags(struct reading *reading, char *const *words, const struct
 
 /* Variables */
 
-static bool read_variable(struct reading *reading, const char *variable)
+static bool read_variable(struct settings_reading *reading, const char *variable)
 {
     g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
     const char *value = variable + strlen(name) + 1;
@@ -139,7 +139,7 @@ static bool read_variable(struct reading *reading, const char *variable)
            fail_at(reading->error, name, NULL);
 }
 
-static bool read_variables(struct reading *reading)
+static bool read_variables(struct settings_reading *reading)
 {
     for (char **variable = environ; *variable; variable++)
         if (g_str_has_prefix(*variable, PREFIX) && strchr(*variable, '=') &&
@@ -171,7 +171,7 @@ static char *bare_value(char *value)
 static int read_line(void *context, const char *section, const char *name, const char *value)
 {
     (void)section;
-    struct reading *reading = context;
+    struct settings_reading *reading = context;
     const struct setting *setting =
         find_setting(name + (g_str_has_prefix(name, PREFIX) ? strlen(PREFIX) : 0), reading->error);
     if (!setting)
@@ -190,7 +190,7 @@ static int read_line(void *context, const char *section, const char *name, const
     return apply(reading, setting, text, FROM_FILE);
 }
 
-static bool read_config_file(struct reading *reading)
+static bool read_config_file(struct settings_reading *reading)
 {
     struct error *error = reading->error;
     if (!reading->config_path || !*reading->config_path)
@@ -213,7 +213,7 @@ static bool read_config_file(struct reading *reading)
 bool settings_read(char *const *words, const struct command_option *options, struct settings *settings,
                    struct arguments *arguments, struct error *error)
 {
-    struct reading reading = {.settings = settings, .error = error};
+    struct settings_reading reading = {.settings = settings, .error = error};
     g_assert(setting_count <= MAX_SETTINGS);
     *arguments = (struct arguments){0};
     settings_begin(settings);

@@ -7,13 +7,13 @@
 enum { PUBLIC = -1, PRIVATE = -2, METADATA = -3 };
 
 /* The first range that matches decides. */
-struct range {
+struct address_range {
     uint8_t prefix[12];
     int bits;
     int verdict; /* PUBLIC, PRIVATE, METADATA, or the offset of the IPv4 address that decides. */
 };
 
-static const struct range ipv4_ranges[] = {
+static const struct address_range ipv4_ranges[] = {
     {{0}, 8, PRIVATE},                    /* This network. */
     {{10}, 8, PRIVATE},                   /* Private. */
     {{100, 100, 100, 200}, 32, METADATA}, /* Alibaba Cloud's metadata service. */
@@ -34,7 +34,7 @@ static const struct range ipv4_ranges[] = {
     {{0}, 0, PUBLIC},
 };
 
-static const struct range ipv6_ranges[] = {
+static const struct address_range ipv6_ranges[] = {
     {{[10] = 0xff, 0xff}, 96, 12},            /* IPv4-mapped. */
     {{0x00, 0x64, 0xff, 0x9b}, 96, 12},       /* NAT64. */
     {{0x20, 0x02}, 16, 2},                    /* 6to4. */
@@ -48,14 +48,14 @@ static const struct range ipv6_ranges[] = {
     {{0}, 0, PRIVATE},
 };
 
-static bool is_within(const uint8_t *address, const struct range *range)
+static bool is_within(const uint8_t *address, const struct address_range *range)
 {
     int whole = range->bits / 8, rest = range->bits % 8;
     return memcmp(address, range->prefix, (size_t)whole) == 0 &&
            (!rest || (address[whole] ^ range->prefix[whole]) >> (8 - rest) == 0);
 }
 
-static int judge_in(const uint8_t *address, const struct range *range)
+static int judge_in(const uint8_t *address, const struct address_range *range)
 {
     while (!is_within(address, range))
         range++;

@@ -116,14 +116,14 @@ char *aws_begin_renewal(struct aws *aws, struct error *error)
     return g_string_free(form, FALSE);
 }
 
-struct grant {
+struct issued_keys {
     struct aws_keys keys;
     double lifetime;
 };
 
 static void read_grant(void *context, const char *parent, const char *name, const char *text)
 {
-    struct grant *grant = context;
+    struct issued_keys *grant = context;
     if (strcmp(parent, "Credentials") != 0)
         return;
     g_autofree char *value = g_strstrip(g_strdup(text));
@@ -140,7 +140,7 @@ static void read_grant(void *context, const char *parent, const char *name, cons
 
 bool aws_finish_renewal(struct aws *aws, const struct blob *reply, struct error *error)
 {
-    struct grant grant = {0};
+    struct issued_keys grant = {0};
     if (!xml_visit(reply, read_grant, &grant) || !grant.keys.id || !grant.keys.secret ||
         grant.lifetime <= 0) {
         free_keys(&grant.keys);

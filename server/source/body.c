@@ -19,7 +19,7 @@ bool body_begin(struct response_body *body, const char *encoding, size_t declare
     body->expected_nbytes = declared_nbytes;
     g_auto(GStrv) names = g_strsplit_set(encoding ? encoding : "", ", \t", -1);
     for (char **name = names; *name; name++) {
-        enum coding coding = coding_named(*name);
+        enum content_coding coding = coding_named(*name);
         if (coding != CODING_NONE && body->coding_count == MAX_CODINGS)
             return fail(error, STATUS_FETCH_FAILED, "it is compressed more than %d times over", MAX_CODINGS);
         if (coding != CODING_NONE)

@@ -8,13 +8,13 @@
 /* RFC 9659 holds the windows of HTTP's zstd to 8 MB. */
 enum { GZIP_OR_ZLIB_WINDOW = MAX_WBITS + 32, ZSTD_WINDOW_BITS = 23 };
 
-enum coding coding_named(const char *name)
+enum content_coding coding_named(const char *name)
 {
     static const struct name names[] = {{"gzip", CODING_DEFLATE},    {"x-gzip", CODING_DEFLATE},
                                         {"deflate", CODING_DEFLATE}, {"br", CODING_BROTLI},
                                         {"zstd", CODING_ZSTD},       {NULL, 0}};
     const struct name *found = name_find(names, name);
-    return found ? (enum coding)found->value : CODING_NONE;
+    return found ? (enum content_coding)found->value : CODING_NONE;
 }
 
 /* Some servers send "deflate" without zlib's header. No encoder begins a bare stream as either header does.

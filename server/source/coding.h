@@ -8,14 +8,14 @@
 #include <zlib.h>
 #include <zstd.h>
 
-enum coding { CODING_NONE, CODING_DEFLATE, CODING_BROTLI, CODING_ZSTD };
+enum content_coding { CODING_NONE, CODING_DEFLATE, CODING_BROTLI, CODING_ZSTD };
 
 /* CODING_NONE for a name that is no compression. */
-enum coding coding_named(const char *name);
+enum content_coding coding_named(const char *name);
 
 /* The caller sets `coding`, and all else to zero. */
 struct decompressor {
-    enum coding coding;
+    enum content_coding coding;
     z_stream *deflate;
     BrotliDecoderState *brotli;
     ZSTD_DStream *zstd;

@@ -29,7 +29,7 @@ struct loading {
     struct quota quota;
     struct arena arena; /* Holds the fetches and their URLs. */
     struct fetch_batch batch;
-    struct walk *walk; /* For a listing, which has no slots. */
+    struct folder_walk *walk; /* For a listing, which has no slots. */
     bool withholds_names;
     struct reuse reuse;
     double fresh_until; /* Of the remote files. */

@@ -22,7 +22,7 @@ struct level {
     struct file_identity identity;
 };
 
-struct walk {
+struct folder_walk {
     struct sources *sources;
     const struct deadline *deadline;
     struct paging paging;
@@ -38,20 +38,20 @@ struct walk {
     struct fetch fetch;
 };
 
-static bool is_search(const struct walk *walk)
+static bool is_search(const struct folder_walk *walk)
 {
     return walk->paging.page->search;
 }
 
 /* What the page's cursor says past the start of the path; empty if it lies elsewhere. */
-static const char *cursor_within(const struct walk *walk, size_t prefix_length)
+static const char *cursor_within(const struct folder_walk *walk, size_t prefix_length)
 {
     const char *after = walk->paging.page->after;
     return strncmp(after, walk->path, prefix_length) == 0 ? after + prefix_length : "";
 }
 
 /* Ends the path, which is a directory's, in a slash unless it is the top, and returns its length. */
-static size_t end_with_slash(struct walk *walk)
+static size_t end_with_slash(struct folder_walk *walk)
 {
     return walk->path[0] ? g_strlcat(walk->path, "/", sizeof walk->path) : 0;
 }
@@ -65,21 +65,21 @@ static bool is_merely_unlisted(const struct error *error)
 
 /* Buckets */
 
-static void enter_bucket(struct walk *walk, const struct mount *mount)
+static void enter_bucket(struct folder_walk *walk, const struct mount *mount)
 {
     end_with_slash(walk);
     walk->bucket = mount;
     walk->directory = g_strdup(walk->path + strlen(mount->name) + 1);
 }
 
-static void leave_bucket(struct walk *walk)
+static void leave_bucket(struct folder_walk *walk)
 {
     walk->bucket = NULL;
     g_clear_pointer(&walk->directory, g_free);
     g_clear_pointer(&walk->token, g_free);
 }
 
-static struct fetch *ask_bucket(struct walk *walk)
+static struct fetch *ask_bucket(struct folder_walk *walk)
 {
     const struct page *page = walk->paging.page;
     /* One more key shows that the page is not the last, and the cursor's own folder may come again. */
@@ -92,7 +92,7 @@ static struct fetch *ask_bucket(struct walk *walk)
     return &walk->fetch;
 }
 
-static bool take_key(struct walk *walk, const struct bucket_entry *entry, struct error *error)
+static bool take_key(struct folder_walk *walk, const struct bucket_entry *entry, struct error *error)
 {
     size_t name_length = strlen(walk->bucket->name) + 1;
     if (strcmp(entry->path, cursor_within(walk, name_length)) <= 0 ||
@@ -108,7 +108,7 @@ static bool take_key(struct walk *walk, const struct bucket_entry *entry, struct
     return paging_add(&walk->paging, &listed, walk->path, error);
 }
 
-static bool take_keys(struct walk *walk, struct error *error)
+static bool take_keys(struct folder_walk *walk, struct error *error)
 {
     if (walk->fetch.error.status != STATUS_OK) {
         *error = walk->fetch.error;
@@ -143,7 +143,7 @@ static const char *first_name_from(const char *low, const char *high, const char
     return low;
 }
 
-static bool is_being_walked(const struct walk *walk, const struct file_identity *directory)
+static bool is_being_walked(const struct folder_walk *walk, const struct file_identity *directory)
 {
     for (const struct level *level = walk->levels; level < walk->levels + walk->depth; level++)
         if (level->identity.inode == directory->inode && level->identity.device == directory->device)
@@ -152,7 +152,7 @@ static bool is_being_walked(const struct walk *walk, const struct file_identity 
 }
 
 /* Passes over a link that leads back to a directory above it. */
-static bool enter_directory(struct walk *walk, struct error *error)
+static bool enter_directory(struct folder_walk *walk, struct error *error)
 {
     struct level level = {0};
     if (!folder_read_names(&walk->sources->assets, walk->path, walk->deadline, &level.names, &level.identity,
@@ -173,7 +173,7 @@ static bool enter_directory(struct walk *walk, struct error *error)
 }
 
 /* Whether an earlier page has dealt with the path. A search goes back into the folder where it left off. */
-static bool is_behind_cursor(const struct walk *walk, size_t prefix_length, bool is_folder)
+static bool is_behind_cursor(const struct folder_walk *walk, size_t prefix_length, bool is_folder)
 {
     const char *cursor = cursor_within(walk, prefix_length), *name = walk->path + prefix_length;
     size_t length = strcspn(cursor, "/");
@@ -181,7 +181,7 @@ static bool is_behind_cursor(const struct walk *walk, size_t prefix_length, bool
     return order < 0 || (order == 0 && !name[length] && !(is_folder && is_search(walk)));
 }
 
-static bool take_mount(struct walk *walk, const struct mount *mount, struct error *error)
+static bool take_mount(struct folder_walk *walk, const struct mount *mount, struct error *error)
 {
     g_strlcpy(walk->path, mount->name, sizeof walk->path);
     if (is_behind_cursor(walk, 0, true))
@@ -194,7 +194,7 @@ static bool take_mount(struct walk *walk, const struct mount *mount, struct erro
     return true;
 }
 
-static bool take_name(struct walk *walk, const struct level *level, const char *typed_name,
+static bool take_name(struct folder_walk *walk, const struct level *level, const char *typed_name,
                       struct error *error)
 {
     if (!g_utf8_validate(typed_name, -1, NULL))
@@ -221,7 +221,7 @@ static bool take_name(struct walk *walk, const struct level *level, const char *
     return paging_add(&walk->paging, &listed, walk->path, error);
 }
 
-static bool take_next(struct walk *walk, struct error *error)
+static bool take_next(struct folder_walk *walk, struct error *error)
 {
     struct level *level = &walk->levels[walk->depth - 1];
     const struct mounts *mounts = &walk->sources->mounts;
@@ -246,7 +246,7 @@ static bool take_next(struct walk *walk, struct error *error)
 
 /* The walk */
 
-static bool enter_first(struct walk *walk, struct error *error)
+static bool enter_first(struct folder_walk *walk, struct error *error)
 {
     const struct sources *sources = walk->sources;
     const struct page *page = walk->paging.page;
@@ -269,10 +269,10 @@ static bool enter_first(struct walk *walk, struct error *error)
            fail(error, STATUS_NOT_FOUND, "A folder whose name is not UTF-8 cannot be listed.");
 }
 
-struct walk *walk_create(struct sources *sources, struct page *page, const struct deadline *deadline,
-                         struct error *error)
+struct folder_walk *walk_create(struct sources *sources, struct page *page, const struct deadline *deadline,
+                                struct error *error)
 {
-    struct walk *walk = calloc(1, sizeof *walk);
+    struct folder_walk *walk = calloc(1, sizeof *walk);
     if (!walk) {
         fail_memory(error);
         return NULL;
@@ -287,14 +287,14 @@ struct walk *walk_create(struct sources *sources, struct page *page, const struc
     return NULL;
 }
 
-static bool has_ended(const struct walk *walk)
+static bool has_ended(const struct folder_walk *walk)
 {
     return walk->paging.is_full || (!walk->depth && !walk->bucket);
 }
 
 /* A page ends early only if the next would start further on, which a path on the way to the cursor does not.
  */
-static bool cut_short_if_due(struct walk *walk)
+static bool cut_short_if_due(struct folder_walk *walk)
 {
     struct page *page = walk->paging.page;
     if (!is_search(walk) || seconds_now() < walk->cut_short_at || g_str_has_prefix(page->after, walk->path))
@@ -303,7 +303,7 @@ static bool cut_short_if_due(struct walk *walk)
     return true;
 }
 
-enum loading_state walk_advance(struct walk *walk, struct fetch **wanted, struct error *error)
+enum loading_state walk_advance(struct folder_walk *walk, struct fetch **wanted, struct error *error)
 {
     bool has_fetched = walk->fetch.name.url;
     bool going = deadline_check(walk->deadline, error) && (!has_fetched || take_keys(walk, error));
@@ -323,7 +323,7 @@ enum loading_state walk_advance(struct walk *walk, struct fetch **wanted, struct
     return LOADING_NEEDS_FETCH;
 }
 
-void walk_free(struct walk *walk)
+void walk_free(struct folder_walk *walk)
 {
     if (!walk)
         return;

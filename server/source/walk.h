@@ -3,14 +3,14 @@
 
 #include "server/source/shared.h"
 
-struct walk;
+struct folder_walk;
 
 /* Borrows its arguments until it is freed. NULL on failure. */
-struct walk *walk_create(struct sources *sources, struct page *page, const struct deadline *deadline,
-                         struct error *error);
+struct folder_walk *walk_create(struct sources *sources, struct page *page, const struct deadline *deadline,
+                                struct error *error);
 
 /* Works for a moment. If it has to wait, *wanted is what to fetch first, or NULL if it only gives way. */
-enum loading_state walk_advance(struct walk *walk, struct fetch **wanted, struct error *error);
+enum loading_state walk_advance(struct folder_walk *walk, struct fetch **wanted, struct error *error);
 
 /* Accepts NULL. */
-void walk_free(struct walk *walk);
+void walk_free(struct folder_walk *walk);

@@ -41,7 +41,7 @@ static const enum syntax syntaxes[] = {[ROLE_IMAGE] = SYNTAX_IMAGE,
                                        [ROLE_XML] = SYNTAX_XML};
 
 /* The reader's pointer follows the template, and `made` the scene. */
-struct expansion {
+struct template_expansion {
     struct reader *reader;
     const struct scope *scope;
     struct pointer made;
@@ -49,7 +49,7 @@ struct expansion {
     size_t text_nbytes;
 };
 
-static json_t *expand(struct expansion *expansion, json_t *value, enum role role);
+static json_t *expand(struct template_expansion *expansion, json_t *value, enum role role);
 
 /* Enters a directive and gives the name in it, with or without braces; *path is NULL if it is absent. */
 static bool enter_directive(struct reader *reader, json_t *object, const char *key, const char **path)
@@ -81,7 +81,7 @@ static bool is_true(const json_t *value)
 }
 
 /* Sets *kept by the object's "if" and "unless". */
-static bool check_conditions(struct expansion *expansion, json_t *object, bool *kept)
+static bool check_conditions(struct template_expansion *expansion, json_t *object, bool *kept)
 {
     static const char *const keys[] = {"if", "unless"};
     struct reader *reader = expansion->reader;
@@ -100,7 +100,7 @@ static bool check_conditions(struct expansion *expansion, json_t *object, bool *
     return true;
 }
 
-static json_t *expand_string(struct expansion *expansion, json_t *string, enum role role)
+static json_t *expand_string(struct template_expansion *expansion, json_t *string, enum role role)
 {
     struct reader *reader = expansion->reader;
     json_t *filled = fill_placeholders(expansion->scope, string, syntaxes[role]);
@@ -114,7 +114,7 @@ static json_t *expand_string(struct expansion *expansion, json_t *string, enum r
 }
 
 /* The members of "images" have names that the author made up, and one that was uploaded is left out. */
-static bool expand_member(struct expansion *expansion, const char *key, json_t *value, bool is_entry,
+static bool expand_member(struct template_expansion *expansion, const char *key, json_t *value, bool is_entry,
                           json_t *made)
 {
     struct reader *reader = expansion->reader;
@@ -139,7 +139,7 @@ static bool expand_member(struct expansion *expansion, const char *key, json_t *
     return true;
 }
 
-static json_t *expand_object(struct expansion *expansion, json_t *object, enum role role)
+static json_t *expand_object(struct template_expansion *expansion, json_t *object, enum role role)
 {
     json_t *made = json_object();
     for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
@@ -153,7 +153,8 @@ static json_t *expand_object(struct expansion *expansion, json_t *object, enum r
 }
 
 /* Adds an array's item to `made`, unless a condition drops it. `index` is its own in the template. */
-static bool add_item(struct expansion *expansion, json_t *item, size_t index, enum role role, json_t *made)
+static bool add_item(struct template_expansion *expansion, json_t *item, size_t index, enum role role,
+                     json_t *made)
 {
     struct reader *reader = expansion->reader;
     bool kept = true;
@@ -173,7 +174,8 @@ static bool add_item(struct expansion *expansion, json_t *item, size_t index, en
     return true;
 }
 
-static bool repeat_item(struct expansion *expansion, json_t *item, size_t index, enum role role, json_t *made)
+static bool repeat_item(struct template_expansion *expansion, json_t *item, size_t index, enum role role,
+                        json_t *made)
 {
     struct reader *reader = expansion->reader;
     const struct scope *outer = expansion->scope;
@@ -205,7 +207,7 @@ static bool repeat_item(struct expansion *expansion, json_t *item, size_t index,
     return true;
 }
 
-static json_t *expand_array(struct expansion *expansion, json_t *array, enum role role)
+static json_t *expand_array(struct template_expansion *expansion, json_t *array, enum role role)
 {
     struct reader *reader = expansion->reader;
     json_t *made = json_array();
@@ -225,7 +227,7 @@ static json_t *expand_array(struct expansion *expansion, json_t *array, enum rol
     return made;
 }
 
-static json_t *expand(struct expansion *expansion, json_t *value, enum role role)
+static json_t *expand(struct template_expansion *expansion, json_t *value, enum role role)
 {
     struct reader *reader = expansion->reader;
     if (expansion->scope->outer && !charge_scene(reader, REPEATED_VALUE_NBYTES + json_string_length(value)))
@@ -243,7 +245,8 @@ static json_t *expand(struct expansion *expansion, json_t *value, enum role role
 
 json_t *expand_template(struct variables *variables, json_t *template)
 {
-    struct expansion expansion = {variables->reader, .scope = &(struct scope){.variables = variables}};
+    struct template_expansion expansion = {variables->reader,
+                                           .scope = &(struct scope){.variables = variables}};
     json_t *scene = expand(&expansion, template, ROLE_NONE);
     variables->reader->is_expanded = scene != NULL;
     return scene;

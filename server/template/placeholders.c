@@ -37,7 +37,8 @@ static bool find_placeholder(const struct scope *scope, const char *text, struct
     return false;
 }
 
-json_t *value_as_string(struct reader *reader, const char *path, json_t *value)
+/* The value as text. NULL on failure, as for a list. `path` is for the error. */
+static json_t *value_as_string(struct reader *reader, const char *path, json_t *value)
 {
     if (json_is_string(value))
         return value;

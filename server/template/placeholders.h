@@ -17,6 +17,3 @@ enum syntax {
  * for an empty value. NULL on failure.
  */
 json_t *fill_placeholders(const struct scope *scope, json_t *string, enum syntax syntax);
-
-/* The value as text. NULL on failure, as for a list. `path` is for the error. */
-json_t *value_as_string(struct reader *reader, const char *path, json_t *value);

@@ -23,14 +23,14 @@ static void *build_tables(const void *source, size_t *nbytes)
 }
 
 /* It holds a digest, since a profile can be ten times the size of its tables. */
-struct label {
+struct transform_label {
     uint8_t model, format, inverted_inks, has_cicp, cicp[4], digest[32];
 };
 
-static bool label_of(const struct colour_source *source, struct label *label)
+static bool label_of(const struct colour_source *source, struct transform_label *label)
 {
     const struct colour_description *description = &source->description;
-    *label = (struct label){
+    *label = (struct transform_label){
         source->model, source->format, description->inverted_inks, description->has_cicp, {0}, {0}};
     memcpy(label->cicp, description->cicp, sizeof label->cicp);
     return !description->icc ||
@@ -39,7 +39,7 @@ static bool label_of(const struct colour_source *source, struct label *label)
 
 static struct memo_hold tables_for(const struct colour_source *source)
 {
-    struct label label;
+    struct transform_label label;
     if (!label_of(source, &label))
         return (struct memo_hold){0};
     struct cache_key key = {.label = &label, .label_nbytes = sizeof label};
@@ -94,7 +94,7 @@ void colour_transform_row(const struct colour_transform *transform, const uint8_
 /* Most profiles are one of a few small ones for sRGB, and those images are spared a step. */
 static bool is_known_to_be_needless(const struct colour_source *source)
 {
-    struct label label;
+    struct transform_label label;
     if (source->description.unread_nbytes > 0 || !label_of(source, &label))
         return false;
     struct memo_hold hold =

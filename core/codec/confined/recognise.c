@@ -5,6 +5,7 @@
 #include <zlib.h>
 
 #include "core/codec/confined/markup.h"
+#include "core/codec/endian.h"
 #include "core/runtime/numbers.h"
 
 #define HAS(offset, mark) \
@@ -12,11 +13,6 @@
 
 /* Of a compressed or UTF-16 file, in which the root is looked for. */
 enum { PROLOGUE_NBYTES = 16 << 10 };
-
-static unsigned little_16(const uint8_t *bytes)
-{
-    return bytes[0] | bytes[1] << 8;
-}
 
 static bool is_utf16_svg(const uint8_t *bytes, size_t nbytes)
 {
@@ -93,7 +89,7 @@ bool is_bmp(const uint8_t *bytes, size_t nbytes)
 /* A TGA may start with the same four bytes as a cursor, and then has no count. */
 bool is_ico(const uint8_t *bytes, size_t nbytes)
 {
-    return nbytes >= 6 && (HAS(0, "\0\0\1\0") || HAS(0, "\0\0\2\0")) && little_16(bytes + 4) > 0 &&
+    return nbytes >= 6 && (HAS(0, "\0\0\1\0") || HAS(0, "\0\0\2\0")) && little_endian(bytes + 4, 2) > 0 &&
            !HAS(4, "ftyp") && !is_tga(bytes, nbytes);
 }
 
@@ -101,12 +97,13 @@ bool is_ico(const uint8_t *bytes, size_t nbytes)
 bool is_tga(const uint8_t *bytes, size_t nbytes)
 {
     enum { MAPPED = 1, TRUE_COLOUR, GREY, COMPRESSED = 8 };
-    if (nbytes < 18 || little_16(bytes + 12) == 0 || little_16(bytes + 14) == 0 || bytes[17] >= 0x40 ||
-        (bytes[17] & 15) > 8)
+    if (nbytes < 18 || little_endian(bytes + 12, 2) == 0 || little_endian(bytes + 14, 2) == 0 ||
+        bytes[17] >= 0x40 || (bytes[17] & 15) > 8)
         return false;
     int has_map = bytes[1], kind = bytes[2] & ~COMPRESSED, map_bits = bytes[7], bits = bytes[16];
-    bool map_is_sound = has_map == 1 ? map_bits == 15 || map_bits == 16 || map_bits == 24 || map_bits == 32
-                                     : has_map == 0 && little_16(bytes + 3) == 0 && little_16(bytes + 5) == 0;
+    bool map_is_sound =
+        has_map == 1 ? map_bits == 15 || map_bits == 16 || map_bits == 24 || map_bits == 32
+                     : has_map == 0 && little_endian(bytes + 3, 2) == 0 && little_endian(bytes + 5, 2) == 0;
     if (kind == TRUE_COLOUR)
         return map_is_sound && (bits == 15 || bits == 16 || bits == 24 || bits == 32);
     return map_is_sound && (kind == GREY || (kind == MAPPED && has_map)) && (bits == 8 || bits == 16);

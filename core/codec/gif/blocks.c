@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "core/codec/endian.h"
+
 enum {
     SCREEN_END = 13, /* The signature and the screen's descriptor. */
     SCREEN_FLAGS = 10,
@@ -12,11 +14,6 @@ enum {
     CONTROL_LABEL = 0xf9,
     APPLICATION_LABEL = 0xff,
 };
-
-static int word_at(const uint8_t *bytes)
-{
-    return bytes[0] | bytes[1] << 8;
-}
 
 static int colour_count(uint8_t flags)
 {
@@ -52,8 +49,8 @@ struct gif_cursor gif_cursor_of(const struct image_header *header)
     struct gif_cursor cursor = {header->bytes, header->bytes, header->bytes + header->nbytes, .loop = 1};
     const uint8_t *screen = take(&cursor, SCREEN_END);
     if (screen) {
-        cursor.screen_width = word_at(screen + 6);
-        cursor.screen_height = word_at(screen + 8);
+        cursor.screen_width = (int)little_endian(screen + 6, 2);
+        cursor.screen_height = (int)little_endian(screen + 8, 2);
         take(&cursor, 3 * colour_count(screen[SCREEN_FLAGS]));
     }
     return cursor;
@@ -64,7 +61,7 @@ static void read_control(const uint8_t *fields, struct file_frame *frame)
 {
     static const enum disposal disposals[8] = {[2] = DISPOSAL_CLEAR, DISPOSAL_RESTORE, DISPOSAL_RESTORE};
     frame->disposal = disposals[fields[0] >> 2 & 7];
-    frame->seconds = word_at(fields + 1) / 100.0;
+    frame->seconds = (int)little_endian(fields + 1, 2) / 100.0;
     frame->clear_index = fields[0] & 1 ? fields[3] : -1;
 }
 
@@ -83,7 +80,7 @@ static void read_extension(struct gif_cursor *cursor, struct file_frame *frame)
         nbytes = take_block(cursor, &block);
         /* The file counts the repeats after the first round. */
         if (nbytes >= 3 && block[0] == 1)
-            cursor->loop = word_at(block + 1) ? word_at(block + 1) + 1 : 0;
+            cursor->loop = (int)little_endian(block + 1, 2) ? (int)little_endian(block + 1, 2) + 1 : 0;
     }
     if (nbytes > 0)
         gif_skip_data(cursor);
@@ -91,7 +88,8 @@ static void read_extension(struct gif_cursor *cursor, struct file_frame *frame)
 
 static struct rect area_of(const uint8_t *fields)
 {
-    return rect_at(word_at(fields), word_at(fields + 2), word_at(fields + 4), word_at(fields + 6));
+    return rect_at((int)little_endian(fields, 2), (int)little_endian(fields + 2, 2),
+                   (int)little_endian(fields + 4, 2), (int)little_endian(fields + 6, 2));
 }
 
 static bool read_descriptor(struct gif_cursor *cursor, struct file_frame *frame)

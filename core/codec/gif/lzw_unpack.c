@@ -13,7 +13,7 @@ struct code_reader {
 };
 
 /* Every string in the dictionary has been written before, so it is kept as that place in the output. */
-struct dictionary {
+struct string_table {
     const uint8_t *starts[MAX_CODES + 1];
     uint16_t lengths[MAX_CODES + 1];
     uint8_t roots[256 + COPY_NBYTES];
@@ -77,7 +77,7 @@ static inline void copy_string(uint8_t *to, const uint8_t *from, int length)
 }
 
 /* Some writers use more bits than an index has. As in browsers, only the low eight count. */
-static void plant_roots(struct dictionary *dictionary, int count)
+static void plant_roots(struct string_table *dictionary, int count)
 {
     for (int i = 0; i < count; i++) {
         dictionary->roots[i % 256] = (uint8_t)i;
@@ -89,7 +89,7 @@ static void plant_roots(struct dictionary *dictionary, int count)
 bool lzw_unpack(const uint8_t *bytes, size_t nbytes, uint8_t *indices, size_t count,
                 const struct deadline *deadline, struct error *error)
 {
-    struct dictionary dictionary;
+    struct string_table dictionary;
     plant_roots(&dictionary, 1 << bytes[0]);
     struct code_reader reader = {.at = bytes + 1, .block_end = bytes + 1, .end = bytes + nbytes};
     const int first_width = bytes[0] + 1, clear = 1 << bytes[0], stop = clear + 1;

@@ -12,7 +12,7 @@ enum { MAX_MCU_SIDE = 2 * DCTSIZE, MAX_MCU_BLOCKS = 6 };
 
 /* Each lane is an MCU's. A block holds its samples, then its coefficients in zigzag order, then their tokens.
  */
-union block {
+union dct_block {
     floats samples[DCTSIZE2];
     ints values[DCTSIZE2];
 };
@@ -59,7 +59,7 @@ INLINE floats luma_of(ubytes rgba)
     return parts.r - 128 + parts.g + parts.b;
 }
 
-INLINE void set_chroma(union block *chroma, int place, uints red_and_blue, uints green, float count)
+INLINE void set_chroma(union dct_block *chroma, int place, uints red_and_blue, uints green, float count)
 {
     floats r = to_floats((ints)(red_and_blue & 0xffff)), b = to_floats((ints)(red_and_blue >> 16));
     floats g = to_floats((ints)green);
@@ -70,7 +70,7 @@ INLINE void set_chroma(union block *chroma, int place, uints red_and_blue, uints
 enum { RED_AND_BLUE = 0xff00ff, GREEN = 0xff00 };
 
 /* Luma, then blue and red chroma. */
-INLINE void convert_full(const struct mcu_pixels *pixels, union block *blocks)
+INLINE void convert_full(const struct mcu_pixels *pixels, union dct_block *blocks)
 {
     for (int y = 0; y < DCTSIZE; y++) {
         for (int x = 0; x < DCTSIZE; x += LANES) {
@@ -87,7 +87,7 @@ INLINE void convert_full(const struct mcu_pixels *pixels, union block *blocks)
 }
 
 /* Four blocks of luma, then blue and red chroma. */
-INLINE void convert_subsampled(const struct mcu_pixels *pixels, union block *blocks)
+INLINE void convert_subsampled(const struct mcu_pixels *pixels, union dct_block *blocks)
 {
     for (int pair = 0; pair < DCTSIZE; pair++) {
         for (int x = 0; x < MAX_MCU_SIDE; x += LANES) {
@@ -164,7 +164,7 @@ INLINE void set_divisors(const struct quantisation *quantisation, struct divisor
 }
 
 /* Turns samples into coefficients. Returns each lane's last place that is not zero, or else 0. */
-INLINE ints transform_block(union block *block, const struct divisors *divisors, int table)
+INLINE ints transform_block(union dct_block *block, const struct divisors *divisors, int table)
 {
     floats rows[DCTSIZE2], last = splat(0);
     for (int y = 0; y < DCTSIZE; y++)

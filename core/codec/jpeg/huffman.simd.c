@@ -8,14 +8,14 @@
 
 enum { LAST_PLACE = DCTSIZE2 - 1, BAD_CODE = -1 };
 
-struct bit_reader {
+struct entropy_reader {
     const uint8_t *next;
     uint64_t bits; /* From the top. */
     unsigned count;
 };
 
 /* Leaves at least 56 bits, with no branch. */
-INLINE void refill(struct bit_reader *reader)
+INLINE void refill(struct entropy_reader *reader)
 {
     uint64_t word;
     memcpy(&word, reader->next, sizeof word);
@@ -24,18 +24,18 @@ INLINE void refill(struct bit_reader *reader)
     reader->count |= 56;
 }
 
-INLINE unsigned peek(const struct bit_reader *reader, int count)
+INLINE unsigned peek(const struct entropy_reader *reader, int count)
 {
     return (unsigned)(reader->bits >> (64 - count));
 }
 
-INLINE void skip(struct bit_reader *reader, unsigned count)
+INLINE void skip(struct entropy_reader *reader, unsigned count)
 {
     reader->bits <<= count;
     reader->count -= count;
 }
 
-INLINE int read_symbol(struct bit_reader *reader, const struct huffman_table *table)
+INLINE int read_symbol(struct entropy_reader *reader, const struct huffman_table *table)
 {
     unsigned entry = table->short_codes[peek(reader, LOOKUP_BITS)];
     if (__builtin_expect(entry != 0, true)) {
@@ -53,14 +53,15 @@ INLINE int read_symbol(struct bit_reader *reader, const struct huffman_table *ta
     return BAD_CODE;
 }
 
-INLINE int read_value(struct bit_reader *reader, int size)
+INLINE int read_value(struct entropy_reader *reader, int size)
 {
     unsigned bits = (unsigned)(reader->bits >> 1 >> (63 - size));
     skip(reader, size);
     return coefficient_value(bits, size);
 }
 
-INLINE bool read_dc(struct bit_reader *reader, const struct huffman_table *table, int16_t *last, JCOEF *block)
+INLINE bool read_dc(struct entropy_reader *reader, const struct huffman_table *table, int16_t *last,
+                    JCOEF *block)
 {
     refill(reader);
     int size = read_symbol(reader, table);
@@ -71,7 +72,7 @@ INLINE bool read_dc(struct bit_reader *reader, const struct huffman_table *table
 }
 
 /* Starts, and leaves, with at least LOOKUP_BITS bits: looking up need not wait for the refill. */
-INLINE bool read_ac(struct bit_reader *reader, const struct huffman_table *table, JCOEF *block)
+INLINE bool read_ac(struct entropy_reader *reader, const struct huffman_table *table, JCOEF *block)
 {
     for (size_t place = 0; place < LAST_PLACE;) {
         const struct coefficient_pair *pair = &table->pairs[peek(reader, LOOKUP_BITS)];
@@ -100,7 +101,7 @@ INLINE bool read_ac(struct bit_reader *reader, const struct huffman_table *table
 static bool read_mcu(const struct mcu_layout *layout, const uint8_t *bytes, size_t *position,
                      JBLOCKROW *blocks)
 {
-    struct bit_reader reader = {bytes + *position / 8, 0, 0};
+    struct entropy_reader reader = {bytes + *position / 8, 0, 0};
     refill(&reader);
     skip(&reader, *position % 8);
     bool ok = true;

@@ -22,7 +22,7 @@ INLINE ints value_token(ints value)
 
 /* A place without a token becomes negative. `before` is the DC of the block that each lane's follows. Returns
  * how many vectors a lane's tokens take. */
-INLINE int tokenise_block(union block *block, ints last, ints before, int table)
+INLINE int tokenise_block(union dct_block *block, ints last, ints before, int table)
 {
     const int dc = 2 * table * TABLE_SYMBOLS, ac = dc + TABLE_SYMBOLS;
     int latest = 0;
@@ -56,7 +56,7 @@ INLINE ints previous_lanes(ints dc, int32_t *carried)
 
 /* A block of luma that lies wholly outside the picture is made the cheapest there is: flat, and like the
  * last. */
-INLINE void flatten_outside(const struct mcu_pixels *pixels, int index, union block *blocks, ints *last)
+INLINE void flatten_outside(const struct mcu_pixels *pixels, int index, union dct_block *blocks, ints *last)
 {
     ints inside = (pixels->widths > index % 2 * DCTSIZE) & (pixels->heights > index / 2 * DCTSIZE);
     blocks[index].samples[0] = choose(inside, blocks[index].samples[0], blocks[index - 1].samples[0]);
@@ -68,12 +68,12 @@ struct tokeniser {
     struct divisors divisors;
     int32_t last_dc[3];
     struct mcu_pixels pixels;
-    union block blocks[MAX_MCU_BLOCKS];
+    union dct_block blocks[MAX_MCU_BLOCKS];
 };
 
 static uint32_t *tokenise_mcus(struct tokeniser *tokeniser, int luma_blocks, int mcu_count, uint32_t *to)
 {
-    union block *blocks = tokeniser->blocks;
+    union dct_block *blocks = tokeniser->blocks;
     int block_count = luma_blocks + 2, vectors[MAX_MCU_BLOCKS];
     ints lasts[MAX_MCU_BLOCKS], dcs[MAX_MCU_BLOCKS];
     for (int i = 0; i < block_count; i++) {
@@ -125,14 +125,14 @@ static size_t tokenise(const struct quantisation *quantisation, const struct pic
     return (size_t)(to - tokens);
 }
 
-struct bit_writer {
+struct entropy_writer {
     uint8_t *next;
     uint64_t bits; /* At the bottom. */
     unsigned count;
 };
 
 /* From 1 to 56 bits. */
-INLINE void put(struct bit_writer *writer, uint64_t bits, unsigned count)
+INLINE void put(struct entropy_writer *writer, uint64_t bits, unsigned count)
 {
     writer->bits = writer->bits << count | bits;
     writer->count += count;
@@ -151,7 +151,7 @@ INLINE struct symbol_code code_of(uint32_t token, const struct symbol_code *code
 /* A code is at most 27 bits, so writing never overtakes reading. */
 static size_t encode(uint32_t *tokens, size_t count, const struct symbol_code *codes)
 {
-    struct bit_writer writer = {(uint8_t *)tokens, 0, 0};
+    struct entropy_writer writer = {(uint8_t *)tokens, 0, 0};
     for (size_t i = 0; i < count; i += 2) {
         struct symbol_code first = code_of(tokens[i], codes);
         struct symbol_code second = i + 1 < count ? code_of(tokens[i + 1], codes) : (struct symbol_code){0};

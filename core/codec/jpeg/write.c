@@ -19,7 +19,7 @@ enum {
     MARKER_NBYTES = 2,
 };
 
-struct strip {
+struct coded_strip {
     uint32_t *tokens; /* In the end, their codes. */
     size_t token_count, nbytes;
 };
@@ -34,7 +34,7 @@ struct jpeg_encoder {
     uint64_t counts[ALL_SYMBOLS];
     struct fitted_codes fitted;
     int strip_rows, strip_count;
-    struct strip strips[];
+    struct coded_strip strips[];
 };
 
 static bool is_subsampled(const struct encoding *encoding)
@@ -94,7 +94,7 @@ static struct encoder *open_encoder(const struct encoding *encoding, const struc
                                     struct error *error)
 {
     int strip_rows = strip_rows_of(encoding), strip_count = DIVIDE_UP(encoding->height, strip_rows);
-    struct jpeg_encoder *encoder = calloc(1, sizeof *encoder + strip_count * sizeof(struct strip));
+    struct jpeg_encoder *encoder = calloc(1, sizeof *encoder + strip_count * sizeof(struct coded_strip));
     if (!encoder) {
         fail_memory(error);
         return NULL;
@@ -112,7 +112,7 @@ static struct encoder *open_encoder(const struct encoding *encoding, const struc
     return &encoder->base;
 }
 
-static void count_symbols(struct jpeg_encoder *encoder, const struct strip *strip)
+static void count_symbols(struct jpeg_encoder *encoder, const struct coded_strip *strip)
 {
     /* Neighbours are often the same symbol, and one counter would make each wait for the last. */
     uint32_t counts[2][ALL_SYMBOLS] = {0};
@@ -133,7 +133,7 @@ static bool write_strip(struct encoder *base, const struct picture *picture, int
                         struct error *error)
 {
     struct jpeg_encoder *encoder = (struct jpeg_encoder *)base;
-    struct strip *strip = &encoder->strips[top / encoder->strip_rows];
+    struct coded_strip *strip = &encoder->strips[top / encoder->strip_rows];
     if (!deadline_check(encoder->deadline, error))
         return false;
     strip->tokens = buffer_acquire(tokens_nbytes(&encoder->encoding, bottom - top));
@@ -154,7 +154,7 @@ static struct jpeg_layout layout_of(const struct jpeg_encoder *encoder)
 }
 
 /* In the file, a zero follows each 0xff that is no marker. */
-static size_t stuffed_nbytes(const struct strip *strip)
+static size_t stuffed_nbytes(const struct coded_strip *strip)
 {
     const uint8_t *at = (const uint8_t *)strip->tokens, *end = at + strip->nbytes;
     size_t nbytes = strip->nbytes;
@@ -163,7 +163,7 @@ static size_t stuffed_nbytes(const struct strip *strip)
     return nbytes;
 }
 
-static uint8_t *copy_stuffed(uint8_t *to, const struct strip *strip)
+static uint8_t *copy_stuffed(uint8_t *to, const struct coded_strip *strip)
 {
     const uint8_t *at = (const uint8_t *)strip->tokens, *end = at + strip->nbytes;
     for (const uint8_t *escape; (escape = memchr(at, 0xff, (size_t)(end - at))); at = escape + 1) {
@@ -181,7 +181,7 @@ static bool join_strips(struct jpeg_encoder *encoder, struct encoded *file, stru
                  header);
     size_t nbytes = header_nbytes;
     for (int i = 0; i < encoder->strip_count; i++) {
-        struct strip *strip = &encoder->strips[i];
+        struct coded_strip *strip = &encoder->strips[i];
         strip->nbytes = encoder->kernels->encode(strip->tokens, strip->token_count, encoder->fitted.codes);
         nbytes += stuffed_nbytes(strip) + MARKER_NBYTES;
     }

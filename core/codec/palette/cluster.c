@@ -10,7 +10,7 @@ struct moments {
     int64_t weight, sums[4], squares[4];
 };
 
-struct cluster {
+struct colour_cluster {
     int first, end; /* In the histogram. */
     struct moments moments;
     int widest_channel;
@@ -55,9 +55,9 @@ static struct moments moments_of(const struct histogram *histogram, int first, i
     return moments;
 }
 
-static struct cluster cluster_with(int first, int end, struct moments moments)
+static struct colour_cluster cluster_with(int first, int end, struct moments moments)
 {
-    struct cluster cluster = {first, end, .moments = moments};
+    struct colour_cluster cluster = {first, end, .moments = moments};
     for (int channel = 0; channel < 4 && end - first > 1; channel++) {
         cluster.error += error_in(&moments, channel);
         if (error_in(&moments, channel) > error_in(&moments, cluster.widest_channel))
@@ -67,7 +67,7 @@ static struct cluster cluster_with(int first, int end, struct moments moments)
 }
 
 /* Moves the points at or below the mean of the widest channel to the front, and returns where they end. */
-static int partition(struct histogram *histogram, const struct cluster *cluster)
+static int partition(struct histogram *histogram, const struct colour_cluster *cluster)
 {
     int channel = cluster->widest_channel, middle = cluster->first;
     int mean = (int)mean_in(&cluster->moments, channel);
@@ -83,7 +83,7 @@ static int partition(struct histogram *histogram, const struct cluster *cluster)
     return middle;
 }
 
-static void split(struct histogram *histogram, struct cluster *cluster, struct cluster *added)
+static void split(struct histogram *histogram, struct colour_cluster *cluster, struct colour_cluster *added)
 {
     int middle = partition(histogram, cluster);
     struct moments low = moments_of(histogram, cluster->first, middle), high = cluster->moments;
@@ -98,12 +98,12 @@ static void split(struct histogram *histogram, struct cluster *cluster, struct c
 
 static void split_all(struct histogram *histogram, int most, struct codebook *codebook)
 {
-    struct cluster clusters[MAX_PALETTE_COLOURS];
+    struct colour_cluster clusters[MAX_PALETTE_COLOURS];
     clusters[0] = cluster_with(0, histogram->count, moments_of(histogram, 0, histogram->count));
     int count = 1;
     for (; count < MIN(most, histogram->count); count++) {
-        struct cluster *worst = clusters;
-        for (struct cluster *cluster = clusters; cluster < clusters + count; cluster++)
+        struct colour_cluster *worst = clusters;
+        for (struct colour_cluster *cluster = clusters; cluster < clusters + count; cluster++)
             worst = cluster->error > worst->error ? cluster : worst;
         split(histogram, worst, &clusters[count]);
     }

@@ -22,7 +22,7 @@ size_t histogram_nbytes(int width, int height)
     return slots * (2 * sizeof(uint32_t) + 1) + ((size_t)width + POINTS_SLACK) * sizeof(uint32_t);
 }
 
-struct sampler {
+struct histogram_sampler {
     struct histogram *histogram; /* For now a hash table, in which 0 marks a free slot. */
     int bits;
     size_t spacing;       /* One pixel is taken from each stretch of this many. */
@@ -30,7 +30,7 @@ struct sampler {
     uint64_t seed;
 };
 
-static void count_point(struct sampler *sampler, uint32_t point)
+static void count_point(struct histogram_sampler *sampler, uint32_t point)
 {
     struct histogram *histogram = sampler->histogram;
     uint32_t slot = hash_point(point, sampler->bits), mask = (1U << sampler->bits) - 1;
@@ -45,7 +45,7 @@ static void count_point(struct sampler *sampler, uint32_t point)
 }
 
 /* The place within each stretch varies, so that no stripe or grid in the picture is missed. */
-static void sample_row(struct sampler *sampler, const uint32_t *row, size_t width)
+static void sample_row(struct histogram_sampler *sampler, const uint32_t *row, size_t width)
 {
     while (sampler->next < width) {
         count_point(sampler, row[sampler->next]);
@@ -95,7 +95,7 @@ bool histogram_take(const struct palette_source *source, void *room, const struc
                     struct histogram *histogram, struct error *error)
 {
     int width = rect_width(source->area), height = rect_height(source->area);
-    struct sampler sampler = {histogram, .bits = slot_bits(width, height)};
+    struct histogram_sampler sampler = {histogram, .bits = slot_bits(width, height)};
     size_t slots = ((size_t)1 << sampler.bits) + POINTS_SLACK,
            shown = source->opaque ? (size_t)width * height : 0;
     uint32_t *points = memset(room, 0, 2 * slots * sizeof *points), *row = points + 2 * slots;

@@ -124,7 +124,7 @@ static void find_nearest(const struct codebook *codebook, const uint32_t *points
  */
 enum { LAG = 2, TILE_STEPS = 256 / LANES };
 
-struct band {
+struct dithered_band {
     const struct dithering *dithering;
     size_t stride;
     uint32_t *points;         /* In the end, the indices. */
@@ -144,7 +144,7 @@ INLINE floats contrast(ubytes a, ubytes b)
 }
 
 /* Edges and texture hide a palette's steps by themselves. Dithering them would only add noise and bytes. */
-static void load_lane_row(const struct band *band, int lane, int y)
+static void load_lane_row(const struct dithered_band *band, int lane, int y)
 {
     const struct dithering *dithering = band->dithering;
     uint32_t *row = band->rows + y % 2 * band->stride + 1,
@@ -162,11 +162,11 @@ static void load_lane_row(const struct band *band, int lane, int y)
 }
 
 /* The box that a tile's points lie in, in a codebook's channels. It is inside out if they are all clear. */
-struct box {
+struct colour_box {
     float low[4], high[4];
 };
 
-INLINE struct box box_around(const ubytes points[TILE_STEPS])
+INLINE struct colour_box box_around(const ubytes points[TILE_STEPS])
 {
     ubytes low = ~(ubytes){0}, high = {0};
     for (int step = 0; step < TILE_STEPS; step++) {
@@ -182,7 +182,8 @@ INLINE struct box box_around(const ubytes points[TILE_STEPS])
             most[channel] = MAX(most[channel], high[4 * lane + channel]);
         }
     }
-    return (struct box){{least[0], least[1], least[2], least[3]}, {most[0], most[1], most[2], most[3]}};
+    return (struct colour_box){{least[0], least[1], least[2], least[3]},
+                               {most[0], most[1], most[2], most[3]}};
 }
 
 /* The entries within `reach` of a tile's box, which nearly always include the nearest. */
@@ -192,7 +193,7 @@ struct shortlist {
     struct candidate entries[MAX_PALETTE_COLOURS];
 };
 
-INLINE void make_shortlist(const struct band *band, struct box box, struct shortlist *list)
+INLINE void make_shortlist(const struct dithered_band *band, struct colour_box box, struct shortlist *list)
 {
     const struct codebook *codebook = band->dithering->codebook;
     float reach = band->dithering->reach;
@@ -216,7 +217,7 @@ INLINE void make_shortlist(const struct band *band, struct box box, struct short
 }
 
 /* The next step waits for this, and a gather takes several times as long as a look-up in registers. */
-INLINE struct colours colours_at(const struct band *band, ints indices)
+INLINE struct colours colours_at(const struct dithered_band *band, ints indices)
 {
 #ifdef __AVX512F__
     ubytes found[4];
@@ -229,7 +230,7 @@ INLINE struct colours colours_at(const struct band *band, ints indices)
 }
 
 /* The nearest entries to `wanted`, which are the points with some error added; and those entries' colours. */
-INLINE ints match_points(const struct band *band, const struct shortlist *list, uints points,
+INLINE ints match_points(const struct dithered_band *band, const struct shortlist *list, uints points,
                          struct colours wanted, struct colours *got)
 {
     const struct codebook *codebook = band->dithering->codebook;
@@ -249,7 +250,7 @@ INLINE ints match_points(const struct band *band, const struct shortlist *list, 
 }
 
 /* What this step's pixels get from their left and from the row above. */
-INLINE floats incoming_error(struct band *band, int channel, long step)
+INLINE floats incoming_error(struct dithered_band *band, int channel, long step)
 {
     const struct colours *errors = band->errors;
     float *carried = band->carried + channel * band->stride;
@@ -260,7 +261,8 @@ INLINE floats incoming_error(struct band *band, int channel, long step)
     return (floats)SHIFT_LANES(down, splat(carried[step]), 1) + errors[0].channels[channel] * (7.0f / 16);
 }
 
-INLINE ints dither_step(struct band *band, const struct shortlist *list, long step, uints points, floats gain)
+INLINE ints dither_step(struct dithered_band *band, const struct shortlist *list, long step, uints points,
+                        floats gain)
 {
     /* A step of a code or so does not show, and hiding it would cost many bytes. */
     static const float UNSEEN_ERROR = 0.6f;
@@ -294,7 +296,7 @@ INLINE void load_tile(const void *rows, size_t stride, ubytes tile[TILE_STEPS])
     }
 }
 
-static void dither_tile(struct band *band, long first)
+static void dither_tile(struct dithered_band *band, long first)
 {
     ubytes tile[TILE_STEPS], gains[TILE_STEPS];
     load_tile(band->points + first, band->stride, tile);
@@ -315,7 +317,7 @@ static int dither_band(const struct dithering *dithering, int top)
 {
     int width = rect_width(dithering->source->area),
         rows = MIN(LANES, rect_height(dithering->source->area) - top);
-    struct band band = {dithering, band_stride(width), .points = dithering->scratch};
+    struct dithered_band band = {dithering, band_stride(width), .points = dithering->scratch};
     band.gains = (float *)(band.points + MAX_BAND_ROWS * band.stride);
     band.rows = band.points + 2L * MAX_BAND_ROWS * band.stride;
     band.carried = (float *)(band.rows + 2 * band.stride);

@@ -15,7 +15,7 @@ enum {
 };
 
 /* The compressed data of one image, chunk by chunk. */
-struct source {
+struct chunk_source {
     const struct image_header *header;
     const struct deadline *deadline;
     bool is_frame;
@@ -31,7 +31,7 @@ static bool fail_damaged(struct error *error, const char *reason)
 }
 
 /* What is left of a chunk that the file ends in. It has no CRC to check. */
-static bool take_cut_chunk(struct source *source, struct chunk *chunk)
+static bool take_cut_chunk(struct chunk_source *source, struct chunk *chunk)
 {
     const uint8_t *start = source->header->bytes + source->offset;
     size_t rest = source->header->nbytes - source->offset;
@@ -42,7 +42,7 @@ static bool take_cut_chunk(struct source *source, struct chunk *chunk)
     return true;
 }
 
-static bool take_data(struct source *source, struct error *error)
+static bool take_data(struct chunk_source *source, struct error *error)
 {
     struct chunk chunk;
     bool whole = chunk_take(source->header->bytes, source->header->nbytes, &source->offset, &chunk);
@@ -55,7 +55,7 @@ static bool take_data(struct source *source, struct error *error)
     return !whole || chunk_is_intact(chunk) || fail_damaged(error, "a chunk of its pixels has a wrong CRC");
 }
 
-static bool feed(struct source *source, struct error *error)
+static bool feed(struct chunk_source *source, struct error *error)
 {
     while (source->pending.nbytes == 0)
         if (!take_data(source, error))
@@ -68,7 +68,7 @@ static bool feed(struct source *source, struct error *error)
 }
 
 /* zlib is asked before it is fed, since it may hold the last pixels when the file has nothing more. */
-static bool inflate_block(struct source *source, uint8_t *to, size_t nbytes, struct error *error)
+static bool inflate_block(struct chunk_source *source, uint8_t *to, size_t nbytes, struct error *error)
 {
     source->stream.next_out = to;
     source->stream.avail_out = nbytes;
@@ -104,8 +104,8 @@ static uint8_t *put_opening(uint8_t *to, const struct contents *image)
     return put_chunk(to, "IDAT", ZLIB_HEAD, ZLIB_HEAD_NBYTES);
 }
 
-static bool write_file(struct source *source, const struct contents *image, struct extracted_png *extracted,
-                       struct error *error)
+static bool write_file(struct chunk_source *source, const struct contents *image,
+                       struct extracted_png *extracted, struct error *error)
 {
     uint8_t *to = put_opening(extracted->bytes, image), *block = source->block;
     uint32_t adler = 1;
@@ -169,8 +169,8 @@ bool extract_png(const struct image_header *header, const struct contents *conte
     const uint8_t *first =
         (control.data ? control.data + control.nbytes + CHUNK_FRAME_NBYTES : contents->first_data.data) -
         CHUNK_HEAD_NBYTES;
-    struct source source = {header, deadline, control.data != NULL,
-                            .offset = (size_t)(first - header->bytes)};
+    struct chunk_source source = {header, deadline, control.data != NULL,
+                                  .offset = (size_t)(first - header->bytes)};
     /* Some writers understate their window, so the largest is used. */
     if (!extracted->bytes || inflateInit2(&source.stream, MAX_WBITS) != Z_OK)
         return fail_memory(error);

@@ -9,15 +9,15 @@
 enum { BATCH_NBYTES = 256 << 10 };
 
 /* Which pixels a pass holds. */
-struct grid {
+struct interlace_pass {
     int left, top, step_x, step_y;
 };
-static const struct grid every_pixel = {0, 0, 1, 1};
-static const struct grid adam7[] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
-                                    {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
+static const struct interlace_pass every_pixel = {0, 0, 1, 1};
+static const struct interlace_pass adam7[] = {{0, 0, 8, 8}, {4, 0, 8, 8}, {0, 4, 4, 8}, {2, 0, 4, 4},
+                                              {0, 2, 2, 4}, {1, 0, 2, 2}, {0, 1, 1, 2}};
 
 struct pass {
-    struct grid grid;
+    struct interlace_pass grid;
     int width, height; /* No height without a width. */
     int lanes;         /* In a row. */
     size_t row_nbytes; /* With the filter's byte. */
@@ -52,7 +52,7 @@ static bool lanes_are_pixels(const struct contents *contents)
            !contents->interlaced;
 }
 
-static struct pass pass_on(const struct contents *contents, struct grid grid)
+static struct pass pass_on(const struct contents *contents, struct interlace_pass grid)
 {
     int width = DIVIDE_UP(contents->width - grid.left, grid.step_x);
     int height = width > 0 ? DIVIDE_UP(contents->height - grid.top, grid.step_y) : 0;

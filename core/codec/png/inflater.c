@@ -11,7 +11,7 @@ enum {
     MARGIN_NBYTES = MOST_READ_HEADER_NBYTES + INFLATE_OVERREAD_NBYTES,
 };
 
-enum stage { BETWEEN_BLOCKS, IN_BLOCK, ENDED };
+enum inflate_stage { BETWEEN_BLOCKS, IN_BLOCK, ENDED };
 
 struct inflater {
     const struct contents *contents;
@@ -22,7 +22,7 @@ struct inflater {
     size_t fed_nbytes;   /* Of those, what has been copied to `input`. */
     size_t held_nbytes;  /* In `input`. */
 
-    enum stage stage;
+    enum inflate_stage stage;
     struct inflation inflation;
     uint32_t adler;
 

@@ -10,6 +10,7 @@
 #include "core/codec/png/block.h"
 #include "core/codec/png/strip.h"
 #include "core/runtime/buffer.h"
+#include "core/runtime/costs.h"
 #include "core/runtime/parallel.h"
 
 enum {
@@ -22,7 +23,7 @@ enum {
 static const struct {
     int level; /* libdeflate's. */
     double seconds_per_pixel;
-} efforts[] = {[EFFORT_FAST] = {2, 8e-9}, [EFFORT_SMALL] = {9, 40e-9}};
+} efforts[] = {[EFFORT_FAST] = {2, COST_PNG_FAST_INDEX}, [EFFORT_SMALL] = {9, COST_PNG_SMALL_INDEX}};
 
 static int strip_rows(int width, int height)
 {
@@ -117,7 +118,7 @@ static void fill_lines(const struct indexed_picture *indexed, struct strip *stri
 }
 
 /* Each strip's chunk is made in a place of its own in the file, and the gaps are closed afterwards. */
-struct compression {
+struct palette_compression {
     const struct gathering_encoder *encoder;
     const struct indexed_picture *indexed;
     uint8_t *chunks;
@@ -129,7 +130,7 @@ struct compression {
 
 static bool compress_strip(void *context, int index, struct error *error)
 {
-    struct compression *compression = context;
+    struct palette_compression *compression = context;
     int width = compression->indexed->width, height = compression->indexed->height,
         rows = strip_rows(width, height);
     if (!deadline_check(compression->encoder->deadline, error))
@@ -156,7 +157,7 @@ static bool compress_strip(void *context, int index, struct error *error)
 }
 
 /* Returns the end of the file. */
-static uint8_t *join_chunks(const struct compression *compression)
+static uint8_t *join_chunks(const struct palette_compression *compression)
 {
     int width = compression->indexed->width, height = compression->indexed->height;
     uint8_t *to = compression->chunks;
@@ -174,7 +175,7 @@ static bool write_file(const struct gathering_encoder *encoder, const struct ind
                        struct encoded *file, struct error *error)
 {
     int count = strip_count(indexed->width, indexed->height);
-    struct compression *compression = malloc(sizeof *compression + count * sizeof *compression->sums);
+    struct palette_compression *compression = malloc(sizeof *compression + count * sizeof *compression->sums);
     uint8_t *to =
         compression ? encoded_allocate(file, FORMAT_PNG, file_room(indexed->width, indexed->height)) : NULL;
     if (!to) {
@@ -184,7 +185,7 @@ static bool write_file(const struct gathering_encoder *encoder, const struct ind
     to = put_signature_and_ihdr(to, indexed->width, indexed->height, depth_for(&indexed->palette),
                                 TYPE_PALETTE, false);
     to = put_chunk(put_palette(to, &indexed->palette), "IDAT", ZLIB_HEAD, ZLIB_HEAD_NBYTES);
-    *compression = (struct compression){encoder, indexed, to};
+    *compression = (struct palette_compression){encoder, indexed, to};
     to = parallel_for(encoder->encoding.pool, count, compress_strip, compression, error)
              ? join_chunks(compression)
              : NULL;

@@ -13,7 +13,7 @@ enum { NBYTES_BETWEEN_CHECKS = 512 << 10, PIXELS_BETWEEN_CHECKS = 1 << 20 };
 
 enum { LOSSY = 1 };
 
-struct span {
+struct byte_span {
     const uint8_t *bytes;
     size_t nbytes;
 };
@@ -21,8 +21,8 @@ struct span {
 /* Points into the file's bytes. */
 struct webp_contents {
     int width, height;
-    struct span profile, exif;
-    struct span frame; /* The still image, or an animation's first. */
+    struct byte_span profile, exif;
+    struct byte_span frame; /* The still image, or an animation's first. */
     int frame_left, frame_top;
     WebPBitstreamFeatures features; /* Of the frame. */
 };
@@ -48,14 +48,14 @@ static bool fail_with_status(struct error *error, VP8StatusCode status)
     return fail(error, STATUS_BAD_IMAGE, "The WebP is damaged; send an intact file.");
 }
 
-static void note_chunk(struct webp_contents *contents, const uint8_t *name, struct span body)
+static void note_chunk(struct webp_contents *contents, const uint8_t *name, struct byte_span body)
 {
     if (memcmp(name, "ICCP", 4) == 0 && body.nbytes <= MAX_ICC_NBYTES) {
         contents->profile = body;
     } else if (memcmp(name, "EXIF", 4) == 0) {
         contents->exif = body;
     } else if (memcmp(name, "ANMF", 4) == 0 && !contents->frame.bytes && body.nbytes >= FRAME_HEAD_NBYTES) {
-        contents->frame = (struct span){body.bytes + FRAME_HEAD_NBYTES, body.nbytes - FRAME_HEAD_NBYTES};
+        contents->frame = (struct byte_span){body.bytes + FRAME_HEAD_NBYTES, body.nbytes - FRAME_HEAD_NBYTES};
         contents->frame_left = 2 * (int)little_endian(body.bytes, 3);
         contents->frame_top = 2 * (int)little_endian(body.bytes + 3, 3);
     }
@@ -65,14 +65,14 @@ static void note_chunk(struct webp_contents *contents, const uint8_t *name, stru
  * Returns the head of the chunk at *offset, or NULL past the last. Its body is as much as the file has.
  * libwebpdemux would allocate for every chunk, and refuses a file whose flags or later frames are wrong.
  */
-static const uint8_t *take_chunk(const struct image_header *header, size_t *offset, struct span *body)
+static const uint8_t *take_chunk(const struct image_header *header, size_t *offset, struct byte_span *body)
 {
     if (*offset + CHUNK_HEAD_NBYTES > header->nbytes)
         return NULL;
     const uint8_t *head = header->bytes + *offset;
     size_t nbytes = little_endian(head + 4, 4);
     *offset += CHUNK_HEAD_NBYTES;
-    *body = (struct span){head + CHUNK_HEAD_NBYTES, MIN(nbytes, header->nbytes - *offset)};
+    *body = (struct byte_span){head + CHUNK_HEAD_NBYTES, MIN(nbytes, header->nbytes - *offset)};
     *offset += ROUND_UP(nbytes, 2);
     return head;
 }
@@ -80,7 +80,7 @@ static const uint8_t *take_chunk(const struct image_header *header, size_t *offs
 static void walk_chunks(const struct image_header *header, struct webp_contents *contents)
 {
     size_t offset = RIFF_HEAD_NBYTES;
-    struct span body;
+    struct byte_span body;
     for (const uint8_t *head; (head = take_chunk(header, &offset, &body));)
         note_chunk(contents, head, body);
 }
@@ -95,7 +95,7 @@ static VP8StatusCode read_contents(const struct image_header *header, struct web
     contents->height = contents->features.height;
     walk_chunks(header, contents);
     if (!contents->features.has_animation) {
-        contents->frame = (struct span){header->bytes, header->nbytes};
+        contents->frame = (struct byte_span){header->bytes, header->nbytes};
         contents->frame_left = contents->frame_top = 0;
         return VP8_STATUS_OK;
     }
@@ -194,8 +194,8 @@ static struct decoder *open_decoder(const struct image_header *header, const str
     return &decoder->base;
 }
 
-static bool feed(struct span frame, size_t pixels, WebPDecoderConfig *config, const struct deadline *deadline,
-                 struct error *error)
+static bool feed(struct byte_span frame, size_t pixels, WebPDecoderConfig *config,
+                 const struct deadline *deadline, struct error *error)
 {
     WebPIDecoder *incremental = WebPIDecode(NULL, 0, config);
     if (!incremental)
@@ -260,11 +260,12 @@ const struct format_reader reader_for_webp = {
     .close = close_decoder,
 };
 
-static VP8StatusCode note_frame(const struct image_header *header, struct span body, struct frame_list *list)
+static VP8StatusCode note_frame(const struct image_header *header, struct byte_span body,
+                                struct frame_list *list)
 {
     if (body.nbytes < FRAME_HEAD_NBYTES)
         return VP8_STATUS_BITSTREAM_ERROR;
-    struct span data = {body.bytes + FRAME_HEAD_NBYTES, body.nbytes - FRAME_HEAD_NBYTES};
+    struct byte_span data = {body.bytes + FRAME_HEAD_NBYTES, body.nbytes - FRAME_HEAD_NBYTES};
     WebPBitstreamFeatures features;
     if (WebPGetFeatures(data.bytes, data.nbytes, &features) != VP8_STATUS_OK)
         return VP8_STATUS_BITSTREAM_ERROR;
@@ -296,7 +297,7 @@ static bool walk_frames(const struct image_header *header, struct frame_list *li
     if (status != VP8_STATUS_OK || !features.has_animation)
         return true;
     bool follows_frames = false;
-    struct span body;
+    struct byte_span body;
     for (const uint8_t *head;
          status == VP8_STATUS_OK && offset < end && (head = take_chunk(header, &offset, &body));) {
         bool is_frame = memcmp(head, "ANMF", 4) == 0;
@@ -321,8 +322,8 @@ static bool decode_frame(const struct image_header *header, const void *context,
     WebPDecoderConfig config;
     if (!configure(&config, picture, 0))
         return fail_memory(error);
-    return feed((struct span){header->bytes + frame->offset, frame->nbytes}, (size_t)rect_pixels(frame->area),
-                &config, deadline, error);
+    return feed((struct byte_span){header->bytes + frame->offset, frame->nbytes},
+                (size_t)rect_pixels(frame->area), &config, deadline, error);
 }
 
 const struct frame_reader frame_reader_for_webp = {.walk = walk_frames, .decode = decode_frame};

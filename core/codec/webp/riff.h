@@ -5,6 +5,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "core/codec/endian.h"
+
 enum {
     RIFF_HEAD_NBYTES = 12,
     CHUNK_HEAD_NBYTES = 8,
@@ -16,14 +18,6 @@ enum {
 /* Flags of VP8X, and then of ANMF. */
 enum { IS_ANIMATED = 0x02, HAS_ALPHA = 0x10 };
 enum { IS_DISPOSED = 0x01, REPLACES = 0x02 };
-
-static inline uint32_t little_endian(const uint8_t *bytes, int nbytes)
-{
-    uint32_t value = 0;
-    while (nbytes-- > 0)
-        value = value << 8 | bytes[nbytes];
-    return value;
-}
 
 static inline uint8_t *put_number(uint8_t *to, size_t value, size_t nbytes)
 {

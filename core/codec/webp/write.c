@@ -23,7 +23,7 @@ enum {
 };
 
 /* By [lossless][effort]. For lossless data, which alpha is too, libwebp's `quality` is a kind of effort. */
-static const struct method {
+static const struct webp_method {
     int method, lossless_quality;
     int nbytes_per_pixel, alpha_nbytes_per_pixel; /* For noise. */
     double seconds_per_pixel, alpha_seconds_per_pixel;
@@ -43,7 +43,7 @@ struct webp_encoder {
     atomic_bool translucent; /* A lossy picture has alpha to store. */
 };
 
-static const struct method *method_of(const struct encoding *encoding)
+static const struct webp_method *method_of(const struct encoding *encoding)
 {
     return &methods[encoding->options.lossless][encoding->options.effort];
 }
@@ -52,7 +52,7 @@ static bool plan(const struct encoding *encoding, struct encode_plan *result, st
 {
     (void)error;
     size_t pixels = (size_t)encoding->width * encoding->height;
-    const struct method *method = method_of(encoding);
+    const struct webp_method *method = method_of(encoding);
     int nbytes_per_pixel = method->nbytes_per_pixel + (encoding->opaque ? 0 : method->alpha_nbytes_per_pixel);
     *result = (struct encode_plan){
         .strip_rows = STRIP_ROWS,
@@ -282,7 +282,7 @@ static bool finish(struct encoder *base, struct encoded *file, struct error *err
 
 static struct confined_method confined_method_of(const struct encoding *encoding)
 {
-    const struct method *method = method_of(encoding);
+    const struct webp_method *method = method_of(encoding);
     /* The helper's limit counts what libwebp allocates for the worst case, touched or not. */
     return (struct confined_method){method->method, lossless_quality(encoding), method->nbytes_per_pixel + 16,
                                     method->seconds_per_pixel};

@@ -4,7 +4,7 @@
 
 enum { TEXT_SELECTOR = 0xfe0e, EMOJI_SELECTOR = 0xfe0f, KEYCAP = 0x20e3 };
 
-struct search {
+struct font_search {
     const struct font_request *request;
     const struct grapheme *grapheme;
     bool only_emoji_fonts;
@@ -54,7 +54,8 @@ static double distance(const struct family *family, unsigned index, const struct
 }
 
 /* The family's nearest font beyond *passed that may serve; it is then passed too. */
-static const struct font *next_font(const struct search *search, const struct family *family, double *passed)
+static const struct font *next_font(const struct font_search *search, const struct family *family,
+                                    double *passed)
 {
     const struct font *nearest = NULL;
     double least = INFINITY;
@@ -73,7 +74,7 @@ static const struct font *next_font(const struct search *search, const struct fa
     return nearest;
 }
 
-static const struct face *search_family(const struct search *search, const struct family *family)
+static const struct face *search_family(const struct font_search *search, const struct family *family)
 {
     double passed = -1;
     for (const struct font *font; family && (font = next_font(search, family, &passed));) {
@@ -84,7 +85,7 @@ static const struct face *search_family(const struct search *search, const struc
     return NULL;
 }
 
-static const struct face *search_wanted(const struct search *search)
+static const struct face *search_wanted(const struct font_search *search)
 {
     const struct face *face = NULL;
     for (int i = 0; i < search->request->families.count && !face; i++)
@@ -92,14 +93,14 @@ static const struct face *search_wanted(const struct search *search)
     return face;
 }
 
-static const struct face *search_named(const struct search *search, const char *name, const char *suffix)
+static const struct face *search_named(const struct font_search *search, const char *name, const char *suffix)
 {
     return suffix ? search_family(search, family_named(&search->request->catalog->families, name, suffix))
                   : NULL;
 }
 
 /* Noto Serif's Arabic comes from Noto Serif Arabic if there is one, and else from Noto Sans Arabic. */
-static const struct face *search_all(const struct search *search)
+static const struct face *search_all(const struct font_search *search)
 {
     const char *suffix = search->grapheme->script_suffix;
     const struct face *face = search_wanted(search);
@@ -145,16 +146,16 @@ const struct face *choose_face(const struct font_request *request, const struct 
     struct grapheme first = {grapheme->characters, 1, grapheme->script_suffix};
     const struct face *face = NULL;
     for (int only_emoji_fonts = emoji; only_emoji_fonts >= 0 && !face; only_emoji_fonts--) {
-        face = search_all(&(struct search){request, grapheme, only_emoji_fonts});
+        face = search_all(&(struct font_search){request, grapheme, only_emoji_fonts});
         if (!face && grapheme->count > 1)
-            face = search_all(&(struct search){request, &first, only_emoji_fonts});
+            face = search_all(&(struct font_search){request, &first, only_emoji_fonts});
     }
     return face ? face : request->main_face;
 }
 
 bool choose_main_face(struct font_request *request, struct error *error)
 {
-    request->main_face = search_wanted(&(struct search){.request = request});
+    request->main_face = search_wanted(&(struct font_search){.request = request});
     return request->main_face ||
            fail(error, STATUS_BAD_SCENE, "The font \"%s\" cannot be loaded; choose another.",
                 request->families.items[0]->name);

@@ -100,7 +100,7 @@ static double share_on_left(enum text_align align, bool right_to_left)
     }
 }
 
-static int stretched_spaces(const struct shaped_text *shaped, const struct line *line)
+static int stretched_spaces(const struct shaped_text *shaped, const struct text_line *line)
 {
     int spaces = 0;
     if (shaped->text->align == ALIGN_JUSTIFY && !line->ends_paragraph) {
@@ -110,7 +110,7 @@ static int stretched_spaces(const struct shaped_text *shaped, const struct line 
     return spaces;
 }
 
-static void place_line(struct placing *placing, const struct line *line)
+static void place_line(struct placing *placing, const struct text_line *line)
 {
     const struct shaped_text *shaped = placing->shaped;
     double size = placing->layout->size, baseline = round(placing->top + line->baseline * size);
@@ -139,7 +139,7 @@ static struct rect place_lines(struct placing *placing, const GArray *lines)
     for (unsigned i = 0; i < lines->len; i++) {
         int first = (int)layout->glyphs->len;
         placing->line_ink = (struct rect){0};
-        place_line(placing, &g_array_index(lines, struct line, i));
+        place_line(placing, &g_array_index(lines, struct text_line, i));
         ink = rect_around(ink, placing->line_ink);
         struct placed_line placed = {first, (int)layout->glyphs->len, placing->line_ink.top, ink.bottom};
         if (placed.end_glyph > first)
@@ -162,7 +162,7 @@ static void place_text(struct text_layout *layout, double width, double height, 
 {
     static const double share_above[] = {[VALIGN_TOP] = 0, [VALIGN_MIDDLE] = 0.5, [VALIGN_BOTTOM] = 1};
     const struct text *text = layout->shaped->text;
-    GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct line));
+    GArray *lines = g_array_new(FALSE, FALSE, sizeof(struct text_line));
     struct wrapping wrapping = wrap_in_box(layout->shaped, width, height, lines);
     double margin = stroke_margin(text), needed_height = wrapping.height * wrapping.size + 2 * margin;
     width = isinf(width) ? side_holding(wrapping.width * wrapping.size + 2 * margin) : width;

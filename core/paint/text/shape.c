@@ -18,7 +18,7 @@ enum {
 
 /* Characters that are shaped together. Runs that differ only in paint share one, and so keep their kerning.
  */
-struct item {
+struct shaping_item {
     int first, end;
     const struct face *face;
 };
@@ -142,7 +142,7 @@ static void add_cluster(const struct shaping *shaping, const struct face *face, 
     g_array_append_val(shaping->shaped->clusters, cluster);
 }
 
-static bool shape_item(const struct shaping *shaping, const struct item *item)
+static bool shape_item(const struct shaping *shaping, const struct shaping_item *item)
 {
     /* Ligatures would hold spaced letters together. */
     static const hb_feature_t unligated[] = {{HB_TAG('l', 'i', 'g', 'a'), 0, 0, HB_FEATURE_GLOBAL_END},
@@ -184,7 +184,7 @@ static const char *script_suffix_at(struct shaping *shaping, int index)
 }
 
 /* The grapheme that starts at `first`, which is no line break. */
-static struct item grapheme_at(struct shaping *shaping, int first)
+static struct shaping_item grapheme_at(struct shaping *shaping, int first)
 {
     const struct characters *characters = shaping->characters;
     int end = first + 1;
@@ -192,11 +192,12 @@ static struct item grapheme_at(struct shaping *shaping, int first)
            end - first < LONG_ITEM)
         end++;
     struct grapheme grapheme = {characters->codes + first, end - first, script_suffix_at(shaping, first)};
-    return (struct item){first, end,
-                         choose_face(&shaping->requests[characters->facts[first].run], &grapheme)};
+    return (struct shaping_item){first, end,
+                                 choose_face(&shaping->requests[characters->facts[first].run], &grapheme)};
 }
 
-static bool continues(const struct shaping *shaping, const struct item *item, const struct item *next)
+static bool continues(const struct shaping *shaping, const struct shaping_item *item,
+                      const struct shaping_item *next)
 {
     const struct character *a = &shaping->characters->facts[item->first],
                            *b = &shaping->characters->facts[next->first];
@@ -210,9 +211,9 @@ static bool continues(const struct shaping *shaping, const struct item *item, co
 /* Returns where the next paragraph starts, or 0 on failure. */
 static int shape_paragraph(struct shaping *shaping, int first)
 {
-    struct item item = {first, first, NULL};
+    struct shaping_item item = {first, first, NULL};
     while (shaping->characters->codes[item.end] != '\n') {
-        struct item next = grapheme_at(shaping, item.end);
+        struct shaping_item next = grapheme_at(shaping, item.end);
         if (item.face && continues(shaping, &item, &next)) {
             item.end = next.end;
             continue;

@@ -25,9 +25,10 @@ static bool may_wrap_before(const struct shaped_text *shaped, int index, double 
 }
 
 /* The longest line that fits, and at least one character. */
-static struct line fill_line(const struct shaped_text *shaped, int first, double max_width, bool whole_words)
+static struct text_line fill_line(const struct shaped_text *shaped, int first, double max_width,
+                                  bool whole_words)
 {
-    struct line line = {.first = first, .end = first}, by_word = line, by_grapheme = line;
+    struct text_line line = {.first = first, .end = first}, by_word = line, by_grapheme = line;
     double width = 0;
     for (line.next = first;; line.next++) {
         const struct cluster *cluster = cluster_at(shaped, line.next), *ending;
@@ -55,16 +56,16 @@ static struct line fill_line(const struct shaped_text *shaped, int first, double
 }
 
 /* The ellipsis is in the style of the last character that would fit without it. */
-static struct line ending_in_ellipsis(const struct shaped_text *shaped, const struct line *last,
-                                      double max_width)
+static struct text_line ending_in_ellipsis(const struct shaped_text *shaped, const struct text_line *last,
+                                           double max_width)
 {
-    struct line line = fill_line(shaped, last->first, max_width, false);
+    struct text_line line = fill_line(shaped, last->first, max_width, false);
     const struct cluster *ellipsis =
         &shaped->runs[cluster_at(shaped, MAX(line.end - 1, line.first))->run].ellipsis;
     max_width -= ellipsis->advance;
     line = fill_line(shaped, last->first, max_width, false);
     if (line.width > max_width)
-        line = (struct line){.first = last->first, .end = last->first};
+        line = (struct text_line){.first = last->first, .end = last->first};
     line.ending = ellipsis;
     line.ends_paragraph = true;
     return line;
@@ -99,7 +100,7 @@ static struct line_box box_around(struct line_box a, struct line_box b)
 
 /* Fallback fonts count only when the line height is the fonts' own. */
 static struct line_box box_of_line(const struct shaped_text *shaped, const struct room *room,
-                                   const struct line *line)
+                                   const struct text_line *line)
 {
     struct line_box box = inline_box(shaped, room, shaped->main_face, 1);
     const struct cluster *counted = NULL;
@@ -116,7 +117,7 @@ static struct line_box box_of_line(const struct shaped_text *shaped, const struc
     return box;
 }
 
-static void add_line(struct wrapping *wrapping, struct line line, struct line_box box, GArray *lines)
+static void add_line(struct wrapping *wrapping, struct text_line line, struct line_box box, GArray *lines)
 {
     line.width += line.ending ? line.ending->advance : 0;
     line.baseline = wrapping->height + box.above;
@@ -132,14 +133,14 @@ static void add_line(struct wrapping *wrapping, struct line line, struct line_bo
 static struct wrapping wrap_lines(const struct shaped_text *shaped, const struct room *room, GArray *lines)
 {
     struct wrapping result = {.size = room->size, .fits = true};
-    struct line line = fill_line(shaped, 0, room->width, true);
+    struct text_line line = fill_line(shaped, 0, room->width, true);
     struct line_box box = box_of_line(shaped, room, &line);
     for (;;) {
         double bottom = result.height + box.above + box.below;
         result.fits &= bottom <= room->height && !line.splits_word && line.width <= room->width;
         if (line.next == (int)shaped->clusters->len)
             break;
-        struct line next = fill_line(shaped, line.next, room->width, true);
+        struct text_line next = fill_line(shaped, line.next, room->width, true);
         struct line_box next_box = box_of_line(shaped, room, &next);
         if (bottom + next_box.above + next_box.below > room->height ||
             result.line_count + 1 == shaped->text->max_lines) {
@@ -233,7 +234,7 @@ static void reverse(int *first, int *last)
 }
 
 /* Rule L2 of the Unicode Bidirectional Algorithm: from the deepest level to 1, turn each run round. */
-void line_visual_order(const struct shaped_text *shaped, const struct line *line, int *order)
+void line_visual_order(const struct shaped_text *shaped, const struct text_line *line, int *order)
 {
     int count = line->end - line->first, deepest = 0;
     for (int i = 0; i < count; i++) {

@@ -6,7 +6,7 @@
 
 #include "core/paint/text/shape.h"
 
-struct line {
+struct text_line {
     int first, end;               /* Clusters, without the spaces that end it. */
     int next;                     /* Where the next line starts. */
     const struct cluster *ending; /* An ellipsis or hyphen, or NULL. */
@@ -31,4 +31,4 @@ double stroke_margin(const struct text *text);
 struct wrapping wrap_in_box(const struct shaped_text *shaped, double width, double height, GArray *lines);
 
 /* Writes the indices of a line's clusters, from left to right. */
-void line_visual_order(const struct shaped_text *shaped, const struct line *line, int *order);
+void line_visual_order(const struct shaped_text *shaped, const struct text_line *line, int *order);

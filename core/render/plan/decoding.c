@@ -99,7 +99,7 @@ struct node *played_node(struct planner *planner, const struct image_facts *fact
     return &playing->node;
 }
 
-struct conversion {
+struct conversion_node {
     struct node node;
     const struct image_header *header;
     struct colour_transform *transform;
@@ -107,7 +107,7 @@ struct conversion {
 
 static bool acquire_transform(struct node *node, const struct deadline *deadline, struct error *error)
 {
-    struct conversion *conversion = (struct conversion *)node;
+    struct conversion_node *conversion = (struct conversion_node *)node;
     return deadline_check(deadline, error) &&
            colour_transform_acquire(conversion->header, node->picture.format, &conversion->transform, error);
 }
@@ -115,7 +115,7 @@ static bool acquire_transform(struct node *node, const struct deadline *deadline
 static bool convert_rows(struct node *node, struct block *block, struct error *error)
 {
     (void)error;
-    const struct colour_transform *transform = ((struct conversion *)node)->transform;
+    const struct colour_transform *transform = ((struct conversion_node *)node)->transform;
     for (int y = block->top; y < block->bottom; y++) {
         const uint8_t *from = picture_row(&node->inputs->from->picture, y);
         /* The profile may turn out to be sRGB, or unusable. */
@@ -129,7 +129,7 @@ static bool convert_rows(struct node *node, struct block *block, struct error *e
 
 static void release_transform(struct node *node)
 {
-    struct conversion *conversion = (struct conversion *)node;
+    struct conversion_node *conversion = (struct conversion_node *)node;
     colour_transform_release(conversion->transform);
     conversion->transform = NULL;
 }
@@ -146,11 +146,11 @@ struct node *converter_node(struct planner *planner, const struct image_facts *f
 
     struct picture picture = decoded->picture;
     struct node *node =
-        planner_add_node(planner, sizeof(struct conversion), &type, picture,
+        planner_add_node(planner, sizeof(struct conversion_node), &type, picture,
                          plan.build_seconds + plan.seconds_per_pixel * picture.width * picture.height);
     if (!node)
         return NULL;
-    ((struct conversion *)node)->header = &facts->header;
+    ((struct conversion_node *)node)->header = &facts->header;
     node->working_nbytes = plan.nbytes;
     node->block_rows = block_rows_for(node, 1);
     return planner_connect(planner, node, decoded, sweep_in_step(decoded, 0), 0, picture.height) ? node

@@ -2,7 +2,7 @@
 
 #include "core/render/plan/stack.h"
 
-struct candidate {
+struct output_candidate {
     struct encoding encoding;
     struct encode_plan plan;
 };
@@ -10,7 +10,7 @@ struct candidate {
 struct file_node {
     struct node node;
     /* Which applies may be known only once the pixels are. */
-    struct candidate if_opaque, if_translucent;
+    struct output_candidate if_opaque, if_translucent;
     struct encoder **encoder;
 };
 
@@ -18,7 +18,7 @@ static bool open_encoder(struct node *node, const struct deadline *deadline, str
 {
     struct file_node *file = (struct file_node *)node;
     bool translucent = node->awaits_opacity && node->inputs->from->translucent;
-    const struct candidate *chosen = translucent ? &file->if_translucent : &file->if_opaque;
+    const struct output_candidate *chosen = translucent ? &file->if_translucent : &file->if_opaque;
     node->block_rows = chosen->plan.strip_rows;
     *file->encoder = encoder_open(&chosen->encoding, deadline, error);
     return *file->encoder;
@@ -31,7 +31,7 @@ static bool write_strip(struct node *node, struct block *block, struct error *er
 }
 
 static bool choose_format(const struct output *output, struct rect area, bool opaque,
-                          struct candidate *candidate, struct error *error)
+                          struct output_candidate *candidate, struct error *error)
 {
     candidate->encoding =
         (struct encoding){output->file, rect_width(area), rect_height(area), .opaque = opaque};
@@ -40,7 +40,7 @@ static bool choose_format(const struct output *output, struct rect area, bool op
                                     : encode_plan(&candidate->encoding, &candidate->plan, error);
 }
 
-static size_t most_nbytes(const struct planner *planner, const struct candidate *candidate)
+static size_t most_nbytes(const struct planner *planner, const struct output_candidate *candidate)
 {
     const struct pool *pool = planner->renderer->pool;
     int strips = DIVIDE_UP(candidate->encoding.height, MAX(candidate->plan.strip_rows, 1));
@@ -53,7 +53,7 @@ struct node *encoder_node(struct planner *planner, struct op op, struct encoder 
     static const struct node_type type = {.stage = STAGE_ENCODE, .begin = open_encoder, .make = write_strip};
     const struct output *output = &planner->scene->output;
     bool surely_opaque = op.opaque || output->alpha == OUTPUT_IGNORE;
-    struct candidate if_opaque = {0}, if_translucent = {0};
+    struct output_candidate if_opaque = {0}, if_translucent = {0};
     if (planner->failed ||
         !planner_check(planner,
                        choose_format(output, op.area, true, &if_opaque, planner->error) &&

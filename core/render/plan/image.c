@@ -24,11 +24,11 @@ struct version {
 };
 
 /* What has been planned of one file so far. */
-struct image {
+struct planned_image {
     struct version *versions;
 };
 
-static struct image *image_of(struct planner *planner, const struct image_facts *facts)
+static struct planned_image *image_of(struct planner *planner, const struct image_facts *facts)
 {
     if (!planner->images)
         planner->images = planner_allocate(planner, planner->probe->image_count * sizeof *planner->images);
@@ -74,7 +74,7 @@ static struct node *add_version(struct planner *planner, const struct image_fact
     struct version *version = PLANNER_NEW(planner, struct version);
     if (!version)
         return NULL;
-    struct image *image = &planner->images[facts->index];
+    struct planned_image *image = &planner->images[facts->index];
     *version = (struct version){recipe, node, .next = image->versions};
     image->versions = version;
     if (!take_kept(facts->findings, version))
@@ -101,7 +101,7 @@ static struct node *decoder_of(struct planner *planner, const struct image_facts
 struct node *image_drawn(struct planner *planner, const struct image_facts *facts, struct axis across,
                          struct axis down)
 {
-    const struct image *image = image_of(planner, facts);
+    const struct planned_image *image = image_of(planner, facts);
     if (!image)
         return NULL;
     struct recipe recipe = {'v', .resampling = {.across = across, .down = down}};
@@ -146,7 +146,7 @@ static struct node *common_version(struct planner *planner, const struct image_f
 struct node *image_decoded(struct planner *planner, const struct image_facts *facts,
                            struct version_choice choice, double *scale)
 {
-    const struct image *image = image_of(planner, facts);
+    const struct planned_image *image = image_of(planner, facts);
     if (!image)
         return NULL;
     const struct image_header *header = &facts->header;
@@ -176,7 +176,7 @@ struct node *image_decoded(struct planner *planner, const struct image_facts *fa
     return add_version(planner, facts, recipe, converted ? converter_node(planner, facts, node) : node);
 }
 
-static struct version *version_with(const struct image *image, const struct node *node)
+static struct version *version_with(const struct planned_image *image, const struct node *node)
 {
     struct version *version = image->versions;
     while (version->node != node)
@@ -197,7 +197,7 @@ struct decoded_version image_last_decoded(const struct planner *planner, const s
 struct node *image_resampled(struct planner *planner, const struct image_facts *facts, struct node *decoded,
                              struct resampling how)
 {
-    const struct image *image = &planner->images[facts->index];
+    const struct planned_image *image = &planner->images[facts->index];
     struct recipe recipe = version_with(image, decoded)->recipe;
     recipe.resampling = how;
 

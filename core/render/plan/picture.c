@@ -19,19 +19,20 @@ static bool converts_profile(const struct layer *layer)
 
 /* One of the three parts of an axis: from `low` up to `high` in the image, and `first` up to `end` in the
  * box. */
-struct band {
+struct slice_band {
     int low, high, first, end;
 };
 
-static void cut_in_three(struct band whole, int before, int after, double scale, struct band bands[3])
+static void cut_in_three(struct slice_band whole, int before, int after, double scale,
+                         struct slice_band bands[3])
 {
     int near = (int)lround(before * scale),
         far = MIN((int)lround(after * scale), whole.end - whole.first - near);
     /* Borders that meet leave the middle the pixel beside the cut. */
     int low = MIN(whole.low + before, whole.high - 1), high = MAX(whole.high - after, low + 1);
-    bands[0] = (struct band){whole.low, whole.low + before, whole.first, whole.first + near};
-    bands[1] = (struct band){low, high, whole.first + near, whole.end - far};
-    bands[2] = (struct band){whole.high - after, whole.high, whole.end - far, whole.end};
+    bands[0] = (struct slice_band){whole.low, whole.low + before, whole.first, whole.first + near};
+    bands[1] = (struct slice_band){low, high, whole.first + near, whole.end - far};
+    bands[2] = (struct slice_band){whole.high - after, whole.high, whole.end - far, whole.end};
 }
 
 static struct op op_of_slices(struct planner *planner, const struct box *box, const struct texture *texture,
@@ -43,14 +44,14 @@ static struct op op_of_slices(struct planner *planner, const struct box *box, co
     double scale = fmin(box->scale * box->layer->zoom,
                         fmin((double)rect_width(to) / MAX(slice[SIDE_LEFT] + slice[SIDE_RIGHT], 1e-9),
                              (double)rect_height(to) / MAX(slice[SIDE_TOP] + slice[SIDE_BOTTOM], 1e-9)));
-    struct band columns[3], rows[3];
-    cut_in_three((struct band){from.left, from.right, to.left, to.right}, slice[SIDE_LEFT], slice[SIDE_RIGHT],
-                 scale, columns);
-    cut_in_three((struct band){from.top, from.bottom, to.top, to.bottom}, slice[SIDE_TOP], slice[SIDE_BOTTOM],
-                 scale, rows);
+    struct slice_band columns[3], rows[3];
+    cut_in_three((struct slice_band){from.left, from.right, to.left, to.right}, slice[SIDE_LEFT],
+                 slice[SIDE_RIGHT], scale, columns);
+    cut_in_three((struct slice_band){from.top, from.bottom, to.top, to.bottom}, slice[SIDE_TOP],
+                 slice[SIDE_BOTTOM], scale, rows);
     struct ops parts = {0};
     for (int i = 0; i < 9; i++) {
-        struct band x = columns[i % 3], y = rows[i / 3];
+        struct slice_band x = columns[i % 3], y = rows[i / 3];
         use.crop = (struct rect){x.low, y.low, x.high, y.high};
         use.over = (struct region){x.first, y.first, x.end - x.first, y.end - y.first};
         use.visible = rect_overlap((struct rect){x.first, y.first, x.end, y.end}, visible);

@@ -22,7 +22,7 @@ struct planner {
 
     struct arena arena; /* Holds the graph. */
     struct graph graph;
-    struct image *images; /* One for each of the probe's; NULL until first needed. */
+    struct planned_image *images; /* One for each of the probe's; NULL until first needed. */
 };
 
 /* Zeroed; lives as long as the plan. */

@@ -157,19 +157,19 @@ struct op op_in_perspective(struct planner *planner, const struct layer *layer, 
 }
 
 /* One direction of a pattern's cell. It begins a pixel before the tile, and ends as it begins. */
-struct repeat {
+struct tile_repeat {
     int period, start, length;
     int first_copy, last_copy; /* Of the tile, that touch the cell. */
 };
 
 /* With a period of 0 nothing repeats. */
-static struct repeat repeat_of(int low, int high, int period)
+static struct tile_repeat repeat_of(int low, int high, int period)
 {
     if (!period)
-        return (struct repeat){0, low, high - low, 0, 0};
+        return (struct tile_repeat){0, low, high - low, 0, 0};
     /* A wide gap is left out: positions in it are held at the cell's clear last pixel. */
     int length = MIN(period, high - low + 1) + 1;
-    return (struct repeat){period, low - 1, length, -((high - low) / period), (length - 2) / period};
+    return (struct tile_repeat){period, low - 1, length, -((high - low) / period), (length - 2) / period};
 }
 
 static struct op cell_of(struct planner *planner, struct op tile, int period_x, int period_y)
@@ -177,8 +177,8 @@ static struct op cell_of(struct planner *planner, struct op tile, int period_x, 
     tile = op_flattened(planner, tile);
     if (op_is_empty(tile))
         return tile;
-    struct repeat x = repeat_of(tile.area.left, tile.area.right, period_x);
-    struct repeat y = repeat_of(tile.area.top, tile.area.bottom, period_y);
+    struct tile_repeat x = repeat_of(tile.area.left, tile.area.right, period_x);
+    struct tile_repeat y = repeat_of(tile.area.top, tile.area.bottom, period_y);
     /* A blur may spread a small tile over very many cells; one direction at a time, those are far fewer. */
     if (period_x && period_y && (1.0 - x.first_copy) * (1.0 - y.first_copy) > MAX_COPIES_AT_ONCE)
         return cell_of(planner, cell_of(planner, tile, period_x, 0), 0, period_y);

@@ -113,7 +113,7 @@ static size_t at_once(struct peak peak, int workers)
 }
 
 /* What is learnt by planning each frame. */
-struct survey {
+struct rehearsal {
     struct reel *reel;
     struct played_frame *copies;
     int kept_count; /* Of the shots. */
@@ -130,7 +130,7 @@ static bool set_canvas(struct reel *reel, struct op first)
 }
 
 /* To make a pixel clear, a format without soft alpha may have to repaint far more than changed. */
-static bool note_shot(struct survey *survey, struct frame *frame, struct op op)
+static bool note_shot(struct rehearsal *survey, struct frame *frame, struct op op)
 {
     struct recording *recording = &survey->reel->recording;
     struct encoding *canvas = &recording->encoding;
@@ -146,7 +146,7 @@ static bool note_shot(struct survey *survey, struct frame *frame, struct op op)
 }
 
 /* `before` is NULL for the first. A frame that looks as the last did is dropped. */
-static bool survey_shot(struct survey *survey, struct frame *frame, const struct frame *before,
+static bool survey_shot(struct rehearsal *survey, struct frame *frame, const struct frame *before,
                         double seconds)
 {
     struct reel *reel = survey->reel;
@@ -169,7 +169,7 @@ static bool survey_shot(struct survey *survey, struct frame *frame, const struct
     return !frame->planner.failed && (before || set_canvas(reel, op)) && note_shot(survey, frame, op);
 }
 
-static bool survey_shots(struct survey *survey)
+static bool survey_shots(struct rehearsal *survey)
 {
     struct reel *reel = survey->reel;
     struct frame frames[2] = {0};
@@ -184,7 +184,7 @@ static bool survey_shots(struct survey *survey)
     return ok;
 }
 
-static void add_up(struct reel *reel, const struct survey *survey)
+static void add_up(struct reel *reel, const struct rehearsal *survey)
 {
     const struct pool *pool = reel->setup.renderer->pool;
     reel->workers = pool ? MIN(MIN(pool_threads(pool), MAX_PARALLEL_TURNS), reel->shot_count) : 1;
@@ -207,7 +207,7 @@ bool reel_plan(struct reel *reel, struct planner setup, const struct timeline *t
     options->format = format_of(output);
     options->premultiplied = output->alpha == OUTPUT_PREMULTIPLIED;
 
-    struct survey survey = {.reel = reel};
+    struct rehearsal survey = {.reel = reel};
     if (!files_gather(timeline, &reel->arena, &reel->files) ||
         !(survey.copies = files_new_copies(reel->files, &reel->arena)))
         return fail_memory(setup.error);

@@ -6,7 +6,7 @@
 #include "server/helper/formats/reading.h"
 
 enum { FILE_HEADER_NBYTES = 14, CORE_HEADER_NBYTES = 12, INFO_HEADER_NBYTES = 40, V5_HEADER_NBYTES = 124 };
-enum compression { PLAIN, RLE8, RLE4, BITFIELDS, ALPHA_BITFIELDS = 6 };
+enum bmp_compression { PLAIN, RLE8, RLE4, BITFIELDS, ALPHA_BITFIELDS = 6 };
 
 struct bitmap {
     int64_t width, height;

@@ -10,7 +10,7 @@ enum { ALPHA_MODE_PREMULTIPLIED = 2 };
 
 enum sample { MASKED, BYTE_BLOCKS, FLOAT_BLOCKS, UINT16, HALF, FLOAT };
 
-static const struct layout {
+static const struct texel_layout {
     uint8_t dxgi[3];  /* Its DXGI_FORMAT numbers. */
     char fourccs[13]; /* Its older names. Direct3D 9 put plain numbers there too, which read as one letter. */
     enum sample sample;
@@ -51,25 +51,25 @@ static const struct layout {
     {{41}, "r", FLOAT, 4, .opaque = true},
 };
 
-struct texture {
-    struct layout layout; /* Its `nbytes` is 0 if it is unknown. */
+struct dds_texture {
+    struct texel_layout layout; /* Its `nbytes` is 0 if it is unknown. */
     bool premultiplied;
     struct cursor data;
 };
 
-static struct layout find_layout(uint32_t fourcc, uint32_t dxgi)
+static struct texel_layout find_layout(uint32_t fourcc, uint32_t dxgi)
 {
-    for (const struct layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
+    for (const struct texel_layout *layout = layouts; layout < layouts + COUNT_OF(layouts); layout++)
         for (size_t i = 0; i < 3; i++)
             if ((dxgi && layout->dxgi[i] == dxgi) || (fourcc && FOURCC(layout->fourccs + 4 * i) == fourcc))
                 return *layout;
-    return (struct layout){0};
+    return (struct texel_layout){0};
 }
 
-static struct layout masked_layout(uint32_t flags, struct cursor fields)
+static struct texel_layout masked_layout(uint32_t flags, struct cursor fields)
 {
     uint32_t bits = take_little(&fields, 4);
-    struct layout layout = {.sample = MASKED};
+    struct texel_layout layout = {.sample = MASKED};
     for (int i = 0; i < 4; i++)
         layout.masks[i] = take_little(&fields, 4);
     if (flags & IS_LUMINANCE)
@@ -81,10 +81,10 @@ static struct layout masked_layout(uint32_t flags, struct cursor fields)
     return layout;
 }
 
-static struct texture read_header(struct cursor file)
+static struct dds_texture read_header(struct cursor file)
 {
     struct cursor fields = cursor_from(file, PIXEL_FORMAT_AT);
-    struct texture texture = {.data = cursor_from(file, HEADER_NBYTES)};
+    struct dds_texture texture = {.data = cursor_from(file, HEADER_NBYTES)};
     uint32_t flags = take_little(&fields, 4), fourcc = (uint32_t)take_big(&fields, 4);
     if (!(flags & HAS_FOURCC)) {
         texture.layout = masked_layout(flags, fields);
@@ -99,7 +99,7 @@ static struct texture read_header(struct cursor file)
     return texture;
 }
 
-static void decode_block_row(const struct work *work, const struct layout *layout, const uint8_t *block,
+static void decode_block_row(const struct work *work, const struct texel_layout *layout, const uint8_t *block,
                              int top)
 {
     const struct file_facts *facts = facts_of(work);
@@ -113,12 +113,12 @@ static void decode_block_row(const struct work *work, const struct layout *layou
     }
 }
 
-static int channel_count(const struct layout *layout)
+static int channel_count(const struct texel_layout *layout)
 {
     return layout->nbytes / (layout->sample == FLOAT ? 4 : 2);
 }
 
-static void decode_row(const struct work *work, const struct layout *layout, struct cursor row, int y)
+static void decode_row(const struct work *work, const struct texel_layout *layout, struct cursor row, int y)
 {
     int width = facts_of(work)->width, channels = channel_count(layout);
     if (layout->decode)
@@ -135,7 +135,7 @@ static void decode_row(const struct work *work, const struct layout *layout, str
                          width);
 }
 
-static bool decode(const struct work *work, struct texture *texture)
+static bool decode(const struct work *work, struct dds_texture *texture)
 {
     int side = texture->layout.decode ? 4 : 1;
     uint64_t row_nbytes = DIVIDE_UP((uint64_t)facts_of(work)->width, side) * texture->layout.nbytes;
@@ -152,8 +152,8 @@ bool read_dds(const struct work *work)
 {
     static const int depths[] = {
         [MASKED] = 8, [BYTE_BLOCKS] = 8, [FLOAT_BLOCKS] = 32, [UINT16] = 16, [HALF] = 32, [FLOAT] = 32};
-    struct texture texture = read_header(whole_file(work));
-    const struct layout *layout = &texture.layout;
+    struct dds_texture texture = read_header(whole_file(work));
+    const struct texel_layout *layout = &texture.layout;
     if (texture.data.overrun)
         return truncated(work);
     if (!layout->nbytes)

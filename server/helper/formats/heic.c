@@ -12,7 +12,7 @@ enum { LUMA_DEPTH_AT = 17, LENGTH_SIZE_AT = 21 };
 enum { MAX_SIDE = 1 << 20 };
 
 /* A picture's colour, or its alpha. A single image is a grid of one. */
-struct grid {
+struct tile_grid {
     const struct work *work;
     const struct heif *heif;
     struct heif_item whole, first_tile;
@@ -23,7 +23,7 @@ struct grid {
     _Atomic enum outcome failure;
 };
 
-static bool read_grid_shape(struct grid *grid)
+static bool read_grid_shape(struct tile_grid *grid)
 {
     size_t nbytes;
     uint8_t *data = heif_data(grid->heif, grid->whole.id, &nbytes);
@@ -37,10 +37,10 @@ static bool read_grid_shape(struct grid *grid)
     return true;
 }
 
-static bool open_grid(const struct work *work, const struct heif *heif, uint32_t id, struct grid *grid)
+static bool open_grid(const struct work *work, const struct heif *heif, uint32_t id, struct tile_grid *grid)
 {
     struct heif_item whole = heif_item(heif, id);
-    *grid = (struct grid){
+    *grid = (struct tile_grid){
         .work = work, .heif = heif, .whole = whole, .first_tile = whole, .columns = 1, .rows = 1};
     if (whole.type == FOURCC("grid") && !read_grid_shape(grid))
         return false;
@@ -55,7 +55,7 @@ static bool open_grid(const struct work *work, const struct heif *heif, uint32_t
     return true;
 }
 
-static int tile_count(const struct grid *grid)
+static int tile_count(const struct tile_grid *grid)
 {
     return grid->columns * grid->rows;
 }
@@ -89,7 +89,7 @@ static const struct de265_image *decode_pushed(de265_decoder_context *decoder)
 }
 
 /* The container's word on the matrix and the range outranks the stream's. */
-static void set_matrix(const struct grid *grid, const struct de265_image *picture, avifImage *image)
+static void set_matrix(const struct tile_grid *grid, const struct de265_image *picture, avifImage *image)
 {
     struct cursor nclx = grid->whole.nclx.left ? grid->whole.nclx : grid->first_tile.nclx;
     bool stated = nclx.left > 0;
@@ -101,7 +101,7 @@ static void set_matrix(const struct grid *grid, const struct de265_image *pictur
     image->yuvRange = full ? AVIF_RANGE_FULL : AVIF_RANGE_LIMITED;
 }
 
-static bool place_colour(const struct grid *grid, const struct de265_image *picture, struct rect area)
+static bool place_colour(const struct tile_grid *grid, const struct de265_image *picture, struct rect area)
 {
     static const avifPixelFormat formats[] = {AVIF_PIXEL_FORMAT_YUV400, AVIF_PIXEL_FORMAT_YUV420,
                                               AVIF_PIXEL_FORMAT_YUV422, AVIF_PIXEL_FORMAT_YUV444};
@@ -121,7 +121,7 @@ static bool place_colour(const struct grid *grid, const struct de265_image *pict
     return place_planes(grid->work, &image, area.left, area.top);
 }
 
-static bool place_alpha(const struct grid *grid, const struct de265_image *picture, struct rect area)
+static bool place_alpha(const struct tile_grid *grid, const struct de265_image *picture, struct rect area)
 {
     int stride, depth = de265_get_bits_per_pixel(picture, 0);
     const uint8_t *plane = de265_get_image_plane(picture, 0, &stride);
@@ -143,7 +143,7 @@ static bool place_alpha(const struct grid *grid, const struct de265_image *pictu
 }
 
 /* In the stated picture. It is cut at that one's right and bottom edges only. */
-static struct rect tile_area(const struct grid *grid, int index)
+static struct rect tile_area(const struct tile_grid *grid, int index)
 {
     int width = (int)grid->first_tile.width, height = (int)grid->first_tile.height;
     struct rect area = rect_at(index % grid->columns * width, index / grid->columns * height, width, height);
@@ -152,7 +152,7 @@ static struct rect tile_area(const struct grid *grid, int index)
     return rect_moved(area, -grid->shown.left, -grid->shown.top);
 }
 
-static enum outcome decode_tile(const struct grid *grid, int index, de265_decoder_context *decoder)
+static enum outcome decode_tile(const struct tile_grid *grid, int index, de265_decoder_context *decoder)
 {
     struct rect area = tile_area(grid, index);
     if (rect_is_empty(area))
@@ -175,7 +175,7 @@ static enum outcome decode_tile(const struct grid *grid, int index, de265_decode
 
 static void *decode_tiles(void *context)
 {
-    struct grid *grid = context;
+    struct tile_grid *grid = context;
     for (int index; !grid->failure && (index = grid->next_tile++) < tile_count(grid);) {
         de265_decoder_context *decoder = de265_new_decoder();
         if (tile_count(grid) == 1 && grid->work->job->threads > 1)
@@ -188,7 +188,7 @@ static void *decode_tiles(void *context)
     return NULL;
 }
 
-static bool decode_grid(struct grid *grid)
+static bool decode_grid(struct tile_grid *grid)
 {
     pthread_t others[MAX_HELPER_THREADS];
     int count = 0;
@@ -202,7 +202,7 @@ static bool decode_grid(struct grid *grid)
            (grid->failure == OUTCOME_TRUNCATED ? truncated(grid->work) : damaged(grid->work, NULL));
 }
 
-static void describe_colours(const struct grid *grid)
+static void describe_colours(const struct tile_grid *grid)
 {
     struct cursor profile = grid->whole.profile.left ? grid->whole.profile : grid->first_tile.profile;
     struct cursor nclx = grid->whole.nclx.left ? grid->whole.nclx : grid->first_tile.nclx;
@@ -213,7 +213,7 @@ static void describe_colours(const struct grid *grid)
         state_colour_space(grid->work, primaries, transfer);
 }
 
-static double heap_nbytes_of(const struct grid *grid)
+static double heap_nbytes_of(const struct tile_grid *grid)
 {
     /* Planes, their copy for a filter, libde265's notes on each block, and a converted tile. */
     double tile = (double)grid->first_tile.width * grid->first_tile.height *
@@ -222,7 +222,7 @@ static double heap_nbytes_of(const struct grid *grid)
            3.0 * (double)grid->work->job->input_nbytes;
 }
 
-static bool describe(const struct grid *colour, const struct grid *alpha)
+static bool describe(const struct tile_grid *colour, const struct tile_grid *alpha)
 {
     const struct work *work = colour->work;
     const struct heif_item *tile = &colour->first_tile;
@@ -241,7 +241,7 @@ static bool describe(const struct grid *colour, const struct grid *alpha)
     return true;
 }
 
-static bool open_alpha(const struct grid *colour, uint32_t id, struct grid *alpha)
+static bool open_alpha(const struct tile_grid *colour, uint32_t id, struct tile_grid *alpha)
 {
     if (!open_grid(colour->work, colour->heif, id, alpha))
         return false;
@@ -256,7 +256,7 @@ bool read_heic(const struct work *work)
     struct heif heif;
     if (!heif_open(whole_file(work), &heif))
         return heif.file.overrun ? truncated(work) : unsupported(work, "a HEIF without a still picture");
-    struct grid colour, alpha;
+    struct tile_grid colour, alpha;
     uint32_t alpha_id = heif_alpha_of(&heif, heif.primary);
     if (!open_grid(work, &heif, heif.primary, &colour) ||
         (alpha_id && !open_alpha(&colour, alpha_id, &alpha)) || !describe(&colour, alpha_id ? &alpha : NULL))

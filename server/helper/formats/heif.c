@@ -4,24 +4,24 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct box {
+struct heif_box {
     uint32_t type;
     struct cursor body;
 };
 
-static struct box take_box(struct cursor *boxes)
+static struct heif_box take_box(struct cursor *boxes)
 {
     uint64_t nbytes = take_big(boxes, 4);
     uint32_t type = (uint32_t)take_big(boxes, 4);
     nbytes = nbytes == 0 ? boxes->left : nbytes == 1 ? take_big(boxes, 8) - 16 : nbytes - 8;
-    return (struct box){type, take(boxes, nbytes)};
+    return (struct heif_box){type, take(boxes, nbytes)};
 }
 
 /* Empty if there is none, and overrun if the boxes are. */
 static struct cursor find_box(struct cursor boxes, const char *type)
 {
     while (boxes.left > 0) {
-        struct box box = take_box(&boxes);
+        struct heif_box box = take_box(&boxes);
         if (box.type == FOURCC(type))
             return box.body;
     }
@@ -78,7 +78,7 @@ static void note_colour(struct heif_item *item, struct cursor body)
         item->profile = body;
 }
 
-static void note_property(struct heif_item *item, struct box box)
+static void note_property(struct heif_item *item, struct heif_box box)
 {
     if (box.type == FOURCC("ispe")) {
         item->width = (uint32_t)take_big(&box.body, 8);
@@ -103,13 +103,13 @@ static void note_property(struct heif_item *item, struct box box)
 }
 
 /* They are counted from 1. */
-static struct box property_at(const struct heif *heif, uint64_t index)
+static struct heif_box property_at(const struct heif *heif, uint64_t index)
 {
     struct cursor properties = heif->properties;
-    struct box box = {0};
+    struct heif_box box = {0};
     for (; index > 0 && properties.left > 0; index--)
         box = take_box(&properties);
-    return index ? (struct box){0} : box;
+    return index ? (struct heif_box){0} : box;
 }
 
 static void note_associations(const struct heif *heif, struct heif_item *item, struct cursor entries)
@@ -131,7 +131,7 @@ struct heif_item heif_item(const struct heif *heif, uint32_t id)
 {
     struct heif_item item = {.id = id, .type = type_of(heif, id), .mirror = -1};
     for (struct cursor boxes = heif->associations; boxes.left > 0;) {
-        struct box box = take_box(&boxes);
+        struct heif_box box = take_box(&boxes);
         if (box.type == FOURCC("ipma"))
             note_associations(heif, &item, box.body);
     }
@@ -228,7 +228,7 @@ uint32_t heif_referred(const struct heif *heif, const char *type, uint32_t from,
     struct cursor references = heif->references;
     bool wide = take_version(&references) > 0;
     while (references.left > 0) {
-        struct box box = take_box(&references);
+        struct heif_box box = take_box(&references);
         if (box.type == FOURCC(type) && take_id(&box.body, wide) == from) {
             take(&box.body, 2 + (uint64_t)index * (wide ? 4 : 2));
             return take_id(&box.body, wide);
@@ -247,7 +247,7 @@ uint32_t heif_alpha_of(const struct heif *heif, uint32_t id)
     struct cursor references = heif->references;
     bool wide = take_version(&references) > 0;
     while (references.left > 0) {
-        struct box box = take_box(&references);
+        struct heif_box box = take_box(&references);
         uint32_t from = take_id(&box.body, wide);
         take(&box.body, 2);
         if (box.type != FOURCC("auxl") || take_id(&box.body, wide) != id)

@@ -14,14 +14,14 @@
 #define PROFILE(target) JXL_COLOR_PROFILE_TARGET_##target
 #endif
 
-struct reader {
+struct jxl_reading {
     const struct work *work;
     JxlDecoder *decoder;
     JxlBasicInfo info;
     bool converts; /* The profile is compressed, so the daemon cannot find it in the file. */
 };
 
-static bool describe(struct reader *reader)
+static bool describe(struct jxl_reading *reader)
 {
     const JxlBasicInfo *info = &reader->info;
     const struct work *work = reader->work;
@@ -51,7 +51,7 @@ static bool state_named_space(const struct work *work, const JxlColorEncoding *s
     return true;
 }
 
-static void choose_colours(struct reader *reader)
+static void choose_colours(struct jxl_reading *reader)
 {
     JxlColorEncoding space;
     if (JxlDecoderGetColorAsEncodedProfile(reader->decoder, PROFILE(ORIGINAL), &space) == JXL_DEC_SUCCESS &&
@@ -66,7 +66,7 @@ static void choose_colours(struct reader *reader)
                        JxlDecoderSetPreferredColorProfile(reader->decoder, &srgb) != JXL_DEC_SUCCESS;
 }
 
-static cmsHPROFILE open_profile(const struct reader *reader)
+static cmsHPROFILE open_profile(const struct jxl_reading *reader)
 {
     size_t nbytes;
     if (JxlDecoderGetICCProfileSize(reader->decoder, PROFILE(DATA), &nbytes) != JXL_DEC_SUCCESS)
@@ -79,7 +79,7 @@ static cmsHPROFILE open_profile(const struct reader *reader)
 }
 
 /* As elsewhere, a profile that cannot be used is ignored. */
-static void convert_to_srgb(const struct reader *reader)
+static void convert_to_srgb(const struct jxl_reading *reader)
 {
     const struct work *work = reader->work;
     cmsUInt32Number size = BYTES_SH((cmsUInt32Number)pixel_nbytes(work) / 4);
@@ -94,14 +94,14 @@ static void convert_to_srgb(const struct reader *reader)
         cmsDoTransform(transform, result_at(work, 0, y), result_at(work, 0, y), reader->info.xsize);
 }
 
-static bool expect(const struct reader *reader, JxlDecoderStatus wanted)
+static bool expect(const struct jxl_reading *reader, JxlDecoderStatus wanted)
 {
     JxlDecoderStatus status = JxlDecoderProcessInput(reader->decoder);
     return status == wanted ||
            (status == JXL_DEC_NEED_MORE_INPUT ? truncated(reader->work) : damaged(reader->work, NULL));
 }
 
-static bool decode(const struct reader *reader)
+static bool decode(const struct jxl_reading *reader)
 {
     const struct work *work = reader->work;
     JxlPixelFormat format = {4, pixel_nbytes(work) == 4 ? JXL_TYPE_UINT8 : JXL_TYPE_UINT16, JXL_NATIVE_ENDIAN,
@@ -119,7 +119,7 @@ static bool decode(const struct reader *reader)
 /* The child ends with this, so nothing is freed. */
 bool read_jxl(const struct work *work)
 {
-    struct reader reader = {.work = work, .decoder = JxlDecoderCreate(NULL)};
+    struct jxl_reading reader = {.work = work, .decoder = JxlDecoderCreate(NULL)};
     JxlDecoderSubscribeEvents(reader.decoder,
                               JXL_DEC_BASIC_INFO | JXL_DEC_COLOR_ENCODING | JXL_DEC_FULL_IMAGE);
     JxlDecoderSetKeepOrientation(reader.decoder, JXL_TRUE);

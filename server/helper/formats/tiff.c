@@ -8,7 +8,7 @@
 #include "server/helper/grants.h"
 
 /* A chunk is a tile or a strip. */
-struct page {
+struct tiff_page {
     const struct work *work;
     TIFF *tiff;
     uint32_t width, height, chunk_width, chunk_height;
@@ -41,7 +41,7 @@ static uint16_t short_field(TIFF *tiff, uint32_t tag, uint16_t otherwise)
 }
 
 /* Most makers put a small preview first, and the sensor's data in a directory under it. */
-static bool is_camera_raw(const struct page *page)
+static bool is_camera_raw(const struct tiff_page *page)
 {
     enum { LINEAR_RAW = 34892 };
     uint32_t kind = 0;
@@ -53,15 +53,15 @@ static bool is_camera_raw(const struct page *page)
            (kind & FILETYPE_REDUCEDIMAGE && TIFFGetField(page->tiff, TIFFTAG_SUBIFD, &count, &value));
 }
 
-static struct page read_tags(const struct work *work, TIFF *tiff)
+static struct tiff_page read_tags(const struct work *work, TIFF *tiff)
 {
-    struct page page = {.work = work,
-                        .tiff = tiff,
-                        .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE, 1),
-                        .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1),
-                        .sample_format = short_field(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT),
-                        .planar = short_field(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG),
-                        .compression = short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE)};
+    struct tiff_page page = {.work = work,
+                             .tiff = tiff,
+                             .bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE, 1),
+                             .samples = short_field(tiff, TIFFTAG_SAMPLESPERPIXEL, 1),
+                             .sample_format = short_field(tiff, TIFFTAG_SAMPLEFORMAT, SAMPLEFORMAT_UINT),
+                             .planar = short_field(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG),
+                             .compression = short_field(tiff, TIFFTAG_COMPRESSION, COMPRESSION_NONE)};
     page.photometric =
         short_field(tiff, TIFFTAG_PHOTOMETRIC, page.samples < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
     TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &page.width);
@@ -76,13 +76,13 @@ static struct page read_tags(const struct work *work, TIFF *tiff)
     return page;
 }
 
-static bool is_float(const struct page *page)
+static bool is_float(const struct tiff_page *page)
 {
     return page->sample_format == SAMPLEFORMAT_IEEEFP;
 }
 
 /* The others go through libtiff's RGBA interface, which has only 8 bits, and multiplies by alpha. */
-static bool has_plain_samples(const struct page *page)
+static bool has_plain_samples(const struct tiff_page *page)
 {
     bool plain_colours = page->photometric == PHOTOMETRIC_MINISBLACK ||
                          page->photometric == PHOTOMETRIC_RGB || page->photometric == PHOTOMETRIC_SEPARATED;
@@ -93,19 +93,19 @@ static bool has_plain_samples(const struct page *page)
 }
 
 /* An extra sample of no stated kind is alpha too, as game engines and libvips take it. */
-static bool alpha_is_associated(const struct page *page)
+static bool alpha_is_associated(const struct tiff_page *page)
 {
     uint16_t count = 0, *kinds;
     TIFFGetField(page->tiff, TIFFTAG_EXTRASAMPLES, &count, &kinds);
     return count > 0 && kinds[0] == EXTRASAMPLE_ASSOCALPHA;
 }
 
-static double chunk_nbytes(const struct page *page)
+static double chunk_nbytes(const struct tiff_page *page)
 {
     return (double)(TIFFIsTiled(page->tiff) ? TIFFTileSize64(page->tiff) : TIFFStripSize64(page->tiff));
 }
 
-static bool describe(const struct page *page)
+static bool describe(const struct tiff_page *page)
 {
     const struct work *work = page->work;
     bool plain = has_plain_samples(page);
@@ -142,7 +142,8 @@ static void widen_halves(void *chunk, size_t count)
     }
 }
 
-static void place_chunk(const struct page *page, const uint8_t *chunk, struct rect area, int first, int count)
+static void place_chunk(const struct tiff_page *page, const uint8_t *chunk, struct rect area, int first,
+                        int count)
 {
     size_t sample_nbytes = pixel_nbytes(page->work) / 4;
     for (int y = area.top; y < area.bottom; y++) {
@@ -153,7 +154,7 @@ static void place_chunk(const struct page *page, const uint8_t *chunk, struct re
     }
 }
 
-static bool read_chunk(const struct page *page, uint8_t *chunk, uint32_t x, uint32_t y, uint16_t plane)
+static bool read_chunk(const struct tiff_page *page, uint8_t *chunk, uint32_t x, uint32_t y, uint16_t plane)
 {
     TIFF *tiff = page->tiff;
     tmsize_t nbytes = TIFFIsTiled(tiff)
@@ -169,7 +170,7 @@ static bool read_chunk(const struct page *page, uint8_t *chunk, uint32_t x, uint
     return true;
 }
 
-static bool read_samples(const struct page *page)
+static bool read_samples(const struct tiff_page *page)
 {
     uint8_t *chunk = calloc(2, (size_t)chunk_nbytes(page));
     int planes = page->planar == PLANARCONFIG_SEPARATE ? page->colours + !!page->alpha : 1;
@@ -182,7 +183,7 @@ static bool read_samples(const struct page *page)
     return sound && complete_channels(page->work);
 }
 
-static bool decode(const struct page *page)
+static bool decode(const struct tiff_page *page)
 {
     /* Asking for the file's own orientation leaves the rows as they are stored. */
     bool sound = has_plain_samples(page)
@@ -200,7 +201,7 @@ bool read_tiff(const struct work *work)
     TIFF *tiff = TIFFOpen(INPUT_PATH, "rm");
     if (!tiff)
         return fail_as_told(work);
-    struct page page = read_tags(work, tiff);
+    struct tiff_page page = read_tags(work, tiff);
     bool done = describe(&page) && (!work->result || decode(&page));
     TIFFClose(tiff);
     return done;

@@ -5,10 +5,10 @@
 
 enum { MAX_BLOCKS = 1024 };
 
-struct parser {
-    struct tokens tokens;
-    struct outline *outline;
-    struct block *block, **passes_end;
+struct shader_parser {
+    struct shader_tokens tokens;
+    struct shader_outline *outline;
+    struct shader_block *block, **passes_end;
     int block_count;
     struct error *error;
 };
@@ -16,12 +16,12 @@ struct parser {
 static const struct name state_names[] = {
     {"Blend", STATE_BLEND}, {"BlendOp", STATE_BLEND_OP}, {"ColorMask", STATE_COLOR_MASK}, {0}};
 
-static bool take_if(struct parser *parser, const char *text)
+static bool take_if(struct shader_parser *parser, const char *text)
 {
     return tokens_take_if(&parser->tokens, text);
 }
 
-static bool at_end(const struct parser *parser)
+static bool at_end(const struct shader_parser *parser)
 {
     return !parser->tokens.next.text[0];
 }
@@ -34,7 +34,7 @@ static bool is_digit(struct token token)
 }
 
 /* A number before the values is a render target's; but the values may be numbers too. */
-static bool starts_with_target(struct tokens tokens, enum state state)
+static bool starts_with_target(struct shader_tokens tokens, enum state state)
 {
     if (!is_digit(tokens_take(&tokens)))
         return false;
@@ -47,7 +47,7 @@ static bool starts_with_target(struct tokens tokens, enum state state)
            name_find(state == STATE_BLEND ? factor_names : operation_names, without_gl_prefix(last));
 }
 
-static bool take_values(struct parser *parser, enum state state, struct token *values)
+static bool take_values(struct shader_parser *parser, enum state state, struct token *values)
 {
     static const char *const usage[] = {
         "Blend takes two factors, and two more for alpha after a comma: \"Blend One One, Zero One\".",
@@ -61,7 +61,7 @@ static bool take_values(struct parser *parser, enum state state, struct token *v
     return true;
 }
 
-static bool take_state(struct parser *parser, enum state state)
+static bool take_state(struct shader_parser *parser, enum state state)
 {
     struct state_values values = {0};
     struct token target = {"0"};
@@ -88,14 +88,14 @@ static bool take_state(struct parser *parser, enum state state)
 
 /* Blocks */
 
-static struct block *add_block(struct parser *parser, enum block_kind kind)
+static struct shader_block *add_block(struct shader_parser *parser, enum block_kind kind)
 {
     if (++parser->block_count > MAX_BLOCKS) {
         fail(parser->error, STATUS_BAD_SCENE, "A shader may have at most %d passes and other blocks.",
              MAX_BLOCKS);
         return NULL;
     }
-    struct block *block = arena_allocate(&parser->outline->arena, sizeof *block);
+    struct shader_block *block = arena_allocate(&parser->outline->arena, sizeof *block);
     if (!block) {
         fail_memory(parser->error);
         return NULL;
@@ -109,14 +109,14 @@ static struct block *add_block(struct parser *parser, enum block_kind kind)
     return block;
 }
 
-static bool open_block(struct parser *parser, enum block_kind kind)
+static bool open_block(struct shader_parser *parser, enum block_kind kind)
 {
     return !take_if(parser, "{") || (parser->block = add_block(parser, kind));
 }
 
 /* Passes a block that holds no states, if one is next, and notes the two things in such blocks that matter.
  */
-static void skip_block(struct parser *parser, const char *keyword)
+static void skip_block(struct shader_parser *parser, const char *keyword)
 {
     bool tags = strcasecmp(keyword, "Tags") == 0, combiner = strcasecmp(keyword, "SetTexture") == 0;
     for (int depth = take_if(parser, "{"); depth > 0 && !at_end(parser);) {
@@ -130,7 +130,7 @@ static void skip_block(struct parser *parser, const char *keyword)
 }
 
 /* Unity writes a surface shader's Blend from the options of `#pragma surface FUNCTION LIGHTING`. */
-static void note_surface_options(struct tokens tokens, struct block *pass)
+static void note_surface_options(struct shader_tokens tokens, struct shader_block *pass)
 {
     static const struct state_values fade = {{{"SrcAlpha"}, {"OneMinusSrcAlpha"}}},
                                      premultiplied = {{{"One"}, {"OneMinusSrcAlpha"}}},
@@ -154,9 +154,9 @@ static void note_surface_options(struct tokens tokens, struct block *pass)
 }
 
 /* A program outside any Pass, as a surface shader is, makes a pass of its own. */
-static bool take_program(struct parser *parser, bool only_included)
+static bool take_program(struct shader_parser *parser, bool only_included)
 {
-    struct block *pass =
+    struct shader_block *pass =
         only_included || parser->block->kind == BLOCK_PASS ? parser->block : add_block(parser, BLOCK_PASS);
     if (!pass)
         return false;
@@ -174,7 +174,7 @@ static bool take_program(struct parser *parser, bool only_included)
 
 /* Other states */
 
-static bool check_not_misspelt(struct parser *parser, const char *word)
+static bool check_not_misspelt(struct shader_parser *parser, const char *word)
 {
     if (!g_ascii_isalpha(word[0]) || strlen(word) < 3)
         return true;
@@ -191,7 +191,7 @@ static bool check_not_misspelt(struct parser *parser, const char *word)
 }
 
 /* Any other state is a word, then strings, numbers, [properties] or (vectors), then perhaps a block. */
-static bool skip_state(struct parser *parser, struct token word)
+static bool skip_state(struct shader_parser *parser, struct token word)
 {
     if (!check_not_misspelt(parser, word.text))
         return false;
@@ -226,16 +226,16 @@ static const struct name keywords[] = {
     {"HLSLPROGRAM", KEYWORD_PROGRAM}, {"GLSLPROGRAM", KEYWORD_PROGRAM},   {"CGINCLUDE", KEYWORD_INCLUDE},
     {"HLSLINCLUDE", KEYWORD_INCLUDE}, {"GLSLINCLUDE", KEYWORD_INCLUDE},   {NULL, 0}};
 
-static struct token take_string(struct parser *parser)
+static struct token take_string(struct shader_parser *parser)
 {
     return parser->tokens.next.text[0] == '"' ? token_inside(tokens_take(&parser->tokens))
                                               : (struct token){0};
 }
 
-static bool take_keyword(struct parser *parser, enum keyword keyword)
+static bool take_keyword(struct shader_parser *parser, enum keyword keyword)
 {
     struct token string = take_string(parser);
-    struct block *borrowed;
+    struct shader_block *borrowed;
     switch (keyword) {
     case KEYWORD_SHADER:
     case KEYWORD_CATEGORY:
@@ -264,7 +264,7 @@ static bool take_keyword(struct parser *parser, enum keyword keyword)
 }
 
 /* States with no Pass after them are a pass themselves. */
-static bool finish_block(struct parser *parser)
+static bool finish_block(struct shader_parser *parser)
 {
     return parser->outline->passes ||
            (!block_state(parser->block, STATE_BLEND) && !block_state(parser->block, STATE_BLEND_OP)) ||
@@ -272,7 +272,7 @@ static bool finish_block(struct parser *parser)
 }
 
 /* Braces need not balance, since what is pasted may be any part of a shader. */
-static bool take_statement(struct parser *parser)
+static bool take_statement(struct shader_parser *parser)
 {
     if (parser->tokens.next.text[0] == '{')
         return open_block(parser, BLOCK_GROUP);
@@ -288,17 +288,18 @@ static bool take_statement(struct parser *parser)
                      : skip_state(parser, word);
 }
 
-bool outline_read(const char *text, struct outline *outline, struct error *error)
+bool outline_read(const char *text, struct shader_outline *outline, struct error *error)
 {
-    *outline = (struct outline){0};
-    struct parser parser = {tokens_of(text), outline, &outline->root, &outline->passes, .error = error};
+    *outline = (struct shader_outline){0};
+    struct shader_parser parser = {tokens_of(text), outline, &outline->root, &outline->passes,
+                                   .error = error};
     while (!at_end(&parser))
         if (!take_statement(&parser))
             return false;
     return finish_block(&parser);
 }
 
-const struct state_values *block_state(const struct block *block, enum state state)
+const struct state_values *block_state(const struct shader_block *block, enum state state)
 {
     while (block && !block->states[state].tokens[0].text[0])
         block = block->parent;
@@ -306,9 +307,9 @@ const struct state_values *block_state(const struct block *block, enum state sta
 }
 
 /* A declaration is `[Attribute] NAME ("Label", Type) = DEFAULT`. */
-struct token outline_default(const struct outline *outline, const char *property)
+struct token outline_default(const struct shader_outline *outline, const char *property)
 {
-    struct tokens tokens = outline->properties;
+    struct shader_tokens tokens = outline->properties;
     bool found = false;
     for (int depth = tokens_take_if(&tokens, "{"); depth > 0 && tokens.next.text[0];) {
         struct token token = tokens_take(&tokens);

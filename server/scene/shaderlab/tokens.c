@@ -35,14 +35,14 @@ static size_t token_length(const char *text)
     return length == 0 && *text ? 1 : length;
 }
 
-struct tokens tokens_of(const char *text)
+struct shader_tokens tokens_of(const char *text)
 {
-    struct tokens tokens = {.rest = text};
+    struct shader_tokens tokens = {.rest = text};
     tokens_take(&tokens);
     return tokens;
 }
 
-struct token tokens_take(struct tokens *tokens)
+struct token tokens_take(struct shader_tokens *tokens)
 {
     struct token taken = tokens->next;
     for (size_t length; (length = space_length(tokens->rest));)
@@ -54,7 +54,7 @@ struct token tokens_take(struct tokens *tokens)
     return taken;
 }
 
-bool tokens_take_if(struct tokens *tokens, const char *text)
+bool tokens_take_if(struct shader_tokens *tokens, const char *text)
 {
     if (strcasecmp(tokens->next.text, text) != 0)
         return false;

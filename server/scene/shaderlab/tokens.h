@@ -9,18 +9,18 @@ struct token {
 };
 
 /* A copy reads on by itself. */
-struct tokens {
+struct shader_tokens {
     const char *rest;
     struct token next;
 };
 
-struct tokens tokens_of(const char *text);
+struct shader_tokens tokens_of(const char *text);
 
 /* Returns the one that was next. */
-struct token tokens_take(struct tokens *tokens);
+struct token tokens_take(struct shader_tokens *tokens);
 
 /* Takes the next if it is this, in any letter case. */
-bool tokens_take_if(struct tokens *tokens, const char *text);
+bool tokens_take_if(struct shader_tokens *tokens, const char *text);
 
 /* What is between the quotes or brackets. */
 struct token token_inside(struct token token);
