@@ -37,13 +37,13 @@ struct text {
     const char *string;          /* UTF-8, never markup. */
     struct text_style style;     /* Of a text without runs. With runs, it gives the least height of a line. */
     const struct text_run *runs; /* None, or enough to cover the string. */
-    int run_count;
-    double min_size; /* 0: never shrunk. Runs shrink in proportion. */
+    double min_size;             /* 0: never shrunk. Runs shrink in proportion. */
     enum text_align align;
     enum text_valign valign;
     enum text_direction direction;
     bool balance;
-    double line_height;  /* A multiple of the size; 0 for the font's own. */
+    double line_height; /* A multiple of the size; 0 for the font's own. */
+    int run_count;
     int max_lines;       /* 0: any number. */
     double stroke_width; /* 0: none. */
     struct colour stroke_colour;

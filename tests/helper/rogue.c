@@ -232,5 +232,5 @@ int main(int argc, char **argv)
         return !attempt(argv[2]);
     pthread_atfork(note_regions, NULL, NULL);
     memory_prepare();
-    return zygote_serve((struct service){NULL, perform});
+    return zygote_serve((struct zygote_service){NULL, perform});
 }
