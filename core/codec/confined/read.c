@@ -1,4 +1,6 @@
 /* The readers whose work is done in the helper: one job describes the file, and another decodes it. */
+#include "core/codec/confined/read.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,8 +28,8 @@ struct confined_decoder {
     uint32_t window[];                          /* Runs; or a row, if the picture is of floats. */
 };
 
-static bool read_colours(const struct image_header *header, size_t most_nbytes,
-                         struct colour_description *colours, struct error *error)
+bool confined_read_colours(const struct image_header *header, size_t most_nbytes,
+                           struct colour_description *colours, struct error *error)
 {
     const struct confined_facts *facts = &header->confined;
     colours->inverted_inks = facts->inverted_inks;
@@ -76,7 +78,7 @@ static struct decode_plan with_costs(const struct image_header *header, struct d
     return plan;
 }
 
-static struct decode_plan plan_raster(const struct image_header *header, double wanted_scale)
+struct decode_plan confined_plan_raster(const struct image_header *header, double wanted_scale)
 {
     int divisor = 1;
     while (2 * divisor <= header->confined.most_divisor && shrinking_is_hidden(2 * divisor, wanted_scale))
@@ -103,8 +105,8 @@ static struct decode_plan plan_vector(const struct image_header *header, double 
     return plan;
 }
 
-static struct decoder *open_decoder(const struct image_header *header, const struct decode_plan *plan,
-                                    const struct deadline *deadline, struct error *error)
+struct decoder *confined_open(const struct image_header *header, const struct decode_plan *plan,
+                              const struct deadline *deadline, struct error *error)
 {
     struct confined_decoder *decoder = malloc(sizeof *decoder + window_nbytes(header, plan));
     if (!decoder) {
@@ -146,8 +148,8 @@ static bool fetch(const struct confined_decoder *decoder, size_t offset, void *t
     return true;
 }
 
-static bool read_rows(struct decoder *base, const struct picture *picture, int top, int bottom,
-                      struct error *error)
+bool confined_read_rows(struct decoder *base, const struct picture *picture, int top, int bottom,
+                        struct error *error)
 {
     struct confined_decoder *decoder = (struct confined_decoder *)base;
     size_t nbytes = row_nbytes(decoder->plan);
@@ -192,7 +194,7 @@ static bool read_runs(struct decoder *base, const struct picture *picture, int t
     return true;
 }
 
-static void close_decoder(struct decoder *base)
+void confined_close(struct decoder *base)
 {
     struct confined_decoder *decoder = (struct confined_decoder *)base;
     if (!decoder->early)
@@ -201,23 +203,20 @@ static void close_decoder(struct decoder *base)
     free(decoder);
 }
 
-#define CONFINED .read_colours = read_colours, .open = open_decoder, .close = close_decoder
-#define RASTER CONFINED, .ask_header = describe_in_helper, .read = read_rows, .plan = plan_raster
-
 const struct format_reader reader_for_svg = {is_svg,
-                                             CONFINED,
+                                             CONFINED_DECODER,
                                              .ask_header = describe_svg,
                                              .read = read_runs,
                                              .plan = plan_vector,
                                              .plan_view = plan_view};
-const struct format_reader reader_for_avif = {is_avif, RASTER};
-const struct format_reader reader_for_heic = {is_heic, RASTER};
-const struct format_reader reader_for_jxl = {is_jxl, RASTER};
-const struct format_reader reader_for_tiff = {is_tiff, RASTER};
-const struct format_reader reader_for_bmp = {is_bmp, RASTER};
-const struct format_reader reader_for_ico = {is_ico, RASTER};
-const struct format_reader reader_for_tga = {is_tga, RASTER};
-const struct format_reader reader_for_dds = {is_dds, RASTER};
-const struct format_reader reader_for_psd = {is_psd, RASTER};
-const struct format_reader reader_for_exr = {is_exr, RASTER};
-const struct format_reader reader_for_hdr = {is_hdr, RASTER};
+const struct format_reader reader_for_avif = {is_avif, CONFINED_RASTER};
+const struct format_reader reader_for_heic = {is_heic, CONFINED_RASTER};
+const struct format_reader reader_for_jxl = {is_jxl, CONFINED_RASTER};
+const struct format_reader reader_for_tiff = {is_tiff, CONFINED_RASTER};
+const struct format_reader reader_for_bmp = {is_bmp, CONFINED_RASTER};
+const struct format_reader reader_for_ico = {is_ico, CONFINED_RASTER};
+const struct format_reader reader_for_tga = {is_tga, CONFINED_RASTER};
+const struct format_reader reader_for_dds = {is_dds, CONFINED_RASTER};
+const struct format_reader reader_for_psd = {is_psd, CONFINED_RASTER};
+const struct format_reader reader_for_exr = {is_exr, CONFINED_RASTER};
+const struct format_reader reader_for_hdr = {is_hdr, CONFINED_RASTER};
