@@ -291,6 +291,29 @@ START_TEST(what_stands_still_never_flickers_and_movers_leave_no_trails)
 }
 END_TEST
 
+/* A few colours are only repainted, all over the canvas; noise is also drawn a second time. */
+START_TEST(what_a_transparent_gif_repaints_or_draws_again_counts_as_work)
+{
+    static const struct {
+        const char *background;
+        bool noisy, is_refused;
+    } cases[] = {{"#0000", false, true}, {"#0000", true, true}, {"white", true, false}};
+    const char *still = cases[_i].noisy
+                            ? text_of("'image':'%s'", png_of(bitmap_noise(64, 32, true, &(uint64_t){2})))
+                            : "'fill':'blue','width':300,'height':300";
+    g_autofree char *scene = g_strdup_printf(
+        "{'canvas':{'background':'%s'},'animation':{'fps':20},'output':{'format':'gif'},'layers':["
+        "{'fill':'#0000','width':%d,'height':%d},{%s,'y':16},"
+        "{'fill':'red','width':8,'height':8,'keyframes':[{'at':0,'x':0},{'at':0.5,'x':50}]}]}",
+        cases[_i].background, cases[_i].noisy ? 64 : 300, cases[_i].noisy ? 48 : 316, still);
+    test_renderer.limits.max_work_seconds = 1.2 * rendered(scene).cost.seconds;
+    struct error error = attempt_scene(scene).error;
+    ck_assert_int_eq(error.status, cases[_i].is_refused ? STATUS_OVER_LIMIT : STATUS_OK);
+    if (cases[_i].is_refused)
+        ck_assert_str_eq(error.limit, "max-work");
+}
+END_TEST
+
 START_TEST(a_small_file_that_claims_much_is_refused_before_any_pixel)
 {
     static const struct {
@@ -334,6 +357,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, keyframes_ease_as_in_css_and_move_between_pixels, 0, 10);
     tcase_add_test(tests, a_growing_first_layer_does_not_resize_the_canvas);
     tcase_add_loop_test(tests, what_stands_still_never_flickers_and_movers_leave_no_trails, 0, 3);
+    tcase_add_loop_test(tests, what_a_transparent_gif_repaints_or_draws_again_counts_as_work, 0, 3);
     tcase_add_loop_test(tests, a_small_file_that_claims_much_is_refused_before_any_pixel, 0, 2);
     tcase_add_test(tests, only_the_file_grows_with_the_frames_and_it_has_a_limit);
 }

@@ -49,7 +49,7 @@ static size_t picture_footprint(int width, int height)
     return buffer_footprint(picture_nbytes(&picture));
 }
 
-static bool may_repaint(const struct recording *recording)
+bool recording_may_repaint(const struct recording *recording)
 {
     return !recording->encoding.opaque &&
            !format_has(recording->encoding.options.format, FORMAT_HAS_SOFT_ALPHA);
@@ -59,9 +59,9 @@ static bool may_repaint(const struct recording *recording)
 size_t recorder_nbytes(const struct recording *recording)
 {
     return buffer_footprint(file_room(recording) + MAX_CLOSING_NBYTES) +
-           (may_repaint(recording) ? buffer_footprint(sizeof(struct steady_palette)) +
-                                         quantise_nbytes(SAMPLES_SIDE, SAMPLES_SIDE)
-                                   : 0) +
+           (recording_may_repaint(recording) ? buffer_footprint(sizeof(struct steady_palette)) +
+                                                   quantise_nbytes(SAMPLES_SIDE, SAMPLES_SIDE)
+                                             : 0) +
            3 * picture_footprint(recording->encoding.width, recording->encoding.height);
 }
 
@@ -97,9 +97,11 @@ struct recorder *recorder_open(const struct recording *recording, const struct d
             .shown = picture_shaped(PIXELS_RGBA8, recording->encoding.width, recording->encoding.height)};
         recorder->shown.pixels = buffer_acquire(picture_nbytes(&recorder->shown));
         recorder->pieces = buffer_acquire(file_room(recording) + MAX_CLOSING_NBYTES);
-        if (may_repaint(recording) && (recorder->palette = buffer_acquire(sizeof *recorder->palette)))
+        if (recording_may_repaint(recording) &&
+            (recorder->palette = buffer_acquire(sizeof *recorder->palette)))
             recorder->palette->sample_count = recorder->palette->codebook.count = 0;
-        if (recorder->shown.pixels && recorder->pieces && (recorder->palette || !may_repaint(recording)))
+        if (recorder->shown.pixels && recorder->pieces &&
+            (recorder->palette || !recording_may_repaint(recording)))
             return recorder;
     }
     recorder_close(recorder);

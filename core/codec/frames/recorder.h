@@ -13,6 +13,9 @@ struct recording {
     size_t most_nbytes; /* Of all frames together. */
 };
 
+/* Whether frames may be far larger than what changed, and may be wanted a second time. */
+bool recording_may_repaint(const struct recording *recording);
+
 struct recorder;
 
 /* The most that a recorder holds, with the finished file, beside the patches that it has handed out. */

@@ -62,6 +62,7 @@ static double planning_seconds(struct box_list list)
 static bool charge(struct reel *reel, double seconds)
 {
     struct account *account = reel->setup.account;
+    reel->frames_seconds += seconds;
     if (account_charge(account, 0, seconds, reel->setup.error))
         return true;
     fail_limit(reel->setup.error, "max-work",
@@ -142,6 +143,7 @@ static bool note_shot(struct rehearsal *survey, struct frame *frame, struct op o
     note_peak(&survey->drawing, frame_finish_plan(frame));
     note_peak(&survey->writing, worst.working_nbytes);
     survey->file_nbytes += worst.file_nbytes;
+    survey->reel->writing_seconds += likely.seconds;
     return charge(survey->reel, frame->planner.account->seconds + likely.seconds);
 }
 

@@ -27,6 +27,8 @@ struct reel {
     struct playing_files files;
     struct recording recording;
     struct plan_cost cost;
+    double frames_seconds;  /* The part of the cost that a second pass would take again. */
+    double writing_seconds; /* The part of that which is for compressing, if no frame outgrows its window. */
     struct arena arena;
 };
 

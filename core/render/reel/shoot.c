@@ -4,6 +4,7 @@
  */
 #include "core/render/reel/shoot.h"
 
+#include "core/runtime/buffer.h"
 #include "core/runtime/parallel.h"
 
 enum ordered_step { STEP_PLAYING, STEP_COMPARING, ORDERED_STEPS };
@@ -19,6 +20,7 @@ struct shoot {
     struct reel *reel;
     struct recorder *recorder;
     struct bench benches[MAX_PARALLEL_TURNS];
+    double work_seconds; /* As planned, but with only the frames written so far. STEP_COMPARING guards it. */
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -85,12 +87,39 @@ static bool play_files(struct shoot *shoot, int index, struct bench **bench, str
     return true;
 }
 
+/* What a GIF must repaint, or draw a second time, depends on its pixels, so the plan cannot know it. */
+static bool charge(struct shoot *shoot, double seconds, struct error *error)
+{
+    double most = shoot->reel->setup.renderer->limits.max_work_seconds;
+    shoot->work_seconds += seconds;
+    if (shoot->work_seconds <= most)
+        return true;
+    fail_limit(error, "max-work",
+               "Repainting this transparent GIF would take more than %g seconds of work; use fewer or "
+               "smaller frames, a background, or WebP.",
+               most);
+    return fail_at(error, "/animation", NULL);
+}
+
+/* Releases the patch's pixels on failure. */
+static bool charge_patch(struct shoot *shoot, const struct patch *patch, struct error *error)
+{
+    const struct recording *recording = &shoot->reel->recording;
+    const struct picture *picture = &patch->picture;
+    if (!picture->pixels || !recording_may_repaint(recording) || recorder_wants_retake(shoot->recorder) ||
+        charge(shoot, recorder_patch_cost(recording, picture->width, picture->height).seconds, error))
+        return true;
+    buffer_release(picture->pixels);
+    return false;
+}
+
 static bool compare(struct shoot *shoot, int index, struct bench *bench, const struct picture *picture,
                     struct rect area, struct patch *finished, struct error *error)
 {
     recorder_prepare(shoot->recorder, picture, area);
     if (!await_turn(shoot, STEP_COMPARING, index, &bench) ||
-        !recorder_show(shoot->recorder, picture, area, shoot->reel->shots[index].seconds, finished, error))
+        !recorder_show(shoot->recorder, picture, area, shoot->reel->shots[index].seconds, finished, error) ||
+        !charge_patch(shoot, finished, error))
         return false;
     pass_turn(shoot, STEP_COMPARING);
     return true;
@@ -120,12 +149,13 @@ static bool draw_and_compare(struct shoot *shoot, int index, struct bench *bench
     return ok;
 }
 
-static bool stop(struct shoot *shoot, int index, struct bench *bench, struct patch *finished)
+static bool stop(struct shoot *shoot, int index, struct bench *bench, struct patch *finished,
+                 struct error *error)
 {
     if (!await_turn(shoot, STEP_COMPARING, index, &bench))
         return false;
     *finished = recorder_stop(shoot->recorder, shoot->reel->timeline->duration);
-    return true;
+    return charge_patch(shoot, finished, error);
 }
 
 static bool compress(struct shoot *shoot, struct bench *bench, struct patch patch, struct error *error)
@@ -144,7 +174,7 @@ static bool take_turn(void *context, int index, struct error *error)
     struct patch finished;
     bool ok = play_files(shoot, index, &bench, error) &&
               (index < shoot->reel->shot_count ? draw_and_compare(shoot, index, bench, &finished, error)
-                                               : stop(shoot, index, bench, &finished)) &&
+                                               : stop(shoot, index, bench, &finished, error)) &&
               compress(shoot, bench, finished, error);
     /* The others only gave up, and have no error to tell. */
     return !leave(shoot, bench, ok);
@@ -163,10 +193,12 @@ static bool shoot_frames(struct shoot *shoot, struct error *error)
     for (int i = 0; i < reel->workers; i++)
         if (!(shoot->benches[i].copies = files_new_copies(reel->files, &reel->arena)))
             return fail_memory(error);
+    shoot->work_seconds = reel->cost.seconds - reel->writing_seconds;
     shoot->recorder = recorder_open(&reel->recording, reel->setup.deadline, error);
     return shoot->recorder && take_all(shoot, error) &&
            (!recorder_wants_retake(shoot->recorder) ||
-            (recorder_rewind(shoot->recorder, error) && take_all(shoot, error)));
+            (charge(shoot, reel->frames_seconds - reel->writing_seconds, error) &&
+             recorder_rewind(shoot->recorder, error) && take_all(shoot, error)));
 }
 
 bool reel_shoot(struct reel *reel, struct rendering *result, struct error *error)
