@@ -140,14 +140,22 @@ static bool refuse_name(const struct index *index, const char *name)
                   is_near ? "did you mean" : "its first is", hint, is_near ? "?" : ".");
 }
 
+/* Many or long patterns over a large atlas are as large as a scene that listed their sprites. */
+static bool charge_search(const struct index *index, const char *name)
+{
+    enum { USUAL_PATTERN_NBYTES = 64 };
+    return !strchr(name, '*') ||
+           charge_scene(index->reader, (size_t)index->count * (1 + strlen(name) / USUAL_PATTERN_NBYTES));
+}
+
 static bool grant(const struct index *index, const struct wish *wish, struct atlas_entry *found)
 {
+    if (!charge_search(index, wish->name))
+        return false;
     int count = find_entries(index, wish->name, found);
     if (count == 0)
         return refuse_name(index, wish->name);
-    /* Many patterns over a large atlas are as large as a scene that listed their sprites. */
-    if (!charge_scene(index->reader, (strchr(wish->name, '*') ? (size_t)index->count : 0) +
-                                         (size_t)count * sizeof(struct sprite)))
+    if (!charge_scene(index->reader, (size_t)count * sizeof(struct sprite)))
         return false;
     struct sprite *sprites = keep_with_scene(index, (size_t)count * sizeof *sprites);
     double *seconds = keep_with_scene(index, (size_t)count * sizeof *seconds);

@@ -202,6 +202,18 @@ START_TEST(a_wrong_atlas_or_name_is_explained)
 }
 END_TEST
 
+START_TEST(a_long_pattern_over_a_large_atlas_is_refused)
+{
+    g_autoptr(GString) frames = g_string_new("{'meta':{'image':'art/sheet.png'},'frames':{");
+    for (int i = 0; i < 2000; i++)
+        g_string_append_printf(frames, "%s'run%d':{'frame':{'x':0,'y':0,'w':1,'h':1}}", i ? "," : "", i);
+    scratch_write_text("assets/large.json", as_json(g_string_append(frames, "}}")->str));
+    g_autofree char *stars = g_strnfill(50000, '*');
+    expect_status(post_layer(sprite("large.json", "*run1")), 200);
+    expect_problem(post_layer(sprite("large.json", text_of("%srun1", stars))), 413, "max-scene");
+}
+END_TEST
+
 START_TEST(a_trim_is_reserved_for_and_then_remembered)
 {
     struct bitmap framed = bitmap_filled(900, 700, 9, 9, 9, 255);
@@ -235,5 +247,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_sharpened_frame_is_the_still_of_its_time, 0, 2);
     tcase_add_test(tests, a_kept_result_follows_the_atlas_and_its_image);
     tcase_add_test(tests, a_wrong_atlas_or_name_is_explained);
+    tcase_add_test(tests, a_long_pattern_over_a_large_atlas_is_refused);
     tcase_add_test(tests, a_trim_is_reserved_for_and_then_remembered);
 }
