@@ -18,7 +18,7 @@ LIBRARIES := libmicrohttpd libpng jansson zlib libdeflate libisal libjpeg libweb
 	pango gobject-2.0 harfbuzz freetype2 fontconfig fribidi cairo libcurl gnutls nettle libxxhash inih \
 	libqrencode libbrotlidec libzstd
 
-# These are linked into blendd-helper, and never into the daemon; see server/helper/helper.mk.
+# These are linked into the helper, and never into the daemon; see server/helper/helper.mk.
 BUILD_PACKAGES += librsvg2-dev libde265-dev libavif-dev libjxl-dev libtiff-dev libopenexr-dev libstb-dev \
 	libseccomp-dev
 HELPER_LIBRARIES := librsvg-2.0 fontconfig libde265 libavif libjxl libjxl_threads libtiff-4 OpenEXR stb libseccomp \

@@ -13,6 +13,7 @@ static void decode_if_small(const struct work *work, format_handler *read)
     const struct file_facts *facts = &described.facts;
     struct helper_job job = *work->job;
     job.task = TASK_DECODE;
+    job.threads = 1;
     job.width = facts->width;
     job.height = facts->height;
     job.plan = (struct decode_plan){1, job.width, job.height, .format = pixel_format_for(facts->depth)};

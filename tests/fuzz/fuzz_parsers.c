@@ -5,6 +5,7 @@
 
 #include "core/codec/confined/markup.h"
 #include "core/codec/confined/recognise.h"
+#include "core/codec/confined/runs.h"
 #include "server/helper/formats/heif.h"
 #include "server/helper/formats/reading.h"
 #include "tests/fuzz/require.h"
@@ -53,6 +54,13 @@ static void walk_heif(struct cursor file)
     }
 }
 
+static void unpack_as_runs(const uint8_t *data, size_t size)
+{
+    uint32_t *words = memcpy(malloc(size + 1), data, size), row[50];
+    REQUIRE(unpack_row(words, size / 4, row, COUNT_OF(row)) <= size / 4);
+    free(words);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct {
@@ -62,6 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (int i = 0; i < COUNT_OF(readers); i++)
         if (readers[i].recognises(data, size))
             read_with(readers[i].read, data, size);
+    unpack_as_runs(data, size);
     if (is_heic(data, size) || is_avif(data, size))
         walk_heif((struct cursor){data, size, false});
     if (is_svg(data, size)) {

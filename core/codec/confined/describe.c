@@ -87,7 +87,7 @@ static bool adopt(struct image_header *header, const struct helper_job *job,
     header->confined = facts->more;
     uint64_t pixels = (uint64_t)header->width * header->height;
     uint64_t nbytes = 4 * sample_nbytes_of(pixel_format_for(header->depth)) * MIN(pixels, EARLY_NBYTES);
-    bool came = nbytes == result->answer.file_nbytes && nbytes <= job->result_nbytes;
+    bool came = nbytes > 0 && nbytes == result->answer.file_nbytes && nbytes <= job->result_nbytes;
     header->confined.ticket = came ? keep_early_picture(result, nbytes) : 0;
     return true;
 }

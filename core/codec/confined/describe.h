@@ -23,4 +23,4 @@ struct lender {
 };
 
 /* While no file is being described. Until then, or if it is all zero, nothing is counted. */
-void describe_set_lender(struct lender lender);
+void describe_set_lender(struct lender given);
