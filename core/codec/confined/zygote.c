@@ -23,8 +23,9 @@ static struct zygote {
     const char *name; /* As in server/helper/programs. */
     pid_t pid;        /* 0 while there is none. */
     int control;
-} zygotes[FAMILY_COUNT] = {[PLAIN] = {"plain"}, [SVG] = {"svg"}, [HEIF] = {"heif"}, [JXL] = {"jxl"},
-                           [TIFF] = {"tiff"},   [EXR] = {"exr"}, [WEBP] = {"webp"}};
+} zygotes[FAMILY_COUNT] = {
+    [PLAIN] = {.name = "plain"}, [SVG] = {.name = "svg"}, [HEIF] = {.name = "heif"}, [JXL] = {.name = "jxl"},
+    [TIFF] = {.name = "tiff"},   [EXR] = {.name = "exr"}, [WEBP] = {.name = "webp"}};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static const char *given_stem, *given_fonts;
