@@ -124,6 +124,13 @@ static struct font_file *new_file(const char *path, uint64_t stamp, uint64_t has
     return file;
 }
 
+static void free_file(struct font_file *file)
+{
+    g_free(file->path);
+    g_array_unref(file->fonts);
+    g_free(file);
+}
+
 struct font_file *font_file_indexed(const char *path)
 {
     uint64_t stamp, hash;
@@ -141,7 +148,7 @@ struct font_file *font_file_read(const char *path)
     font_bytes_free(bytes);
     if (failure == 0)
         return file;
-    font_file_release(file);
+    free_file(file);
     errno = failure;
     return NULL;
 }
@@ -155,9 +162,6 @@ struct font_file *font_file_hold(struct font_file *file)
 void font_file_release(void *held)
 {
     struct font_file *file = held;
-    if (!file || --file->holders > 0)
-        return;
-    g_free(file->path);
-    g_array_unref(file->fonts);
-    g_free(file);
+    if (file && --file->holders == 0)
+        free_file(file);
 }
