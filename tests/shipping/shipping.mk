@@ -26,7 +26,7 @@ ARM64 := build/arm64
 ARM64_LIBRARIES := $(ARM64)/root/usr/lib/aarch64-linux-gnu
 KERNEL_TESTS := $(patsubst %.c,%,$(wildcard tests/blend/test_*.c tests/filter/test_*.c))
 KERNEL_SOURCES := $(wildcard core/blend/*.c core/filter/*.c core/simd/*.c) \
-	$(addprefix tests/support/,arithmetic.c main.c pictures.c random.c)
+	$(addprefix tests/support/,arithmetic.c main.c pictures.c random.c) tests/shipping/kernels_only.c
 
 test-arm64:
 	@config/install-packages $(ARM64_PACKAGES)

@@ -1,7 +1,5 @@
-#include <glib.h>
 #include <string.h>
 
-#include "core/codec/confined/helper.h"
 #include "tests/support/suite.h"
 
 /* Only ends a hung test; no test depends on it. */
@@ -10,9 +8,7 @@ enum { HANG_SECONDS = 180 };
 int main(int argc, char **argv)
 {
     (void)argc;
-    static const char *helper;
-    helper = g_strconcat(g_getenv("BLENDD") ? g_getenv("BLENDD") : "build/blendd", "-helper", NULL);
-    helper_configure((struct helper_options){.program = helper, .threads = 2});
+    prepare_suite();
 
     TCase *tests = tcase_create("all");
     tcase_set_timeout(tests, HANG_SECONDS);

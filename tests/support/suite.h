@@ -13,3 +13,6 @@ void add_tests(TCase *tests);
 uint32_t random_bits(uint64_t *state);
 int random_between(uint64_t *state, int low, int high); /* Both ends included. */
 double random_unit(uint64_t *state);                    /* 0 to 1. */
+
+/* Runs before any test: points this process at the helper beside $BLENDD. */
+void prepare_suite(void);

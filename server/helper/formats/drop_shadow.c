@@ -11,7 +11,7 @@ static const char tag_pattern[] =
     "<(?<closes>/?)(?<prefix>[\\w.-]++:|)feDropShadow(?<attributes>(?:" ATTRIBUTE ")*+)\\s*+(?<empty>/?)>";
 
 /* A result's name means the nearest before it, so all shadows can use the same ones. */
-static const struct step {
+static const struct primitive_step {
     const char *element, *own;
     const char *taken; /* Of the shadow's attributes. */
 } steps[] = {
@@ -38,7 +38,8 @@ static GHashTable *read_attributes(const GRegex *attribute, const char *text)
     return values;
 }
 
-static void append_step(GString *to, const char *prefix, const struct step *step, GHashTable *values)
+static void append_step(GString *to, const char *prefix, const struct primitive_step *step,
+                        GHashTable *values)
 {
     g_string_append_printf(to, "<%s%s %s", prefix, step->element, step->own);
     GHashTableIter each;
