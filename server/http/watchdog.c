@@ -20,7 +20,7 @@ static const double FAREWELL_SECONDS = 0.25;
  */
 static const double PAUSE_SECONDS = 0.075;
 
-enum { DISCARDS_AT_ONCE = 8 };
+enum { DISCARDS_AT_ONCE = 64 };
 
 static short events_of(const struct connection *connection)
 {
@@ -93,12 +93,14 @@ static void check_upload(struct connection *connection, double now, bool drained
     }
 }
 
-/* Drops what has arrived, without copying it. True at the end of the stream. */
+/* Drops what has arrived. TCP does that without copying; a Unix socket needs the buffer. True at the stream's
+ * end. */
 static bool discard_input(const struct connection *connection)
 {
+    char unwanted[256 << 10];
     ssize_t nbytes = 1;
     for (int i = 0; i < DISCARDS_AT_ONCE && nbytes > 0; i++)
-        nbytes = recv(connection->socket, NULL, INT_MAX, MSG_TRUNC | MSG_DONTWAIT);
+        nbytes = recv(connection->socket, unwanted, sizeof unwanted, MSG_TRUNC | MSG_DONTWAIT);
     return nbytes == 0 || (nbytes < 0 && errno != EAGAIN);
 }
 

@@ -10,16 +10,16 @@ struct file_frame {
     /* The format sets these. */
     struct rect area; /* On the canvas, as stored. It may be empty, or pass the right and bottom edges. */
     double seconds;
-    enum disposal disposal;
-    bool blends; /* It is drawn over what is there, rather than in its place. */
-    bool opaque;
     size_t offset, nbytes; /* In the file; what they span is the format's own affair. */
-    int clear_index;       /* Of a GIF's palette, or -1. */
     size_t working_nbytes; /* The most that decoding it holds, beside its pixels. */
     double work_seconds;   /* A rough estimate of decoding it. */
+    enum disposal disposal;
+    int clear_index; /* Of a GIF's palette, or -1. */
+    bool blends;     /* It is drawn over what is there, rather than in its place. */
+    bool opaque;
 
-    double end;    /* The time at which it gives way to the next. */
     int key_frame; /* The latest, up to this one, that owes nothing to those before it. */
+    double end;    /* The time at which it gives way to the next. */
 };
 
 struct frame_list {
