@@ -154,8 +154,8 @@ static size_t room_for_pixels(const struct request *request)
 /* What a survey has found gives the request a new cost, for which it takes its turn again. */
 static enum step_outcome survey(struct request *request, struct error *error)
 {
-    if (!(request->plan ? plan_survey(request->plan, room_for_pixels(request), error)
-                        : request->route->measure(request, error)))
+    route_handler *measure = request->route->measure;
+    if (!(measure ? measure(request, error) : plan_survey(request->plan, room_for_pixels(request), error)))
         return STEP_FAILED;
     if (request->plan)
         request->cost = plan_cost(request->plan);

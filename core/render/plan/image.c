@@ -71,7 +71,7 @@ static bool take_kept(const struct findings *findings, struct version *version)
 static struct node *add_version(struct planner *planner, const struct image_facts *facts,
                                 struct recipe recipe, struct node *node)
 {
-    struct version *version = PLANNER_NEW(planner, struct version);
+    struct version *version = node ? PLANNER_NEW(planner, struct version) : NULL;
     if (!version)
         return NULL;
     struct planned_image *image = &planner->images[facts->index];

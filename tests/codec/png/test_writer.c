@@ -226,8 +226,9 @@ START_TEST(a_gradient_is_about_as_small_as_zlib_makes_its_plain_rows)
             g_byte_array_append(rows, picture_row(&picture, y) + 4 * x, 3);
     }
     uLong zlib_nbytes = compressBound(rows->len);
-    g_autofree uint8_t *deflated = g_malloc(zlib_nbytes);
+    uint8_t *deflated = g_malloc(zlib_nbytes);
     ck_assert(compress(deflated, &zlib_nbytes, rows->data, rows->len) == Z_OK);
+    g_free(deflated);
 
     g_autoptr(GByteArray) file = write_png(&encoding, &picture, false);
     ck_assert_uint_le(file->len, zlib_nbytes * 115 / 100);
