@@ -88,7 +88,9 @@ static double time_blendd(enum blend_mode mode, struct pool *pool)
     struct renderer renderer = {.limits = {UINT16_MAX, UINT64_MAX, UINT64_MAX, INFINITY, INT_MAX, SIZE_MAX}};
     struct deadline never = {0};
     struct error error;
-    struct planner planner = {.renderer = &renderer, .scene = &default_scene, .error = &error};
+    struct account account = {.limits = &renderer.limits};
+    struct planner planner = {
+        .renderer = &renderer, .account = &account, .scene = &default_scene, .error = &error};
     double started = seconds_now(), stage_seconds[STAGE_COUNT] = {0};
 
     plan_stack(&planner, mode);
