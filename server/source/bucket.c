@@ -11,7 +11,7 @@ static void add_parameter(GString *url, const char *name, const char *start, con
     g_string_append_uri_escaped(url, end, NULL, FALSE);
 }
 
-/* libcurl 7 signs a query as it is written, so this one is in SigV4's order and encoding. */
+/* A query is signed as it is written, so this one is in SigV4's order and encoding. */
 char *bucket_listing_url(const struct mount *mount, const struct bucket_query *query)
 {
     GString *url = g_string_append_c(g_string_new(mount->bucket_url), '?');

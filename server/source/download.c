@@ -9,13 +9,11 @@
 
 #include "core/codec/format.h"
 #include "server/source/address.h"
+#include "server/source/sigv4.h"
 
 enum { MAX_REDIRECTS = 5, RECEIVE_NBYTES = 128 << 10 };
 enum { HTTP_OK = 200, HTTP_MOVED_PERMANENTLY = 301, HTTP_NOT_MODIFIED = 304, HTTP_PERMANENT_REDIRECT = 308 };
 enum { HTTP_FORBIDDEN = 403 };
-
-/* S3 wants the SHA-256 of the request's empty body in a header, which libcurl 7 does not add. */
-#define EMPTY_DIGEST "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 
 bool download_fail(struct download *download, const char *format, ...)
 {
@@ -124,16 +122,14 @@ static bool sign(struct download *download)
     const struct aws_keys *keys = &download->aws->keys;
     if (!keys->id)
         return true;
-    g_autofree char *scope = g_strdup_printf("aws:amz:%s:s3", download->aws->region);
-    g_autofree char *token = g_strconcat("x-amz-security-token: ", keys->session_token, NULL);
-    return add_header(download, "x-amz-content-sha256: " EMPTY_DIGEST) &&
-           (!keys->session_token || add_header(download, token)) &&
-           !curl_easy_setopt(download->transfer, CURLOPT_AWS_SIGV4, scope) &&
-           !curl_easy_setopt(download->transfer, CURLOPT_USERNAME, keys->id) &&
-           !curl_easy_setopt(download->transfer, CURLOPT_PASSWORD, keys->secret);
+    g_auto(GStrv) lines = sigv4_headers(download->url, keys, download->aws->region);
+    for (char **line = lines; *line; line++)
+        if (!add_header(download, *line))
+            return false;
+    return true;
 }
 
-/* A bucket gets no Accept headers: libcurl would sign them, and the proxies of some stores rewrite them. */
+/* A bucket gets no Accept headers, since it sends an object as it was stored. */
 static bool describe_request(struct download *download)
 {
     if (is_conditional(download) && !add_header(download, download->condition))
