@@ -127,7 +127,7 @@ START_TEST(a_code_size_wider_than_an_index_is_read)
         bits |= (uint64_t)codes[i] << i * (_i + 1);
     static const char head[] = "GIF89a\4\0\1\0\x80\0\0rgbRGB,\0\0\0\0\4\0\1\0\0";
     GString *file = g_string_new_len(head, sizeof head - 1);
-    g_string_append_len(file, (char[]){(char)_i, sizeof bits}, 2);
+    g_string_append_len(file, ((char[]){(char)_i, sizeof bits}), 2);
     g_string_append_len(g_string_append_len(file, (char *)&bits, sizeof bits), "\0;", 2);
     struct picture got = image_decode(file);
     ck_assert_mem_eq(got.pixels, "RGB\xffrgb\xffRGB\xffrgb\xff", 16);

@@ -45,7 +45,7 @@ static inline GString *put_shorts(GString *file, const unsigned *numbers, size_t
 {
     file = file ? file : g_string_new("");
     for (size_t i = 0; i < count; i++)
-        g_string_append_len(file, (char[]){(char)(numbers[i] >> 8), (char)numbers[i]}, 2);
+        g_string_append_len(file, ((char[]){(char)(numbers[i] >> 8), (char)numbers[i]}), 2);
     return file;
 }
 
@@ -163,7 +163,7 @@ static inline GString *as_woff2(const GString *plain)
     }
     ck_assert_uint_le(data->len, 1 << 16);
     size_t header = (data->len - 1) << 4 | 1 << 20;
-    g_string_append_len(body, (char[]){(char)header, (char)(header >> 8), (char)(header >> 16)}, 3);
+    g_string_append_len(body, ((char[]){(char)header, (char)(header >> 8), (char)(header >> 16)}), 3);
     pad(g_string_append_c(g_string_append_len(body, data->str, (gssize)data->len), 3));
     GString *file =
         PUT(g_string_new("wOF2"), 1, 0, LONG(48 + body->len), table_count(plain), 0,
