@@ -186,8 +186,7 @@ static bool deliver(RsvgHandle *handle, struct size size, const struct work *wor
 }
 
 /* An older librsvg would silently leave out whatever uses these. */
-static const bool LACKS_DROP_SHADOW = !LIBRSVG_CHECK_VERSION(2, 57, 0),
-                  LACKS_WEBP = !LIBRSVG_CHECK_VERSION(2, 58, 0);
+static const bool LACKS_WEBP = !LIBRSVG_CHECK_VERSION(2, 58, 0);
 
 static bool read_markup(const struct work *work, struct markup markup)
 {
@@ -198,7 +197,8 @@ static bool read_markup(const struct work *work, struct markup markup)
         return unsupported(work, "an SVG that is shown more than 32,767 pixels long");
     if (LACKS_WEBP && find(markup, markup.text, "data:image/webp"))
         return unsupported(work, "an SVG with a WebP in it (for librsvg " LIBRSVG_VERSION ")");
-    if (LACKS_DROP_SHADOW && find(markup, markup.text, "feDropShadow")) {
+    /* librsvg 2.54 lacks this primitive, and 2.60 draws it wrongly in a longer filter. */
+    if (find(markup, markup.text, "feDropShadow")) {
         const GString *expanded = expand_drop_shadows(markup.text, markup.nbytes);
         markup = (struct markup){expanded->str, expanded->len};
     }
