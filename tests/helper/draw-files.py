@@ -1,9 +1,8 @@
 #!/usr/bin/python3
-"""Draws tests/helper/files again. Run it from the project's root.
+"""Draws tests/helper/files again, for `make helper-files`.
 
-It needs python3-numpy, python3-pil, libosmesa6, libvips-tools, libtiff-tools, libavif-bin, libheif-examples,
-libjxl-tools and openexr. Every file in quarters/ shows the same four colours when it is upright; one whose name has
-"opaque" or "grey" has lost alpha or colour. blocks/ has random compressed blocks, and Mesa's pictures of them.
+Every file in quarters/ shows the same four colours when it is upright; one whose name has "opaque" or "grey" has
+lost alpha or colour. blocks/ has random compressed blocks, and Mesa's pictures of them.
 """
 import ctypes
 import gzip

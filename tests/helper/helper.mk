@@ -15,3 +15,12 @@ $(BUILD)/tests/helper/test_confinement.run: $(ROGUE)/blendd
 # The parsers that are the project's own run inside their fuzzer, where the sanitizers see them.
 FUZZ_SEEDS_parsers := tests/helper/files
 $(BUILD)/tests/fuzz/fuzz_parsers: $(call objects_of,$(patsubst %,server/helper/formats/%.c,bmp bptc dds heif psd reading s3tc))
+
+# Draws tests/helper/files again, with the tools that people save such files with.
+DRAWING_PACKAGES := python3-numpy python3-pil libosmesa6 libvips-tools libtiff-tools libavif-bin \
+	libheif-examples libjxl-tools openexr
+
+.PHONY: helper-files
+helper-files:
+	@config/install-packages $(DRAWING_PACKAGES)
+	@/usr/bin/python3 tests/helper/draw-files.py
