@@ -72,6 +72,10 @@ class Browser:
     def devtools(self, command, **parameters):
         return self.driver.execute_cdp_cmd(command, parameters)
 
+    def come_to_front(self):
+        """A page behind another tab decodes no picture, so a test that left one open would fail all later tests."""
+        self.devtools("Page.bringToFront")
+
     def look(self, width=1200, height=720, scheme="light", scale=1):
         self.devtools("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=False)
         self.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])

@@ -90,3 +90,6 @@ class Firefox(Browser):
 
     def complaints(self):
         return []
+
+    def come_to_front(self):
+        """The main paths open no other tab."""

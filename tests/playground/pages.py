@@ -212,10 +212,10 @@ def hand_over(kind, name, content):
 
 
 def drop(*paths):
-    """Drags files or folders from the desktop."""
+    """Drags files or folders from the desktop, and lets go on first reaching another element, as a quick hand does."""
     data = {"items": [], "files": [str(path) for path in paths], "dragOperationsMask": 1}
-    for step in ["dragEnter", "dragOver", "drop"]:
-        page.devtools("Input.dispatchDragEvent", type=step, x=600, y=300, data=data)
+    for step, x, y in [("dragEnter", 10, 10), ("dragOver", 10, 10), ("drop", 600, 300)]:
+        page.devtools("Input.dispatchDragEvent", type=step, x=x, y=y, data=data)
 
 
 def clipboard():
@@ -228,6 +228,7 @@ class PageTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
+        self.addCleanup(page.come_to_front)
 
     def tearDown(self):
         """The browser itself notes each refused request; a test names the statuses or errors that it expects."""

@@ -59,6 +59,7 @@ export function startDropping() {
       take([...picker.files]);
       picker.value = "";
     };
-  Object.assign(document, { ondragover: onDrag, ondragleave: onDrag, ondrop: onDrag });
+  /* The browser opens a file itself if it is let go just after a dragenter that the page did not accept. */
+  Object.assign(document, { ondragenter: onDrag, ondragover: onDrag, ondragleave: onDrag, ondrop: onDrag });
   document.addEventListener("paste", onPaste);
 }
