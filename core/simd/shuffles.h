@@ -29,6 +29,40 @@ INLINE void transpose(const floats *from, int from_stride, floats *to, int to_st
         to[i * to_stride] = (floats)square[i];
 }
 
+INLINE ints load_widened_shorts(const int16_t *from)
+{
+    return (ints)PER_ISA(
+        _mm512_cvtepi16_epi32(_mm256_loadu_si256((const void *)from)),
+        _mm256_cvtepi16_epi32(_mm_loadu_si128((const void *)from)),
+        _mm_srai_epi32(_mm_unpacklo_epi16((__m128i){0}, _mm_loadl_epi64((const void *)from)), 16),
+        vmovl_s16(vld1_s16(from)));
+}
+
+/* Each lane's four bytes, from the lowest: the values rounded, and held to 0 to 255. */
+INLINE uints to_bytes(floats a, floats b, floats c, floats d)
+{
+#ifdef __AVX2__
+    ubytes ab = ON_BYTES(packs_epi32, , to_nearest(a), to_nearest(b)),
+           cd = ON_BYTES(packs_epi32, , to_nearest(c), to_nearest(d));
+    return (uints)look_up_16(ON_BYTES(packus_epi16, , ab, cd),
+                             (ubytes)((uints)lane_numbers() % 4 * 0x01010101 + 0x0c080400));
+#else
+    return (uints)to_nearest(clamp(a, 0, 255)) | (uints)to_nearest(clamp(b, 0, 255)) << 8 |
+           (uints)to_nearest(clamp(c, 0, 255)) << 16 | (uints)to_nearest(clamp(d, 0, 255)) << 24;
+#endif
+}
+
+/* Stores the lowest one or two bytes of each lane, with nothing between them. */
+INLINE void store_low_bytes(uint8_t *to, uints value, int count)
+{
+    typedef uint8_t singles __attribute__((vector_size(LANES)));
+    typedef uint16_t pairs __attribute__((vector_size(2 * LANES)));
+    if (count == 1)
+        memcpy(to, (singles[]){__builtin_convertvector(value, singles)}, sizeof(singles));
+    else
+        memcpy(to, (pairs[]){__builtin_convertvector(value, pairs)}, sizeof(pairs));
+}
+
 /* The 32-bit words at base + 4 * index, and the words after them. */
 INLINE void gather_pairs(const uint8_t *base, ints index, ints *firsts, ints *seconds)
 {

@@ -68,6 +68,50 @@ START_TEST(every_kind_reads_as_libjpeg_does_at_every_scale)
 }
 END_TEST
 
+static const struct jpeg_recipe planar_recipes[] = {
+    {.across = 2, .down = 2},
+    {.across = 2, .down = 2, .restart_interval = 3, .quality = 30},
+    {.quality = 100, .optimised = true}};
+
+static void expect_planes_within_a_code(struct picture got, struct picture want)
+{
+    ck_assert(got.pixels && want.pixels && is_planar(got.format) && got.format == want.format);
+    for (int i = 0; i < 3; i++) {
+        struct picture ours = picture_plane(got, i), theirs = picture_plane(want, i);
+        int worst = 0;
+        for (int y = 0; y < ours.height; y++)
+            for (int x = 0; x < ours.width; x++)
+                worst = MAX(worst, abs(picture_row(&ours, y)[x] - picture_row(&theirs, y)[x]));
+        ck_assert_msg(worst <= 1, "plane %d, %d wide, is out by %d", i, ours.width, worst);
+    }
+}
+
+/* The widths end amid a batch of blocks, at its end, and just after. The noise passes black and white. */
+START_TEST(planes_are_libjpegs_at_every_scale)
+{
+    struct picture picture = image_shaded((int[]){397, 256, 257}[_i % 3], 117 + _i, 200);
+    GString *file = jpeg_file(&picture, planar_recipes[_i / 3]);
+    for (int divisor = 1; divisor <= 8; divisor *= 2) {
+        struct error error;
+        jpeg_hooks_forgo(true);
+        struct picture want = image_try_decode_planes(file, 0.6 / divisor, &error);
+        jpeg_hooks_forgo(false);
+        for (enum isa isa = 0; isa < ISA_COUNT && isa_supported(isa); isa++) {
+            isa_choose(isa);
+            struct picture got = image_try_decode_planes(file, 0.6 / divisor, &error);
+            expect_planes_within_a_code(got, want);
+            image_free(&got);
+        }
+        image_free(&want);
+        GString cut = {file->str, file->len - 4 * divisor * divisor, 0};
+        ck_assert_ptr_null(image_try_decode_planes(&cut, 0.6 / divisor, &error).pixels);
+        ck_assert_ptr_nonnull(strstr(error.detail, "truncated"));
+    }
+    file_free(file);
+    image_free(&picture);
+}
+END_TEST
+
 START_TEST(damaged_data_is_refused_or_reads_as_libjpeg_does)
 {
     GString *file = sample(recipes[_i]);
@@ -279,6 +323,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, every_kind_reads_as_libjpeg_does_at_every_scale, 0, COUNT_OF(recipes));
+    tcase_add_loop_test(tests, planes_are_libjpegs_at_every_scale, 0, 3 * COUNT_OF(planar_recipes));
     tcase_add_loop_test(tests, damaged_data_is_refused_or_reads_as_libjpeg_does, 0, COUNT_OF(recipes));
     tcase_add_loop_test(tests, a_file_cut_anywhere_is_truncated, 0, COUNT_OF(recipes));
     tcase_add_loop_test(tests, harmless_untidiness_changes_nothing, 0, COUNT_OF(recipes));

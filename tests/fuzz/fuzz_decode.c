@@ -25,6 +25,8 @@ static bool read_rows(struct decoder *decoder, const struct colour_transform *tr
 static bool decode(const struct image_header *header, double wanted_scale, struct error *error)
 {
     struct decode_plan plan = decode_plan(header, wanted_scale);
+    if (is_planar(plan.planes) && !header->has_profile && header->nbytes / 4 % 2)
+        plan.format = plan.planes;
     struct picture picture = picture_shaped(plan.format, plan.width, plan.height);
     picture.row_mask = plan.streams ? 2 * BLOCK_ROWS - 1 : ALL_ROWS;
     picture.pixels = aligned_alloc(64, picture_nbytes(&picture));

@@ -52,10 +52,11 @@ double image_rms_difference(const struct picture *a, const struct picture *b)
     return sqrt(sum / (4.0 * a->width * a->height));
 }
 
-static struct picture decode_planned(const struct image_header *header, double wanted_scale,
+static struct picture decode_planned(const struct image_header *header, double wanted_scale, bool as_planes,
                                      struct error *error)
 {
     struct decode_plan plan = decode_plan(header, wanted_scale);
+    plan.format = as_planes && is_planar(plan.planes) ? plan.planes : plan.format;
     int step = plan.streams ? BLOCK_ROWS : plan.height;
     struct picture whole = image_blank(plan.format, plan.width, plan.height);
     struct picture ring = image_blank(plan.format, plan.width, plan.streams ? 2 * step : step);
@@ -75,15 +76,26 @@ static struct picture decode_planned(const struct image_header *header, double w
     return whole;
 }
 
-struct picture image_try_decode(const GString *file, double wanted_scale, struct error *error)
+static struct picture decode_copy(const GString *file, double wanted_scale, bool as_planes,
+                                  struct error *error)
 {
     uint8_t *copy = g_memdup2(file->str, file->len);
     struct image_header header;
     struct picture picture = {0};
     if (image_read_header(copy, file->len, &header, error))
-        picture = decode_planned(&header, wanted_scale, error);
+        picture = decode_planned(&header, wanted_scale, as_planes, error);
     g_free(copy);
     return picture;
+}
+
+struct picture image_try_decode(const GString *file, double wanted_scale, struct error *error)
+{
+    return decode_copy(file, wanted_scale, false, error);
+}
+
+struct picture image_try_decode_planes(const GString *file, double wanted_scale, struct error *error)
+{
+    return decode_copy(file, wanted_scale, true, error);
 }
 
 struct picture image_decode(const GString *file)

@@ -24,6 +24,8 @@ double image_rms_difference(const struct picture *a, const struct picture *b);
 
 /* From an exact copy of the file, through a ring if the plan streams. No pixels on failure. */
 struct picture image_try_decode(const GString *file, double wanted_scale, struct error *error);
+/* The same, but as YCbCr planes if the file can give them. */
+struct picture image_try_decode_planes(const GString *file, double wanted_scale, struct error *error);
 struct picture image_decode(const GString *file);
 struct image_header image_header_of(const GString *file);
 

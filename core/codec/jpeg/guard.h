@@ -27,5 +27,11 @@ struct jpeg_error_mgr *guard_errors(struct guard *guard);
 /* The value for its `progress`, once it has been created. */
 struct jpeg_progress_mgr *guard_progress(struct guard *guard, const struct deadline *deadline);
 
+/* Memory that is freed with the decompressor. It fails through the guard. */
+static inline void *guarded_allocate(j_decompress_ptr decompressor, size_t nbytes)
+{
+    return decompressor->mem->alloc_large((j_common_ptr)decompressor, JPOOL_IMAGE, nbytes);
+}
+
 bool fail_truncated_jpeg(struct error *error);
 bool fail_jpeg_precision(struct error *error, int bits);

@@ -48,9 +48,12 @@ struct mcu_layout {
     } blocks[D_MAX_BLOCKS_IN_MCU];
 };
 
+/* Where a block's coefficients go: row by row as libjpeg has them, or down one column of a block_batch. */
+enum block_order { IN_ROWS, IN_BATCH };
+
 struct huffman_kernels {
     /* Reads from bit *position of unstuffed bytes into zeroed blocks. False at a code that does not exist. */
     bool (*read_mcu)(const struct mcu_layout *layout, const uint8_t *bytes, size_t *position,
-                     JBLOCKROW *blocks);
+                     enum block_order order, JCOEF *const *blocks);
 };
 ISA_DECLARE(struct huffman_kernels, huffman_kernels);

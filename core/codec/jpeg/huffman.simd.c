@@ -2,6 +2,7 @@
 #include <endian.h>
 
 #include "core/codec/jpeg/huffman.h"
+#include "core/codec/jpeg/inverse.h"
 #include "core/codec/jpeg/zigzag.h"
 #include "core/runtime/numbers.h"
 #include "core/simd/vector.h"
@@ -71,18 +72,25 @@ INLINE bool read_dc(struct entropy_reader *reader, const struct huffman_table *t
     return true;
 }
 
+INLINE size_t index_of(enum block_order order, size_t place)
+{
+    return order == IN_BATCH ? place * BATCH_BLOCKS : zigzag[place];
+}
+
 /* Starts, and leaves, with at least LOOKUP_BITS bits: looking up need not wait for the refill. */
-INLINE bool read_ac(struct entropy_reader *reader, const struct huffman_table *table, JCOEF *block)
+INLINE bool read_ac(struct entropy_reader *reader, const struct huffman_table *table, enum block_order order,
+                    JCOEF *block)
 {
     for (size_t place = 0; place < LAST_PLACE;) {
-        const struct coefficient_pair *pair = &table->pairs[peek(reader, LOOKUP_BITS)];
+        const struct coefficient_pair pair = table->pairs[peek(reader, LOOKUP_BITS)];
         refill(reader);
-        if (__builtin_expect(place + pair->second_step <= LAST_PLACE, true)) {
-            size_t first = zigzag[place + pair->first_step], second = zigzag[place + pair->second_step];
-            skip(reader, pair->bit_count);
-            place += pair->advance;
-            block[first] = pair->first;
-            block[second] = pair->second;
+        if (__builtin_expect(place + pair.second_step <= LAST_PLACE, true)) {
+            size_t first = index_of(order, place + pair.first_step),
+                   second = index_of(order, place + pair.second_step);
+            skip(reader, pair.bit_count);
+            place += pair.advance;
+            block[first] = pair.first;
+            block[second] = pair.second;
             continue;
         }
         int symbol = read_symbol(reader, table), zeros = symbol >> 4, size = symbol & 15;
@@ -93,25 +101,32 @@ INLINE bool read_ac(struct entropy_reader *reader, const struct huffman_table *t
         place += zeros + 1;
         /* libjpeg too lets a run pass the block's end. */
         if (size > 0)
-            block[zigzag[MIN(place, LAST_PLACE)]] = (JCOEF)read_value(reader, size);
+            block[index_of(order, MIN(place, LAST_PLACE))] = (JCOEF)read_value(reader, size);
     }
     return true;
 }
 
-static bool read_mcu(const struct mcu_layout *layout, const uint8_t *bytes, size_t *position,
-                     JBLOCKROW *blocks)
+INLINE bool read_blocks(const struct mcu_layout *layout, const uint8_t *bytes, size_t *position,
+                        enum block_order order, JCOEF *const *blocks)
 {
     struct entropy_reader reader = {bytes + *position / 8, 0, 0};
     refill(&reader);
     skip(&reader, *position % 8);
     bool ok = true;
     for (int i = 0; i < layout->block_count && ok; i++) {
-        JCOEF *block = *blocks[i];
+        JCOEF *block = blocks[i];
         ok = read_dc(&reader, layout->blocks[i].dc, layout->blocks[i].last_dc, block) &&
-             read_ac(&reader, layout->blocks[i].ac, block);
+             read_ac(&reader, layout->blocks[i].ac, order, block);
     }
     *position = (size_t)(reader.next - bytes) * 8 - reader.count;
     return ok;
+}
+
+static bool read_mcu(const struct mcu_layout *layout, const uint8_t *bytes, size_t *position,
+                     enum block_order order, JCOEF *const *blocks)
+{
+    return order == IN_BATCH ? read_blocks(layout, bytes, position, IN_BATCH, blocks)
+                             : read_blocks(layout, bytes, position, IN_ROWS, blocks);
 }
 
 const struct huffman_kernels ISA_NAMED(huffman_kernels) = {read_mcu};

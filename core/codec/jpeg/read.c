@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/codec/jpeg/planes.h"
 #include "core/codec/jpeg/scan.h"
 #include "core/codec/jpeg/source.h"
 #include "core/runtime/costs.h"
@@ -11,6 +12,7 @@ enum { ROWS_PER_CALL = 4 };
 struct jpeg_decoder {
     struct decoder base;
     struct jpeg_source source;
+    struct plane_reader *planes;
 };
 
 static bool recognises(const uint8_t *bytes, size_t nbytes)
@@ -127,8 +129,8 @@ static struct decode_plan plan(const struct image_header *header, double wanted_
     source_close_jpeg(&source);
 
     /* Tables, and a row of the tallest blocks with its neighbours. Many scans need every coefficient. */
-    result.working_nbytes =
-        (96 << 10) + (size_t)result.width * 192 + (whole ? samples * sizeof(JCOEF) : SCAN_READER_NBYTES);
+    result.working_nbytes = (96 << 10) + PLANE_READER_NBYTES + (size_t)result.width * 192 +
+                            (whole ? samples * sizeof(JCOEF) : SCAN_READER_NBYTES);
     result.seconds = (double)header->nbytes * seconds_per_byte +
                      (double)samples * (whole ? COST_JPEG_MULTISCAN_SAMPLE : COST_JPEG_READ_SAMPLE) +
                      (double)result.width * result.height * COST_JPEG_READ_PIXEL;
@@ -178,25 +180,6 @@ static bool lacks_data(const struct jpeg_source *source)
     return cut && decompressor->arith_code;
 }
 
-/* libjpeg writes whole blocks, so the rows past the picture's last go to a spare one. */
-static void pull_planes(j_decompress_ptr decompressor, const struct picture *picture, int top, int bottom)
-{
-    int count = decompressor->max_v_samp_factor * (int)decompressor->scale_num;
-    JSAMPROW spare = bottom == picture->height ? decompressor->mem->alloc_large((j_common_ptr)decompressor,
-                                                                                JPOOL_IMAGE, picture->stride)
-                                               : NULL;
-    for (; top < bottom; top += count) {
-        JSAMPROW rows[3][2 * DCTSIZE];
-        for (int i = 0; i < 3; i++) {
-            struct picture plane = picture_plane(*picture, i);
-            int first = plane.height < picture->height ? top / 2 : top;
-            for (int y = 0; y < count; y++)
-                rows[i][y] = first + y < plane.height ? picture_row(&plane, first + y) : spare;
-        }
-        jpeg_read_raw_data(decompressor, (JSAMPARRAY[]){rows[0], rows[1], rows[2]}, (JDIMENSION)count);
-    }
-}
-
 static void pull_rows(j_decompress_ptr decompressor, const struct picture *picture, int top, int bottom)
 {
     while (top < bottom) {
@@ -211,15 +194,21 @@ static void pull_rows(j_decompress_ptr decompressor, const struct picture *pictu
 static bool read_rows(struct decoder *base, const struct picture *picture, int top, int bottom,
                       struct error *error)
 {
-    struct jpeg_source *source = &((struct jpeg_decoder *)base)->source;
+    struct jpeg_decoder *decoder = (struct jpeg_decoder *)base;
+    struct jpeg_source *source = &decoder->source;
     source->guard.error = error;
     if (setjmp(source->guard.escape))
         return false;
     if (top == 0) {
         jpeg_start_decompress(&source->decompressor);
-        scan_take_over(&source->decompressor);
+        bool has_own_scan = scan_take_over(&source->decompressor);
+        decoder->planes =
+            is_planar(picture->format) ? planes_open(&source->decompressor, picture, has_own_scan) : NULL;
     }
-    (is_planar(picture->format) ? pull_planes : pull_rows)(&source->decompressor, picture, top, bottom);
+    if (decoder->planes)
+        planes_read(decoder->planes, picture, top, bottom);
+    else
+        pull_rows(&source->decompressor, picture, top, bottom);
     return !lacks_data(source) || fail_truncated_jpeg(error);
 }
 

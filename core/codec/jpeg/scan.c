@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "core/codec/jpeg/hooks.h"
-#include "core/codec/jpeg/huffman.h"
 #include "core/runtime/numbers.h"
 
 enum {
@@ -72,41 +71,45 @@ static bool restart(struct scan_reader *reader)
     return true;
 }
 
-static boolean give_up(j_decompress_ptr decompressor, int message)
+static void give_up(j_decompress_ptr decompressor, int message)
 {
     const struct scan_reader *reader = decompressor->client_data;
     if (reader->next == reader->end && message == JWRN_HIT_MARKER)
         WARNMS(decompressor, JWRN_JPEG_EOF);
     ERREXIT(decompressor, message);
-    return FALSE;
 }
 
-static boolean on_mcu(j_decompress_ptr decompressor, JBLOCKROW *blocks)
+void scan_read_mcu(j_decompress_ptr decompressor, enum block_order order, JCOEF *const *blocks)
 {
     struct scan_reader *reader = decompressor->client_data;
     if (decompressor->restart_interval > 0 && reader->mcus_to_restart-- == 0) {
         reader->mcus_to_restart = decompressor->restart_interval - 1;
         if (!restart(reader))
-            return give_up(decompressor, JWRN_HIT_MARKER);
+            give_up(decompressor, JWRN_HIT_MARKER);
     }
     if (!reader->at_marker && reader->filled < reader->position / 8 + MAX_MCU_NBYTES)
         fill_window(reader);
-    bool read = reader->kernels->read_mcu(&reader->layout, reader->window, &reader->position, blocks);
+    bool read = reader->kernels->read_mcu(&reader->layout, reader->window, &reader->position, order, blocks);
     if (reader->position > reader->filled * 8)
-        return give_up(decompressor, JWRN_HIT_MARKER);
-    return read ? TRUE : give_up(decompressor, JWRN_HUFF_BAD_CODE);
+        give_up(decompressor, JWRN_HIT_MARKER);
+    if (!read)
+        give_up(decompressor, JWRN_HUFF_BAD_CODE);
 }
 
-static void *allocate(j_decompress_ptr decompressor, size_t nbytes)
+static boolean on_mcu(j_decompress_ptr decompressor, JBLOCKROW *rows)
 {
-    return decompressor->mem->alloc_large((j_common_ptr)decompressor, JPOOL_IMAGE, nbytes);
+    JCOEF *blocks[D_MAX_BLOCKS_IN_MCU];
+    for (int i = 0; i < decompressor->blocks_in_MCU; i++)
+        blocks[i] = *rows[i];
+    scan_read_mcu(decompressor, IN_ROWS, blocks);
+    return TRUE;
 }
 
 static const struct huffman_table *table_for(j_decompress_ptr decompressor, bool is_ac, int number)
 {
     struct scan_reader *reader = decompressor->client_data;
     if (!reader->tables[is_ac][number]) {
-        struct huffman_table *table = allocate(decompressor, sizeof *table);
+        struct huffman_table *table = guarded_allocate(decompressor, sizeof *table);
         huffman_table_build(
             table, (is_ac ? decompressor->ac_huff_tbl_ptrs : decompressor->dc_huff_tbl_ptrs)[number], is_ac);
         reader->tables[is_ac][number] = table;
@@ -114,13 +117,13 @@ static const struct huffman_table *table_for(j_decompress_ptr decompressor, bool
     return reader->tables[is_ac][number];
 }
 
-void scan_take_over(j_decompress_ptr decompressor)
+bool scan_take_over(j_decompress_ptr decompressor)
 {
     const struct jpeg_source_mgr *input = decompressor->src;
     if (!jpeg_hooks_available() || jpeg_has_multiple_scans(decompressor) || decompressor->arith_code ||
         input->bytes_in_buffer < WORTHWHILE_NBYTES)
-        return;
-    struct scan_reader *reader = decompressor->client_data = allocate(decompressor, sizeof *reader);
+        return false;
+    struct scan_reader *reader = decompressor->client_data = guarded_allocate(decompressor, sizeof *reader);
     *reader = (struct scan_reader){.kernels = ISA_CHOSEN(huffman_kernels),
                                    .layout.block_count = decompressor->blocks_in_MCU,
                                    .mcus_to_restart = decompressor->restart_interval,
@@ -135,4 +138,5 @@ void scan_take_over(j_decompress_ptr decompressor)
         reader->layout.blocks[i].last_dc = &reader->last_dc[channel];
     }
     jpeg_hook_decoder(decompressor, on_mcu);
+    return true;
 }
