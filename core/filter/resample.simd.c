@@ -10,6 +10,7 @@
 
 enum {
     MAX_CHANNELS = 5,
+    MAX_GROUP = 4,
     /* Source rows converted to float at once; they must stay in the first cache. */
     CONVERTED_ROWS = 4096 / VECTOR_NBYTES * 3 / 2,
     PREFETCH_NBYTES = 128,
@@ -39,6 +40,37 @@ INLINE void accumulate(int channels, floats *sums, const floats *pixels, const f
     }
     EACH_CHANNEL (c, channels)
         sums[c] += tap < count ? others[c] + pixels[tap * channels + c] * weights[tap] : others[c];
+}
+
+/* How many results are made at once: enough sums to keep the multipliers busy, and no more than the registers
+ * hold. */
+INLINE int group_size(int channels)
+{
+    return channels <= 2 ? MAX_GROUP : 2;
+}
+
+/* Makes a group of results from `first` on; any from `end` on repeat the last. `pixels` start at source
+ * `origin`. */
+INLINE void filter_group(int channels, const floats *pixels, int origin, const struct weights *weights,
+                         int first, int end, floats *results)
+{
+    const floats *sources[MAX_GROUP];
+    const float *values[MAX_GROUP];
+    floats sums[MAX_GROUP][MAX_CHANNELS];
+    EACH_CHANNEL (i, group_size(channels)) {
+        size_t result = MIN(first + i, end - 1);
+        sources[i] = pixels + (weights->firsts[result] - origin) * channels;
+        values[i] = weights->values + result * weights->reach;
+        EACH_CHANNEL (c, channels)
+            sums[i][c] = sources[i][c] * values[i][0];
+    }
+    for (long tap = 1; tap < weights->reach; tap++)
+        EACH_CHANNEL (i, group_size(channels))
+            EACH_CHANNEL (c, channels)
+                sums[i][c] += sources[i][tap * channels + c] * values[i][tap];
+    EACH_CHANNEL (i, group_size(channels))
+        EACH_CHANNEL (c, channels)
+            results[i * channels + c] = sums[i][c];
 }
 
 INLINE void convert_rows(enum pixel_format format, int channels, const struct band *band, int x, int top,
@@ -73,33 +105,47 @@ INLINE void convert_plane_rows(const struct band *band, int x, int top, int bott
     }
 }
 
+/* Adds what the source's rows from `top` up to `bottom` give to each of the band's. */
+INLINE void add_rows(int channels, const struct band *band, const floats *converted, int top, int bottom,
+                     floats *rows)
+{
+    const struct weights down = *band->down;
+    const int *firsts = down.firsts + band->top;
+    for (int row = 0; row < band->rows && firsts[row] < bottom; row++) {
+        int first = MAX(firsts[row], top), count = MIN(firsts[row] + down.reach, bottom) - first;
+        if (count <= 0)
+            continue;
+        floats sums[MAX_CHANNELS];
+        EACH_CHANNEL (c, channels)
+            sums[c] = first == firsts[row] ? splat(0) : rows[row * channels + c];
+        accumulate(channels, sums, converted + (first - top) * channels,
+                   down.values + (size_t)(band->top + row) * down.reach + (first - firsts[row]), count);
+        EACH_CHANNEL (c, channels)
+            rows[row * channels + c] = sums[c];
+    }
+}
+
 /* `planes` is how many take turns in `columns`, or 0 for a picture that is not planar. */
 INLINE void filter_down(int channels, int planes, const struct band *band, int x, floats *columns)
 {
     const struct weights down = *band->down;
-    const int *firsts = down.firsts + band->top;
+    int first = down.firsts[band->top], end = down.firsts[band->top + band->rows - 1] + down.reach;
     floats converted[CONVERTED_ROWS * MAX_CHANNELS], rows[LANES * MAX_CHANNELS];
     for (int i = band->rows * channels; i < LANES * channels; i++)
         rows[i] = splat(0);
 
-    for (int top = firsts[0], end = firsts[band->rows - 1] + down.reach; top < end; top += CONVERTED_ROWS) {
+    for (int top = first; top < end; top += CONVERTED_ROWS) {
         int bottom = MIN(top + CONVERTED_ROWS, end);
         if (planes)
             convert_plane_rows(band, x, top, bottom, converted);
         else
             WITH_FORMAT(band->from->format, convert_rows, channels, band, x, top, bottom, converted);
-        for (int row = 0; row < band->rows && firsts[row] < bottom; row++) {
-            int first = MAX(firsts[row], top), count = MIN(firsts[row] + down.reach, bottom) - first;
-            if (count <= 0)
-                continue;
-            floats sums[MAX_CHANNELS];
-            EACH_CHANNEL (c, channels)
-                sums[c] = first == firsts[row] ? splat(0) : rows[row * channels + c];
-            accumulate(channels, sums, converted + (first - top) * channels,
-                       down.values + (size_t)(band->top + row) * down.reach + (first - firsts[row]), count);
-            EACH_CHANNEL (c, channels)
-                rows[row * channels + c] = sums[c];
-        }
+        if (end - first > CONVERTED_ROWS)
+            add_rows(channels, band, converted, top, bottom, rows);
+        else
+            for (int row = 0; row < band->rows; row += group_size(channels))
+                filter_group(channels, converted, top, &down, band->top + row, band->top + band->rows,
+                             rows + row * channels);
     }
     for (int c = 0; c < channels; c++)
         transpose(rows + c, channels, columns + c * MAX(planes, 1), channels * MAX(planes, 1));
@@ -140,14 +186,14 @@ INLINE void filter_across(int channels, const struct band *band, int x)
     enum channels kind = band->resampler->how.channels;
     float brightest_stored = band->from->format == PIXELS_FLOAT ? FLT_MAX : 1;
     floats tile[4 * LANES];
-    for (int i = 0, count = MIN(LANES, band->to->width - x); i < LANES; i++) {
-        floats sums[MAX_CHANNELS] = {0};
-        if (i < count)
-            accumulate(channels, sums, band->columns + (across.firsts[x + i] - across.firsts[0]) * channels,
-                       across.values + (size_t)(x + i) * across.reach, across.reach);
-        hold_overshoot(channels, sums, kind, brightest_stored);
-        EACH_CHANNEL (c, MIN(channels, 4))
-            tile[c * LANES + i] = sums[c];
+    for (int first = 0; first < LANES; first += group_size(channels)) {
+        floats sums[MAX_GROUP * MAX_CHANNELS];
+        filter_group(channels, band->columns, across.firsts[0], &across, x + first, band->to->width, sums);
+        EACH_CHANNEL (i, group_size(channels)) {
+            hold_overshoot(channels, sums + i * channels, kind, brightest_stored);
+            EACH_CHANNEL (c, MIN(channels, 4))
+                tile[c * LANES + first + i] = sums[i * channels + c];
+        }
     }
     store_tile(channels, band, x, tile);
 }
@@ -174,27 +220,21 @@ INLINE void filter_planes_down(int planes, const struct band *bands, const struc
                         bands->columns + (*filtered - across->firsts[0]) * planes + i);
 }
 
-INLINE void filter_planes_across(int planes, const struct band *band, const struct weights *across, int x,
-                                 floats *sums)
-{
-    accumulate(planes, sums, band->columns + (across->firsts[x] - across->firsts[0]) * planes,
-               across->values + (size_t)x * across->reach, across->reach);
-}
-
 /* JFIF's conversion. */
 INLINE void store_converted(const struct band *bands, int x)
 {
-    const struct resampler *resampler = bands->resampler;
+    const struct weights across = bands->resampler->across, chroma_across = bands->resampler->chroma_across;
     floats tile[3 * LANES];
-    for (int i = 0, count = MIN(LANES, bands->to->width - x); i < LANES; i++) {
-        floats luma[MAX_CHANNELS] = {0}, chroma[MAX_CHANNELS] = {splat(-128 / 255.0f), splat(-128 / 255.0f)};
-        if (i < count) {
-            filter_planes_across(1, &bands[0], &resampler->across, x + i, luma);
-            filter_planes_across(2, &bands[1], &resampler->chroma_across, x + i, chroma);
+    for (int first = 0, width = bands->to->width; first < LANES; first += MAX_GROUP) {
+        floats luma[MAX_GROUP], chroma[2 * MAX_GROUP];
+        filter_group(1, bands[0].columns, across.firsts[0], &across, x + first, width, luma);
+        filter_group(2, bands[1].columns, chroma_across.firsts[0], &chroma_across, x + first, width, chroma);
+        EACH_CHANNEL (i, MAX_GROUP) {
+            floats blue = chroma[2 * i] - 128 / 255.0f, red = chroma[2 * i + 1] - 128 / 255.0f;
+            tile[first + i] = clamp(luma[i] + red * 1.402f, 0, 1);
+            tile[LANES + first + i] = clamp(luma[i] - blue * 0.344136f - red * 0.714136f, 0, 1);
+            tile[2 * LANES + first + i] = clamp(luma[i] + blue * 1.772f, 0, 1);
         }
-        tile[i] = clamp(luma[0] + chroma[1] * 1.402f, 0, 1);
-        tile[LANES + i] = clamp(luma[0] - chroma[0] * 0.344136f - chroma[1] * 0.714136f, 0, 1);
-        tile[2 * LANES + i] = clamp(luma[0] + chroma[0] * 1.772f, 0, 1);
     }
     store_tile(3, bands, x, tile);
 }
