@@ -10,6 +10,7 @@
 #include "core/codec/confined/write.h"
 #include "core/codec/webp/mask.h"
 #include "core/codec/webp/riff.h"
+#include "core/codec/webp/yuv.h"
 #include "core/runtime/buffer.h"
 #include "core/runtime/costs.h"
 
@@ -38,7 +39,7 @@ struct webp_encoder {
     struct encoder base;
     struct encoding encoding;
     const struct deadline *deadline;
-    WebPPicture lossy;       /* Y, U and V. */
+    WebPPicture lossy;       /* Y, U and V; and A, which is not compressed from here. */
     WebPPicture lossless;    /* ARGB: the whole picture, or the alpha of a lossy one as green. */
     atomic_bool translucent; /* A lossy picture has alpha to store. */
 };
@@ -56,8 +57,8 @@ static bool plan(const struct encoding *encoding, struct encode_plan *result, st
     int nbytes_per_pixel = method->nbytes_per_pixel + (encoding->opaque ? 0 : method->alpha_nbytes_per_pixel);
     *result = (struct encode_plan){
         .strip_rows = STRIP_ROWS,
-        .strip_nbytes = (size_t)encoding->width * STRIP_ROWS * 3,
-        .working_nbytes = (2 << 20) + pixels * nbytes_per_pixel,
+        .working_nbytes =
+            (2 << 20) + pixels * nbytes_per_pixel + 3 * (size_t)YUV_STEP_PIXELS * encoding->height,
         .seconds = (double)pixels *
                    (method->seconds_per_pixel + (encoding->opaque ? 0 : method->alpha_seconds_per_pixel)),
     };
@@ -72,17 +73,17 @@ static bool allocate_lossless(WebPPicture *picture)
     return picture->argb;
 }
 
-static bool allocate_lossy(WebPPicture *picture)
+static bool allocate_lossy(WebPPicture *picture, bool opaque)
 {
-    picture->y_stride = picture->width;
-    picture->uv_stride = DIVIDE_UP(picture->width, 2);
-    size_t luma_nbytes = (size_t)picture->width * picture->height,
-           chroma_nbytes = (size_t)picture->uv_stride * DIVIDE_UP(picture->height, 2);
-    picture->y = buffer_acquire(luma_nbytes + 2 * chroma_nbytes);
+    picture->y_stride = picture->a_stride = ROUND_UP(picture->width, YUV_STEP_PIXELS);
+    picture->uv_stride = picture->y_stride / 2;
+    size_t luma_nbytes = (size_t)picture->y_stride * ROUND_UP(picture->height, 2);
+    picture->y = buffer_acquire(luma_nbytes / 2 * (opaque ? 3 : 5));
     if (!picture->y)
         return false;
     picture->u = picture->y + luma_nbytes;
-    picture->v = picture->u + chroma_nbytes;
+    picture->v = picture->u + luma_nbytes / 4;
+    picture->a = opaque ? NULL : picture->v + luma_nbytes / 4;
     return true;
 }
 
@@ -96,7 +97,8 @@ static bool allocate_pictures(struct webp_encoder *encoder)
     encoder->lossless = encoder->lossy;
     if (encoding->options.lossless)
         return allocate_lossless(&encoder->lossless);
-    return allocate_lossy(&encoder->lossy) && (encoding->opaque || allocate_lossless(&encoder->lossless));
+    return allocate_lossy(&encoder->lossy, encoding->opaque) &&
+           (encoding->opaque || allocate_lossless(&encoder->lossless));
 }
 
 static void close_encoder(struct encoder *base)
@@ -135,36 +137,28 @@ static void gather_lossless(const struct webp_encoder *encoder, const struct pic
     }
 }
 
-static void copy_planes(const WebPPicture *strip, const WebPPicture *whole, size_t top)
-{
-    for (size_t y = 0; y < (size_t)strip->height; y++)
-        memcpy(whole->y + (top + y) * whole->y_stride, strip->y + y * strip->y_stride, whole->y_stride);
-    for (size_t y = 0; y < (size_t)DIVIDE_UP(strip->height, 2); y++) {
-        size_t offset = (top / 2 + y) * whole->uv_stride;
-        memcpy(whole->u + offset, strip->u + y * strip->uv_stride, whole->uv_stride);
-        memcpy(whole->v + offset, strip->v + y * strip->uv_stride, whole->uv_stride);
-    }
-}
-
-/* A ring of rows is a power of two that holds a whole strip, so the strip's rows lie one after another. */
-static bool gather_lossy(struct webp_encoder *encoder, const struct picture *picture, int top, int bottom)
+static void gather_lossy(struct webp_encoder *encoder, const struct picture *picture, int top, int bottom)
 {
     WebPPicture strip;
-    if (!WebPPictureInit(&strip))
-        return false;
-    strip.width = encoder->encoding.width;
-    strip.height = bottom - top;
-    bool ok = (encoder->encoding.opaque ? WebPPictureImportRGBX : WebPPictureImportRGBA)(
-        &strip, picture_row(picture, top), (int)picture->stride);
-    if (ok && strip.a)
+    WebPPictureView(&encoder->lossy, 0, top, encoder->lossy.width, bottom - top, &strip);
+    bool translucent = false;
+    for (int y = top; y < bottom; y += 2) {
+        size_t stride = strip.y_stride, offset = (y - top) * stride;
+        struct yuv_rows rows = {
+            .pixels = {picture_row(picture, y), picture_row(picture, MIN(y + 1, bottom - 1))},
+            .luma = {strip.y + offset, strip.y + offset + stride},
+            .blue = strip.u + offset / 4,
+            .red = strip.v + offset / 4,
+            .width = strip.width};
+        for (int i = 0; i < 2 && strip.a; i++)
+            rows.alpha[i] = strip.a + offset + i * stride;
+        translucent |= ISA_CHOSEN(yuv_kernels)->convert(&rows);
+    }
+    if (translucent)
         encoder->translucent = true;
     /* Flattening the colour of clear pixels saves bytes, but premultiplied ones may hold light. */
-    if (ok && !encoder->encoding.options.premultiplied)
+    if (translucent && !encoder->encoding.options.premultiplied)
         WebPCleanupTransparentArea(&strip);
-    if (ok)
-        copy_planes(&strip, &encoder->lossy, top);
-    WebPPictureFree(&strip);
-    return ok;
 }
 
 static bool write_strip(struct encoder *base, const struct picture *picture, int top, int bottom,
@@ -173,8 +167,8 @@ static bool write_strip(struct encoder *base, const struct picture *picture, int
     struct webp_encoder *encoder = (struct webp_encoder *)base;
     if (encoder->lossless.argb)
         gather_lossless(encoder, picture, top, bottom);
-    if (encoder->lossy.y && !gather_lossy(encoder, picture, top, bottom))
-        return fail_memory(error);
+    if (encoder->lossy.y)
+        gather_lossy(encoder, picture, top, bottom);
     return deadline_check(encoder->deadline, error);
 }
 
@@ -210,6 +204,7 @@ static bool compress(const struct webp_encoder *encoder, WebPPicture picture, We
     config.quality = (float)(config.lossless ? lossless_quality(encoding) : encoding->options.quality);
     config.exact = true;
 
+    picture.a = NULL;
     picture.writer = WebPMemoryWrite;
     picture.custom_ptr = output;
     picture.progress_hook = on_progress;
