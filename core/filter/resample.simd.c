@@ -16,9 +16,6 @@ enum {
     PREFETCH_NBYTES = 128,
 };
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `c` is declared, not evaluated. */
-#define EACH_CHANNEL(c, channels) _Pragma("GCC unroll 5") for (int c = 0; (c) < (channels); (c)++)
-
 struct band {
     const struct resampler *resampler;
     const struct picture *from, *to;
@@ -33,12 +30,12 @@ INLINE void accumulate(int channels, floats *sums, const floats *pixels, const f
     floats others[MAX_CHANNELS] = {0};
     int tap = 0;
     for (; tap + 1 < count; tap += 2) {
-        EACH_CHANNEL (c, channels) {
+        UP_TO (c, channels) {
             sums[c] += pixels[tap * channels + c] * weights[tap];
             others[c] += pixels[(tap + 1) * channels + c] * weights[tap + 1];
         }
     }
-    EACH_CHANNEL (c, channels)
+    UP_TO (c, channels)
         sums[c] += tap < count ? others[c] + pixels[tap * channels + c] * weights[tap] : others[c];
 }
 
@@ -57,19 +54,19 @@ INLINE void filter_group(int channels, const floats *pixels, int origin, const s
     const floats *sources[MAX_GROUP];
     const float *values[MAX_GROUP];
     floats sums[MAX_GROUP][MAX_CHANNELS];
-    EACH_CHANNEL (i, group_size(channels)) {
+    UP_TO (i, group_size(channels)) {
         size_t result = MIN(first + i, end - 1);
         sources[i] = pixels + (weights->firsts[result] - origin) * channels;
         values[i] = weights->values + result * weights->reach;
-        EACH_CHANNEL (c, channels)
+        UP_TO (c, channels)
             sums[i][c] = sources[i][c] * values[i][0];
     }
     for (long tap = 1; tap < weights->reach; tap++)
-        EACH_CHANNEL (i, group_size(channels))
-            EACH_CHANNEL (c, channels)
+        UP_TO (i, group_size(channels))
+            UP_TO (c, channels)
                 sums[i][c] += sources[i][tap * channels + c] * values[i][tap];
-    EACH_CHANNEL (i, group_size(channels))
-        EACH_CHANNEL (c, channels)
+    UP_TO (i, group_size(channels))
+        UP_TO (c, channels)
             results[i * channels + c] = sums[i][c];
 }
 
@@ -85,7 +82,7 @@ INLINE void convert_rows(enum pixel_format format, int channels, const struct ba
         struct pixels p = interpreted(row_get(format, row, from.stride, x), texels);
         const floats values[MAX_CHANNELS] = {channels == 1 ? p.a : p.r, p.g, p.b, p.a,
                                              max(brightest(p) - p.a, splat(0))};
-        EACH_CHANNEL (c, channels)
+        UP_TO (c, channels)
             to[c] = values[c];
     }
 }
@@ -116,11 +113,11 @@ INLINE void add_rows(int channels, const struct band *band, const floats *conver
         if (count <= 0)
             continue;
         floats sums[MAX_CHANNELS];
-        EACH_CHANNEL (c, channels)
+        UP_TO (c, channels)
             sums[c] = first == firsts[row] ? splat(0) : rows[row * channels + c];
         accumulate(channels, sums, converted + (first - top) * channels,
                    down.values + (size_t)(band->top + row) * down.reach + (first - firsts[row]), count);
-        EACH_CHANNEL (c, channels)
+        UP_TO (c, channels)
             rows[row * channels + c] = sums[c];
     }
 }
@@ -155,13 +152,13 @@ INLINE void filter_down(int channels, int planes, const struct band *band, int x
 INLINE void hold_overshoot(int channels, floats *sums, enum channels kind, float brightest_stored)
 {
     if (channels < 4 || kind == CHANNELS_INDEPENDENT) {
-        EACH_CHANNEL (c, MIN(channels, 4))
+        UP_TO (c, MIN(channels, 4))
             sums[c] = clamp(sums[c], 0, c == 3 || channels == 1 ? 1 : brightest_stored);
         return;
     }
     floats alpha = clamp(sums[3], 0, 1);
     floats limit = channels == 5 ? min(alpha + max(sums[4], splat(0)), splat(brightest_stored)) : alpha;
-    EACH_CHANNEL (c, 3)
+    UP_TO (c, 3)
         sums[c] = min(max(sums[c], splat(0)), limit);
     sums[3] = alpha;
 }
@@ -189,9 +186,9 @@ INLINE void filter_across(int channels, const struct band *band, int x)
     for (int first = 0; first < LANES; first += group_size(channels)) {
         floats sums[MAX_GROUP * MAX_CHANNELS];
         filter_group(channels, band->columns, across.firsts[0], &across, x + first, band->to->width, sums);
-        EACH_CHANNEL (i, group_size(channels)) {
+        UP_TO (i, group_size(channels)) {
             hold_overshoot(channels, sums + i * channels, kind, brightest_stored);
-            EACH_CHANNEL (c, MIN(channels, 4))
+            UP_TO (c, MIN(channels, 4))
                 tile[c * LANES + first + i] = sums[i * channels + c];
         }
     }
@@ -229,7 +226,7 @@ INLINE void store_converted(const struct band *bands, int x)
         floats luma[MAX_GROUP], chroma[2 * MAX_GROUP];
         filter_group(1, bands[0].columns, across.firsts[0], &across, x + first, width, luma);
         filter_group(2, bands[1].columns, chroma_across.firsts[0], &chroma_across, x + first, width, chroma);
-        EACH_CHANNEL (i, MAX_GROUP) {
+        UP_TO (i, MAX_GROUP) {
             floats blue = chroma[2 * i] - 128 / 255.0f, red = chroma[2 * i + 1] - 128 / 255.0f;
             tile[first + i] = clamp(luma[i] + red * 1.402f, 0, 1);
             tile[LANES + first + i] = clamp(luma[i] - blue * 0.344136f - red * 0.714136f, 0, 1);

@@ -36,6 +36,10 @@ typedef uint8_t ubytes __attribute__((vector_size(VECTOR_NBYTES)));
 
 #define INLINE static inline __attribute__((always_inline))
 
+/* A loop of up to 16 turns that is unrolled, so that the arrays which it indexes can stay in registers. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared, not evaluated. */
+#define UP_TO(i, end) _Pragma("GCC unroll 16") for (int i = 0; (i) < (end); (i)++)
+
 /* The one expression, of four, that belongs to this instruction set. */
 #if defined(__AVX512F__)
 #define PER_ISA(avx512, avx2, sse2, neon) avx512

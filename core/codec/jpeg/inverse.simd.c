@@ -8,9 +8,6 @@
 #include "core/runtime/numbers.h"
 #include "core/simd/shuffles.h"
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared, not evaluated. */
-#define UP_TO(i, end) _Pragma("GCC unroll 8") for (int i = 0; (i) < (end); (i)++)
-
 /* Of so many sixteenths of pi. */
 INLINE float cosine(int sixteenths)
 {

@@ -29,10 +29,14 @@ static inline uint8_t *put_chunk_head(uint8_t *to, const char name[4], size_t nb
     return put_number(mempcpy(to, name, 4), nbytes, 4);
 }
 
+static inline uint8_t *put_riff_head(uint8_t *to, size_t file_nbytes)
+{
+    return mempcpy(put_chunk_head(to, "RIFF", file_nbytes - CHUNK_HEAD_NBYTES), "WEBP", 4);
+}
+
 /* The start of a file of `nbytes` in all, up to the end of its VP8X chunk. */
 static inline uint8_t *put_features(uint8_t *to, size_t nbytes, int flags, int width, int height)
 {
-    to = mempcpy(put_chunk_head(to, "RIFF", nbytes - CHUNK_HEAD_NBYTES), "WEBP", 4);
-    to = put_number(put_chunk_head(to, "VP8X", FEATURES_NBYTES), flags, 4);
+    to = put_number(put_chunk_head(put_riff_head(to, nbytes), "VP8X", FEATURES_NBYTES), flags, 4);
     return put_number(put_number(to, width - 1, 3), height - 1, 3);
 }

@@ -3,10 +3,18 @@
 
 #include "core/simd/pixels.h"
 
-_Static_assert(YUV_STEP_PIXELS % (2 * LANES) == 0, "a row has room for whole vectors");
+_Static_assert(YUV_STRIDE_MULTIPLE % (2 * LANES) == 0, "a row has room for whole vectors");
+
+/* Two rows of pixels, which may be the same one, and what is made of them. */
+struct row_pair {
+    const uint8_t *pixels[2];
+    uint8_t *luma, *blue, *red, *alpha;
+    int width;
+    size_t stride;
+};
 
 /* Beyond the row's end, the square's left pixels stand in for its right ones. */
-INLINE void load_squares(const struct yuv_rows *rows, int x, struct pixels corners[4])
+INLINE void load_squares(const struct row_pair *rows, int x, struct pixels corners[4])
 {
     ints has_right = 2 * lane_numbers() + 1 < rows->width - x;
     for (int y = 0; y < 2; y++) {
@@ -18,10 +26,10 @@ INLINE void load_squares(const struct yuv_rows *rows, int x, struct pixels corne
     }
 }
 
-INLINE void store_squares(uint8_t *const rows[2], int x, uints squares)
+INLINE void store_squares(uint8_t *to, size_t stride, uints squares)
 {
-    store_low_bytes(rows[0] + x, squares, 2);
-    store_low_bytes(rows[1] + x, squares >> 16, 2);
+    store_low_bytes(to, squares, 2);
+    store_low_bytes(to + stride, squares >> 16, 2);
 }
 
 INLINE floats brightness(struct pixels p)
@@ -47,7 +55,7 @@ INLINE struct pixels mean_colour(const struct pixels corners[4], bool has_alpha)
     return pixels_times(sum, 1 / total);
 }
 
-INLINE void store_chroma(const struct yuv_rows *rows, int x, struct pixels mean)
+INLINE void store_chroma(const struct row_pair *rows, int x, struct pixels mean)
 {
     floats blue = (mean.b - brightness(mean)) * (224 / 255.0f / 1.772f) + 128;
     floats red = (mean.r - brightness(mean)) * (224 / 255.0f / 1.402f) + 128;
@@ -55,22 +63,37 @@ INLINE void store_chroma(const struct yuv_rows *rows, int x, struct pixels mean)
     store_low_bytes(rows->red + x / 2, (uints)to_nearest(red), 1);
 }
 
-static bool convert(const struct yuv_rows *shared)
+INLINE bool convert_pair(struct row_pair rows)
 {
-    const struct yuv_rows rows = *shared;
     ints translucent = {0};
     for (int x = 0; x < rows.width; x += 2 * LANES) {
         struct pixels p[4];
         load_squares(&rows, x, p);
-        store_squares(rows.luma, x, to_bytes(luma_of(p[0]), luma_of(p[1]), luma_of(p[2]), luma_of(p[3])));
-        store_chroma(&rows, x, rows.alpha[0] ? mean_colour(p, true) : mean_colour(p, false));
-        if (!rows.alpha[0])
+        store_squares(rows.luma + x, rows.stride,
+                      to_bytes(luma_of(p[0]), luma_of(p[1]), luma_of(p[2]), luma_of(p[3])));
+        store_chroma(&rows, x, rows.alpha ? mean_colour(p, true) : mean_colour(p, false));
+        if (!rows.alpha)
             continue;
         uints alphas = to_bytes(p[0].a, p[1].a, p[2].a, p[3].a);
-        store_squares(rows.alpha, x, alphas);
+        store_squares(rows.alpha + x, rows.stride, alphas);
         translucent |= (alphas != UINT32_MAX) & (2 * lane_numbers() < rows.width - x);
     }
     return any(translucent);
+}
+
+static bool convert(const struct picture *from, const struct yuv_picture *to, int top, int bottom)
+{
+    bool translucent = false;
+    for (int y = top; y < bottom; y += 2)
+        translucent |=
+            convert_pair((struct row_pair){{picture_row(from, y), picture_row(from, MIN(y + 1, bottom - 1))},
+                                           yuv_row(to, PLANE_Y, y),
+                                           yuv_row(to, PLANE_U, y / 2),
+                                           yuv_row(to, PLANE_V, y / 2),
+                                           to->planes[PLANE_ALPHA] ? yuv_row(to, PLANE_ALPHA, y) : NULL,
+                                           to->width,
+                                           to->stride});
+    return translucent;
 }
 
 const struct yuv_kernels ISA_NAMED(yuv_kernels) = {convert};

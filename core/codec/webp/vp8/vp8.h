@@ -1,0 +1,14 @@
+/* The colour of a lossy WebP, which is one VP8 key frame. Any thread may compress one. */
+#pragma once
+
+#include <sys/uio.h>
+
+#include "core/codec/webp/yuv.h"
+#include "core/runtime/deadline.h"
+
+/* The most that compressing holds, the result included. */
+size_t vp8_working_nbytes(int width, int height);
+
+/* Makes a whole WebP file, which the caller gives to buffer_release. `quality` is from 0 to 100. */
+bool vp8_compress(const struct yuv_picture *picture, int quality, const struct deadline *deadline,
+                  struct iovec *file, struct error *error);
