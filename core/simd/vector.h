@@ -36,9 +36,18 @@ typedef uint8_t ubytes __attribute__((vector_size(VECTOR_NBYTES)));
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* A loop of up to 16 turns that is unrolled, so that the arrays which it indexes can stay in registers. */
+/* Told a number, clang would unroll an inline function's loop before it knows the end, into a great deal of
+ * code. */
+#if defined(__clang__) && !defined(UNROLLED)
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#elif !defined(UNROLLED)
+#define UNROLLED _Pragma("GCC unroll 16")
+#endif
+
+/* A loop with a constant end of up to 16. It is unrolled, so that the arrays which it indexes can stay in
+ * registers. */
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is declared, not evaluated. */
-#define UP_TO(i, end) _Pragma("GCC unroll 16") for (int i = 0; (i) < (end); (i)++)
+#define UP_TO(i, end) UNROLLED for (int i = 0; (i) < (end); (i)++)
 
 /* The one expression, of four, that belongs to this instruction set. */
 #if defined(__AVX512F__)

@@ -10,7 +10,8 @@ FUZZ_SECONDS ?= 10
 FUZZ_SEED ?= 1
 FUZZ_PACKAGES := check clang libclang-rt-dev
 CI_PACKAGES += $(FUZZ_PACKAGES)
-SANITIZE_fuzz := $(SANITIZE_address) -fsanitize=fuzzer-no-link
+# Unrolled kernels with these checks take clang minutes to compile.
+SANITIZE_fuzz := $(SANITIZE_address) -fsanitize=fuzzer-no-link -DUNROLLED=
 
 .PHONY: fuzz
 
