@@ -13,12 +13,15 @@ static void decode_if_small(const struct work *work, format_handler *read)
     const struct file_facts *facts = &described.facts;
     struct helper_job job = *work->job;
     job.task = TASK_DECODE;
-    job.threads = 1;
+    /* Starting threads takes about this long. */
+    if ((double)facts->width * facts->height * facts->more.nanoseconds_per_pixel < 1e6)
+        job.threads = 1;
     job.width = facts->width;
     job.height = facts->height;
     job.plan = (struct decode_plan){1, job.width, job.height, .format = pixel_format_for(facts->depth)};
     double nbytes = 4.0 * (double)sample_nbytes_of(job.plan.format) * job.width * job.height;
-    if (nbytes > (double)job.result_nbytes || facts->more.heap_nbytes > job.heap_nbytes)
+    if (nbytes > (double)job.result_nbytes ||
+        facts->more.heap_nbytes > job.heap_nbytes / 2 + LIBRARY_STATE_NBYTES)
         return;
     job.result_nbytes = (size_t)nbytes;
     uint8_t *result = (uint8_t *)work->answer + RESULT_OFFSET;

@@ -81,6 +81,25 @@ START_TEST(every_kind_of_file_is_upright_with_its_colours_and_alpha)
 }
 END_TEST
 
+static void check_both_jobs(const char *path)
+{
+    g_autoptr(GString) file = read_file(path);
+    struct image_header header = image_header_of(file);
+    if (header.format == FORMAT_SVG)
+        return;
+    ck_assert_msg(header.confined.ticket, "%s did not come with its description", path);
+    struct picture early = image_decode_described(&header), later = image_decode_described(&header);
+    ck_assert_msg(memcmp(early.pixels, later.pixels, picture_nbytes(&early)) == 0, "%s differs", path);
+    image_free(&early);
+    image_free(&later);
+}
+
+START_TEST(a_small_picture_comes_with_its_description_and_is_the_same_from_a_job_of_its_own)
+{
+    for_each(FILES "quarters/*", check_both_jobs);
+}
+END_TEST
+
 START_TEST(a_photograph_is_shrunk_as_it_is_decoded)
 {
     const char *path = _i ? FILES "quarters/opaque-grid.avif" : FILES "quarters/opaque.heic";
@@ -357,6 +376,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, svg_has_fonts_filters_and_data_images_but_no_files);
     tcase_add_loop_test(tests, svg_casts_drop_shadows, 0, 3);
     tcase_add_test(tests, runs_carry_any_row_and_are_packed_in_place);
+    tcase_add_test(tests, a_small_picture_comes_with_its_description_and_is_the_same_from_a_job_of_its_own);
     tcase_add_test(tests, a_psd_without_a_merged_picture_is_told_how_to_be_saved);
     tcase_add_test(tests, a_small_picture_takes_one_job_and_is_the_same_from_two);
     tcase_add_test(tests, an_svg_has_memory_for_all_its_nested_groups);

@@ -106,6 +106,14 @@ struct picture image_decode(const GString *file)
     return picture;
 }
 
+struct picture image_decode_described(const struct image_header *header)
+{
+    struct error error;
+    struct picture picture = decode_planned(header, 1, false, &error);
+    ck_assert_msg(picture.pixels, "%s", error.detail);
+    return picture;
+}
+
 struct image_header image_header_of(const GString *file)
 {
     struct image_header header;

@@ -27,6 +27,7 @@ struct picture image_try_decode(const GString *file, double wanted_scale, struct
 /* The same, but as YCbCr planes if the file can give them. */
 struct picture image_try_decode_planes(const GString *file, double wanted_scale, struct error *error);
 struct picture image_decode(const GString *file);
+struct picture image_decode_described(const struct image_header *header);
 struct image_header image_header_of(const GString *file);
 
 /* Requires decoding to fail with this status, and `words` in the detail. */

@@ -47,7 +47,8 @@ static bool describe(const struct work *work, const avifDecoder *decoder, struct
     /* A frame, its copy with film grain or in a grid, and a converted one to crop; and dav1d's own state. */
     double samples = (double)image->width * image->height * (decoder->alphaPresent ? 18 : 14);
     state_cost(work,
-               samples * (image->depth > 8 ? 2 : 1) + (16 << 20) + 2.0 * (double)work->job->input_nbytes,
+               samples * (image->depth > 8 ? 2 : 1) + LIBRARY_STATE_NBYTES +
+                   2.0 * (double)work->job->input_nbytes,
                COST_VIDEO_FORMAT);
     return true;
 }

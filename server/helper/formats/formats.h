@@ -8,6 +8,10 @@
 
 typedef bool format_handler(const struct work *work);
 
+/* What a reader adds to its estimate for a large library's own state. A small picture on one thread needs
+ * little of it. */
+enum { LIBRARY_STATE_NBYTES = 16 << 20 };
+
 format_handler read_svg, read_heic, read_avif, read_jxl, read_tiff, read_bmp, read_ico, read_tga, read_dds,
     read_psd, read_exr, read_hdr;
 format_handler write_avif, write_webp;

@@ -32,7 +32,7 @@ static bool describe(struct jxl_reading *reader)
     facts_of(work)->opaque = !info->alpha_bits;
     facts_of(work)->premultiplied = info->alpha_bits && info->alpha_premultiplied;
     /* Every channel may be held as integers, as floats, and in a frame that a later one refers to. */
-    state_cost(work, pixel_count(work) * (3 + info->num_extra_channels) * 12 + (16 << 20),
+    state_cost(work, pixel_count(work) * (3 + info->num_extra_channels) * 12 + LIBRARY_STATE_NBYTES,
                COST_MODELLED_FORMAT);
     return true;
 }

@@ -128,7 +128,7 @@ static bool describe(const struct tiff_page *page)
     if (TIFFGetField(page->tiff, TIFFTAG_ICCPROFILE, &nbytes, &profile))
         state_profile(work, profile, nbytes);
     /* A chunk, widened or in its codec's own buffer; and the compressed bytes. */
-    state_cost(work, chunk_nbytes(page) * 4 + (double)work->job->input_nbytes + (16 << 20),
+    state_cost(work, chunk_nbytes(page) * 4 + (double)work->job->input_nbytes + LIBRARY_STATE_NBYTES,
                COST_DEFLATED_FORMAT);
     return true;
 }
