@@ -69,6 +69,6 @@ INLINE struct pixels evaluate_term(struct blend_term term, struct pixels s, stru
 INLINE struct pixels evaluate_equation(const struct blend *blend, struct pixels s, struct pixels d)
 {
     struct pixels result = evaluate_term(blend->colour, s, d);
-    result.a = evaluate_term(blend->alpha, s, d).a;
-    return result;
+    return (struct pixels){blend->is_masked[0] ? d.r : result.r, blend->is_masked[1] ? d.g : result.g,
+                           blend->is_masked[2] ? d.b : result.b, evaluate_term(blend->alpha, s, d).a};
 }

@@ -103,4 +103,5 @@ struct blend {
     /* For BLEND_EQUATION only. */
     struct blend_term colour, alpha;
     enum fragment fragment;
+    bool is_masked[3]; /* Red, green or blue is left as it was. */
 };

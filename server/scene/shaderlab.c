@@ -172,12 +172,18 @@ static bool evaluate_term(const struct evaluation *evaluation, const struct shad
 }
 
 /* The bits of Unity's ColorWriteMask. */
-enum { WRITES_ALPHA = 1, WRITES_COLOUR = 14, WRITES_ALL = 15 };
+enum { WRITES_ALPHA = 1, WRITES_RED = 8, WRITES_COLOUR = 14, WRITES_ALL = 15 };
 
 static int channels_in(const char *text)
 {
-    static const struct name names[] = {
-        {"All", WRITES_ALL}, {"Alpha", WRITES_ALPHA}, {"None", 0}, {"Off", 0}, {0}};
+    static const struct name names[] = {{"All", WRITES_ALL},
+                                        {"Red", WRITES_RED},
+                                        {"Green", WRITES_RED >> 1},
+                                        {"Blue", WRITES_RED >> 2},
+                                        {"Alpha", WRITES_ALPHA},
+                                        {"None", 0},
+                                        {"Off", 0},
+                                        {0}};
     static const char letters[] = "ABGRabgr";
     const struct name *name = name_find(names, text);
     if (name || text[strspn(text, letters)])
@@ -194,11 +200,13 @@ static bool apply_mask(const struct evaluation *evaluation, struct token token, 
     if (!look_up(evaluation, &token))
         return false;
     int channels = channels_in(token.text), colour = channels & WRITES_COLOUR;
-    if (channels < 0 || channels > WRITES_ALL || (colour != 0 && colour != WRITES_COLOUR))
+    if (channels < 0 || channels > WRITES_ALL)
         return fail(evaluation->error, STATUS_BAD_SCENE,
-                    "ColorMask must be RGBA, RGB, A or 0 (as numbers, 15, 14, 1 or 0), not \"%s\".",
+                    "ColorMask must be some of the letters RGBA, or a number from 0 to 15, not \"%s\".",
                     token.text);
     blend->colour = colour ? blend->colour : keep;
+    for (int i = 0; i < 3; i++)
+        blend->is_masked[i] = colour && !(colour & WRITES_RED >> i);
     blend->alpha = channels & WRITES_ALPHA ? blend->alpha : keep;
     return true;
 }

@@ -126,9 +126,21 @@ START_TEST(nearest_makes_no_new_colour_in_any_pose)
 }
 END_TEST
 
+START_TEST(a_colour_mask_leaves_the_other_channels_as_they_were)
+{
+    static const char *const masks[] = {"R", "GA", "BR", "6"};
+    static const int wants[][3] = {{48, 32, 64}, {16, 96, 64}, {48, 32, 192}, {16, 96, 192}};
+    expect_alike(DRAW_LAYERS(40, 2,
+                             "{'fill':'#102040'},{'fill':'#204080','blend':'Blend One One ColorMask %s'}",
+                             masks[_i]),
+                 bitmap_filled(40, 2, wants[_i][0], wants[_i][1], wants[_i][2], 255), 0, masks[_i]);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, slices_keep_their_corners_and_never_bleed, 0, COUNT_OF(panels));
+    tcase_add_loop_test(tests, a_colour_mask_leaves_the_other_channels_as_they_were, 0, 4);
     tcase_add_test(tests, slices_may_meet_but_not_cross);
     tcase_add_loop_test(tests, a_palette_gives_the_picture_of_a_recoloured_file, 0, COUNT_OF(resizings));
     tcase_add_loop_test(tests, a_channel_is_shown_as_stored_even_where_clear, 0, 5);

@@ -287,7 +287,7 @@ static const struct {
     {RED "'blend': 'Blend [_SrcBlend] [_DstBlend]'", "/blend", "[_SrcBlend] is a material's property"},
     {RED "'blend': 'Blend One One Blend One Zero'", "/blend", "twice"},
     {RED "'blend': 'ZWrite Off BlendOpp Max Blend One One'", "/blend", "did you mean \"BlendOp\""},
-    {RED "'blend': 'Blend One One ColorMask RG'", "/blend", "RGBA, RGB, A or 0"},
+    {RED "'blend': 'Blend One One ColorMask 16'", "/blend", "from 0 to 15"},
     {RED "'blend': '// Blend One One'", "/blend", "no Blend"},
     {"'fill': [255, 0, 0]", "/fill/0", "from 0 to 1"},
     {"'fill': 'ff8000'", "/fill", "%23"},
