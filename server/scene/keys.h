@@ -79,15 +79,16 @@ bool scan_number(const char *text, double *number, const char **rest);
 /* The same, in degrees, with any of CSS's units of angle after it. */
 bool scan_angle(const char *text, double *degrees, const char **rest);
 
-extern const struct type boolean_type; /* bool */
-extern const struct type choice_type;  /* enum choice */
-extern const struct type integer_type; /* int; the key may have names */
-extern const struct type number_type;  /* float or double */
-extern const struct type sigma_type;   /* double, within max-blur */
-extern const struct type length_type;  /* struct length */
-extern const struct type name_type;    /* An enum, or a bool */
-extern const struct type string_type;  /* const char *, kept */
-extern const struct type object_type;  /* The key's object */
+extern const struct type boolean_type;    /* bool */
+extern const struct type choice_type;     /* enum choice */
+extern const struct type integer_type;    /* int; the key may have names */
+extern const struct type number_type;     /* float or double */
+extern const struct type sigma_type;      /* double, within max-blur */
+extern const struct type length_type;     /* struct length */
+extern const struct type box_length_type; /* The same, left absent by "auto" */
+extern const struct type name_type;       /* An enum, or a bool */
+extern const struct type string_type;     /* const char *, kept */
+extern const struct type object_type;     /* The key's object */
 /* The key's object or a boolean, to a struct whose first member is `bool present`. */
 extern const struct type switch_type;
 /* No field: a key that expansion removes from a template, and that a scene may not have. */

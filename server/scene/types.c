@@ -171,6 +171,14 @@ static bool read_length(struct reader *reader, const struct key *key, json_t *va
 const struct type length_type = {.read = read_length,
                                  .schema = "{'type':['number','string'],'pattern':'^-?[0-9.]+(px|%)?$'}"};
 
+static bool read_box_length(struct reader *reader, const struct key *key, json_t *value, void *field)
+{
+    return (json_is_string(value) && same_name(json_string_value(value), "auto")) ||
+           read_length(reader, key, value, field);
+}
+const struct type box_length_type = {
+    .read = read_box_length, .schema = "{'type':['number','string'],'pattern':'^(-?[0-9.]+(px|%)?|auto)$'}"};
+
 static bool read_string(struct reader *reader, const struct key *key, json_t *value, void *field)
 {
     if (json_is_number(value))

@@ -53,6 +53,14 @@ START_TEST(a_size_of_zero_draws_nothing)
 }
 END_TEST
 
+START_TEST(a_size_of_auto_is_the_default)
+{
+#define ROW "{'layout':'row','background':'blue',%s'layers':[{%s'image':'%s','width':4}]}"
+    expect_alike(DRAW_LAYERS(9, 9, ROW, "'width':'auto',", "'height':'auto',", green_image(2, 3)),
+                 DRAW_LAYERS(9, 9, ROW, "", "", green_image(2, 3)), 0, "auto");
+}
+END_TEST
+
 START_TEST(a_hairline_keeps_a_pixel)
 {
     ck_assert_double_eq(covered_area(DRAW_LAYERS(9, 9, "{'fill':'red','y':2.1,'height':0.2}")), 9);
@@ -248,6 +256,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, text_in_percent_follows_the_width_that_its_group_grows_to);
     tcase_add_loop_test(tests, boxes_that_touch_leave_no_seam_and_do_not_overlap, 0, 3);
     tcase_add_loop_test(tests, a_size_of_zero_draws_nothing, 0, 7);
+    tcase_add_test(tests, a_size_of_auto_is_the_default);
     tcase_add_test(tests, a_hairline_keeps_a_pixel);
     tcase_add_loop_test(tests, a_centred_quarter_turn_lands_on_its_pixels, 0, 3);
     tcase_add_loop_test(tests, a_canvas_that_is_sized_by_a_text_holds_all_of_its_ink, 0, 5);
