@@ -190,6 +190,11 @@ def draw_psds() -> None:
     put("opaque-selection.psd", psd(3, PIXELS))
     put("opaque-float.psd", psd(3, light()[..., :3].astype(">f4")))
     put("opaque-cmyk.psd", psd(4, 255 - np.asarray(SMALL.convert("RGB").convert("CMYK"))))
+    to_xyz = np.array([[0.4360747, 0.3850649, 0.1430804], [0.2225045, 0.7168786, 0.0606169], [0.0139322, 0.0971045, 0.7141733]])
+    x, y, z = np.cbrt(light()[..., :3] @ to_xyz.T / to_xyz.sum(1)).transpose(2, 0, 1)
+    lab = np.dstack([116 * y - 16, 500 * (x - y), 200 * (y - z)]) * alpha + [100, 0, 0] * (1 - alpha)
+    codes = np.concatenate([(lab + [0, 128, 128]) * [655.35, 256, 256], alpha * 65535], 2).round()
+    put("lab.psd", psd(9, codes.astype(">u2"), bytes(8) + b"8BIMMt16" + bytes(4)))
     planes = np.pad(COLOURS.reshape(4, 4)[:, :3].T, ((0, 0), (0, 252))).tobytes()
     put("opaque-indexed.psd", psd(2, np.uint8([[0, 1], [2, 3]]).repeat(5, 0).repeat(6, 1)[..., None], palette=planes))
 

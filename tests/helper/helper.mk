@@ -14,7 +14,7 @@ $(BUILD)/tests/helper/test_confinement.run: $(ROGUE)/blendd
 
 # The parsers that are the project's own run inside their fuzzer, where the sanitizers see them.
 FUZZ_SEEDS_parsers := tests/helper/files
-$(BUILD)/tests/fuzz/fuzz_parsers: $(call objects_of,$(patsubst %,server/helper/formats/%.c,bmp bptc dds heif psd reading s3tc))
+$(BUILD)/tests/fuzz/fuzz_parsers: $(call objects_of,$(patsubst %,server/helper/formats/%.c,bmp bptc dds heif lab psd reading s3tc))
 
 # Draws tests/helper/files again, with the tools that people save such files with.
 DRAWING_PACKAGES := python3-numpy python3-pil libosmesa6 libvips-tools libtiff-tools libavif-bin \

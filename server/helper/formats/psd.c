@@ -2,9 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "server/helper/formats/lab.h"
 #include "server/helper/formats/reading.h"
 
-enum mode { BITMAP, GREY, INDEXED, RGB, CMYK, DUOTONE = 8 };
+enum mode { BITMAP, GREY, INDEXED, RGB, CMYK, DUOTONE = 8, LAB };
 enum resource { PROFILE = 1039, TRANSPARENT_INDEX = 1047, VERSION_INFO = 1057 };
 
 struct document {
@@ -65,7 +66,7 @@ static bool has_transparency(const struct document *document, struct cursor sect
 
 static int colour_count(const struct document *document)
 {
-    return document->mode == RGB ? 3 : document->mode == CMYK ? 4 : 1;
+    return document->mode == RGB || document->mode == LAB ? 3 : document->mode == CMYK ? 4 : 1;
 }
 
 static struct document read_sections(struct cursor file)
@@ -91,15 +92,15 @@ static bool is_consistent(const struct document *document)
     int depth = document->depth;
     if (document->mode == BITMAP || document->mode == INDEXED)
         return document->mode == BITMAP ? depth == 1 : depth == 8 && document->palette.left >= 768;
-    return depth == 8 || depth == 16 || (depth == 32 && document->mode != CMYK);
+    return depth == 8 || depth == 16 || (depth == 32 && document->mode != CMYK && document->mode != LAB);
 }
 
 static bool describe(const struct work *work, const struct document *document)
 {
     if (document->pixels.overrun)
         return truncated(work);
-    if (document->mode > CMYK && document->mode != DUOTONE)
-        return unsupported(work, "a PSD in Lab or multichannel mode");
+    if (document->mode > CMYK && document->mode != DUOTONE && document->mode != LAB)
+        return unsupported(work, "a PSD in multichannel mode");
     if (document->lacks_merged)
         return needs_saving(
             work, "has no merged picture; save it again with Maximize Compatibility on (in Photoshop, "
@@ -111,12 +112,14 @@ static bool describe(const struct work *work, const struct document *document)
     struct file_facts *facts = facts_of(work);
     facts->opaque =
         !document->has_transparency && (document->mode != INDEXED || document->transparent_index < 0);
-    facts->model = document->mode == CMYK                               ? MODEL_CMYK
-                   : document->mode == RGB || document->mode == INDEXED ? MODEL_RGB
-                                                                        : MODEL_GREY;
+    facts->model = document->mode == CMYK                                     ? MODEL_CMYK
+                   : colour_count(document) == 3 || document->mode == INDEXED ? MODEL_RGB
+                                                                              : MODEL_GREY;
     facts->more.inverted_inks = document->mode == CMYK;
-    state_profile(work, document->profile.at, document->profile.left);
-    state_cost(work, 8.0 * (double)document->width, COST_STORED_FORMAT);
+    if (document->mode != LAB)
+        state_profile(work, document->profile.at, document->profile.left);
+    state_cost(work, 8.0 * (double)document->width,
+               document->mode == LAB ? COST_MODELLED_FORMAT : COST_STORED_FORMAT);
     return true;
 }
 
@@ -220,7 +223,9 @@ static bool decode(const struct work *work, const struct document *document)
     size_t count = (size_t)(document->width * document->height);
     if (document->mode == INDEXED)
         look_up_palette(document, work->result, count);
-    if (document->has_transparency)
+    if (document->mode == LAB)
+        lab_to_srgb(work->result, count, document->depth, document->has_transparency);
+    else if (document->has_transparency)
         remove_matte(work->result, count, document->depth);
     return complete_channels(work);
 }
