@@ -6,7 +6,7 @@
 # make bench-estimates       the planner's estimates beside measured times; BENCH='stroke AVIF' chooses rows
 
 BENCH_PACKAGES := libpixman-1-dev python3-pil python3-numpy libjemalloc2 colord-data libgs-common libavif-bin \
-	$(if $(shell command -v npm),,nodejs npm)
+	libjxl-tools libheif-examples $(if $(shell command -v npm),,nodejs npm)
 BENCH_PEERS := build/peers
 
 .PHONY: bench bench-core bench-requests bench-delivery bench-estimates bench-packages

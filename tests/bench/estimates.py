@@ -13,6 +13,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from files import converted
 from pictures import Pictures, save
 
 WIDTH, HEIGHT = SIZE = (1200, 800)
@@ -35,15 +36,6 @@ def inline(file: bytes) -> str:
 
 def scene(layers: list[dict], **output: object) -> dict:
     return {"canvas": {"width": WIDTH, "height": HEIGHT}, "layers": layers, "output": {"format": "jpeg", **output}}
-
-
-def converted(picture: Image.Image, suffix: str, command: str) -> bytes:
-    """The file that a command makes of {png} as {out}."""
-    with tempfile.TemporaryDirectory() as folder:
-        png, out = Path(folder, "in.png"), Path(folder, "out." + suffix)
-        picture.save(png, compress_level=1)
-        subprocess.run([word.format(png=png, out=out) for word in command.split()], check=True, capture_output=True)
-        return out.read_bytes()
 
 
 def drawing(count: int, radius: int, effect: str = "") -> bytes:

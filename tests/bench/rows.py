@@ -4,10 +4,6 @@ A feature's row is JPEG in and out unless it is about a format, so that the PNG 
 """
 import gzip
 import random
-import struct
-import subprocess
-import tempfile
-import zlib
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,6 +12,7 @@ from typing import Any, Callable
 import numpy as np
 from PIL import Image, ImageCms, ImageOps
 
+from files import converted, openexr, photoshop, radiance, rgb_png
 from pictures import Pictures, Size, save
 
 Json = dict[str, Any]
@@ -24,7 +21,6 @@ BOTH, SHARP, SKIA, TAKUMI, NONE = ("sharp", "skia"), ("sharp",), ("skia",), ("ta
 JPEG = {"format": "jpeg"}
 SIZES = {"small": (64, 64), "usual": (1003, 668), "large": (3172, 2112)}
 PROFILES = Path("/usr/share/color/icc")
-ADAM7 = [(0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)]
 
 
 @dataclass
@@ -173,28 +169,14 @@ def hdr(pictures: Pictures, size: Size) -> Job:
     return job
 
 
-def rgb_png(samples: np.ndarray, interlaced: bool) -> bytes:
-    """Pillow writes neither 16-bit colour nor Adam7. Every row has the Sub filter."""
-    def chunk(kind: bytes, data: bytes) -> bytes:
-        return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
-
-    rows = b""
-    for x, y, across, down in ADAM7 if interlaced else [(0, 0, 1, 1)]:
-        part = np.ascontiguousarray(samples[y::down, x::across]).view(np.uint8)
-        differences = np.diff(part, axis=1, prepend=np.uint8(0)).reshape(len(part), -1)
-        rows += np.insert(differences, 0, 1, axis=1).tobytes()
-    header = struct.pack(">IIBBBBB", samples.shape[1], samples.shape[0], 8 * samples.itemsize, 2, 0, 0, interlaced)
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", zlib.compress(rows, 3)) + chunk(b"IEND", b"")
-
-
 def png_16_bit(pictures: Pictures, size: Size) -> Job:
     coarse = np.asarray(pictures.photo(size)).astype(np.uint16) << 8
     return alone(rgb_png((coarse | np.random.default_rng(1).integers(96, 160, coarse.shape, np.uint16)).astype(">u2"), False))
 
 
 def profiled(pictures: Pictures, size: Size, profile: str, mode: str) -> Job:
-    converted = ImageCms.profileToProfile(pictures.photo(size), ImageCms.createProfile("sRGB"), str(PROFILES / profile), outputMode=mode)
-    return alone(save(converted, "JPEG", quality=85, icc_profile=(PROFILES / profile).read_bytes()))
+    mapped = ImageCms.profileToProfile(pictures.photo(size), ImageCms.createProfile("sRGB"), str(PROFILES / profile), outputMode=mode)
+    return alone(save(mapped, "JPEG", quality=85, icc_profile=(PROFILES / profile).read_bytes()))
 
 
 def perspective(pictures: Pictures, size: Size) -> Job:
@@ -260,11 +242,9 @@ def saved_as(pictures: Pictures, size: Size, kind: str) -> Job:
     return alone(save(pictures.photo(size), kind))
 
 
-def avif_of(png: bytes) -> bytes:
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "in.png").write_bytes(png)
-        subprocess.run("avifenc -s 9 -y 420 --min 20 --max 30 in.png out.avif".split(), cwd=folder, check=True, capture_output=True)
-        return Path(folder, "out.avif").read_bytes()
+def icon(pictures: Pictures, size: Size) -> Job:
+    shape = (min(size[0], 256),) * 2
+    return alone(save(pictures.sprite(shape, 1), "ICO", sizes=[shape]), {"format": "png"})
 
 
 def drawing(size: Size) -> bytes:
@@ -339,13 +319,19 @@ FEATURES = {
     "jpeg-progressive": Row(lambda pictures, size: alone(save(pictures.photo(size), "JPEG", quality=85, progressive=True))),
     "webp-in": Row(lambda pictures, size: alone(save(pictures.photo(size), "WEBP", method=1))),
     "webp-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"format": "webp"})),
-    "avif-in": Row(lambda pictures, size: alone(avif_of(pictures.photo_png(size))), SHARP),
+    "avif-in": Row(lambda pictures, size: alone(converted(pictures.photo(size), "avif", "avifenc -s 9 -y 420 --min 20 --max 30 {png} {out}")), SHARP),
     "avif-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"format": "avif"}), SHARP),
     "svg": Row(lambda _, size: alone(drawing(size), {"format": "png"}), SHARP),
     "tiff": Row(lambda pictures, size: alone(save(pictures.photo(size), "TIFF", compression="tiff_adobe_deflate")), SHARP),
     "bmp": Row(partial(saved_as, kind="BMP"), SKIA),
     "tga": Row(partial(saved_as, kind="TGA"), NONE),
     "dds": Row(partial(saved_as, kind="DDS"), NONE),
+    "heic": Row(lambda pictures, size: alone(converted(pictures.photo(size), "heic", "heif-enc -p preset=ultrafast -o {out} {png}")), NONE),
+    "jxl": Row(lambda pictures, size: alone(converted(pictures.photo(size), "jxl", "cjxl -e 3 {png} {out}")), NONE),
+    "ico": Row(icon, SKIA),
+    "psd": Row(lambda pictures, size: alone(photoshop(pictures.photo(size))), NONE),
+    "exr": Row(lambda pictures, size: alone(openexr(pictures.photo(size))), NONE),
+    "radiance": Row(lambda pictures, size: alone(radiance(pictures.photo(size))), NONE),
     "palette-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"colors": 256}), SHARP),
     "gif-out": Row(lambda pictures, size: alone(pictures.photo_jpeg(size), {"format": "gif"}), SHARP),
     "animated-gif": Row(watermarked_gif, SHARP),
