@@ -245,7 +245,8 @@ static void accept_body(struct download *download)
     *freshness = response_freshness(download);
     if (download->redirects)
         freshness_restrict(freshness, &download->redirect_freshness);
-    if (!is_known_whole(download)) {
+    download->may_be_cut_off = !is_known_whole(download);
+    if (download->may_be_cut_off) {
         freshness->lifetime = freshness->error_lifetime = 0;
         freshness->condition[0] = '\0';
     }

@@ -17,6 +17,7 @@ struct download {
     /* The outcome: a body or a confirmation, with its freshness; or else an error. */
     struct response_body body;
     bool is_confirmed;
+    bool may_be_cut_off; /* Only the end of the connection ended the body. */
     struct freshness freshness;
     struct error error;
 

@@ -6,6 +6,7 @@
 
 #include "core/codec/decode.h"
 #include "core/runtime/arena.h"
+#include "server/source/ending.h"
 #include "server/source/hint.h"
 #include "server/source/walk.h"
 
@@ -170,11 +171,18 @@ static bool start_asset(struct loading *loading, struct slot *slot, struct error
     return kept ? start_fetch(loading, slot, (struct remote_name){kept, mount}, error) : fail_memory(error);
 }
 
-/* Servers answer 200 with an error page often enough that a fallback should cover it. */
+static bool arrived_in_part(const struct slot *slot)
+{
+    const struct flight *flight = slot->fetch ? slot->fetch->flight : NULL;
+    return flight && flight->download.may_be_cut_off &&
+           file_is_cut_off(slot->blob->bytes, slot->blob->nbytes);
+}
+
+/* Servers answer 200 with an error page, or with part of a file, often enough that a fallback covers both. */
 static bool is_usable(const struct slot *slot, struct error *error)
 {
     return !slot->is_remote || !slot->blob || !slot->trying->fallback ||
-           image_looks_sound(slot->blob->bytes, slot->blob->nbytes) ||
+           (!arrived_in_part(slot) && image_looks_sound(slot->blob->bytes, slot->blob->nbytes)) ||
            fail(error, STATUS_FETCH_FAILED, "The URL does not give an image.");
 }
 

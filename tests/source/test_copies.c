@@ -1,5 +1,7 @@
 /* When a fetched file is kept, and when it is asked for again. */
+#include "server/source/ending.h"
 #include "tests/source/loader.h"
+#include "tests/support/image_files.h"
 
 static const struct {
     const char *head, *redirect;
@@ -64,6 +66,38 @@ START_TEST(a_body_that_may_have_been_cut_off_is_not_kept)
 }
 END_TEST
 
+static const enum image_format web_formats[] = {FORMAT_PNG, FORMAT_JPEG, FORMAT_GIF, FORMAT_WEBP};
+
+START_TEST(a_fallback_covers_a_file_that_is_cut_off_by_an_origin_which_sends_no_length)
+{
+    struct picture picture = image_shaded(40, 30, 0);
+    g_autoptr(GString) file =
+        image_encode(&picture, (struct file_options){web_formats[_i], .quality = 80, .depth = 8});
+    image_free(&picture);
+    size_t whole = file->len;
+    /* The last bytes of a PNG are a checksum that says nothing. */
+    for (size_t nbytes = 12; nbytes < whole - 4; nbytes++) {
+        g_autofree uint8_t *part = g_memdup2(file->str, nbytes);
+        ck_assert_msg(file_is_cut_off(part, nbytes), "%zu of %zu bytes", nbytes, whole);
+    }
+
+    site_serve(listed, "/whole", "200 OK", file, SITE_UNFRAMED);
+    expect_bytes(or_blue(url("/whole")), file);
+    site_serve(listed, "/padded", "200 OK", g_string_append(file, "and more"), SITE_UNFRAMED);
+    expect_bytes(or_blue(url("/padded")), file);
+    site_serve(listed, "/cut", "200 OK", g_string_truncate(file, whole - 20), SITE_UNFRAMED);
+    expect_bytes(or_blue(url("/cut")), blue);
+}
+END_TEST
+
+START_TEST(an_avif_is_cut_off_where_a_box_runs_past_its_end)
+{
+    static const uint8_t file[] = "\0\0\0\14ftypavif\0\0\0\1mdat\0\0\0\0\0\0\0\26pixels";
+    for (size_t nbytes = 20; nbytes <= sizeof file; nbytes++)
+        ck_assert_int_eq(file_is_cut_off(file, nbytes), nbytes < sizeof file - 1);
+}
+END_TEST
+
 static const struct {
     const char *cache_control, *failure;
     bool stands_in;
@@ -98,6 +132,9 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_stale_copy_is_confirmed_or_replaced);
     tcase_add_test(tests, a_bare_304_renews_the_whole_lifetime);
     tcase_add_test(tests, a_body_that_may_have_been_cut_off_is_not_kept);
+    tcase_add_loop_test(tests, a_fallback_covers_a_file_that_is_cut_off_by_an_origin_which_sends_no_length, 0,
+                        COUNT_OF(web_formats));
+    tcase_add_test(tests, an_avif_is_cut_off_where_a_box_runs_past_its_end);
     tcase_add_loop_test(tests, an_old_copy_covers_an_outage_only_where_stale_if_error_allows, 0,
                         COUNT_OF(outages));
 }
