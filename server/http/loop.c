@@ -110,12 +110,13 @@ static void take_turn(struct loop *loop, struct pollfd watched[LIBRARY_COUNT + 1
     double now = loop->group.turn_began = seconds_now();
     if (watched[LIBRARY_COUNT].revents)
         read_mail(loop);
+    for (int i = 0; i < LIBRARY_COUNT; i++)
+        MHD_run(loop->libraries[i]);
+    /* The watch comes last and uses the earlier time, so no client is blamed for a stall of this thread. */
     if (now >= loop->next_watch) {
         watch(loop, now);
         loop->next_watch = now + WATCH_MILLISECONDS / 1000.0;
     }
-    for (int i = 0; i < LIBRARY_COUNT; i++)
-        MHD_run(loop->libraries[i]);
 }
 
 static void *run(void *context)

@@ -14,7 +14,7 @@ static const double RECENT_SECONDS = 0.5;
 /* An upload that stalls after this long must be admitted again at its end, so slow ones cannot fill the
  * queue. */
 static const double ADMISSION_KEPT_SECONDS = 1;
-/* How long after a drain's end the clients whose work was stopped may still be sent their 503. */
+/* After a drain's end, a client whose work has stopped has this long to take its 503. */
 static const double FAREWELL_SECONDS = 0.25;
 /* A refused client that is still sending after this long means to send everything, and is read at full speed.
  */
@@ -115,7 +115,8 @@ static void check_pause(struct connection *connection, double now)
 void watchdog_check(struct connection *connection, double now)
 {
     double drain_end = connection->group->drain_end;
-    bool drained = now > drain_end, overdue = now > MIN(connection->due, drain_end + FAREWELL_SECONDS);
+    double farewell_end = MAX(drain_end, connection->since) + FAREWELL_SECONDS;
+    bool drained = now > drain_end, overdue = now > MIN(connection->due, farewell_end);
     bool draining = drain_end < INFINITY;
     switch (connection->state) {
     case CONNECTION_IDLE:
