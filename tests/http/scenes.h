@@ -81,6 +81,12 @@ static inline char *base64_png(const uint8_t *pixels, int width, int height)
     return g_base64_encode(file, nbytes);
 }
 
+static inline void await_rendering(const struct daemon *daemon)
+{
+    while (daemon_metric(daemon, "blendd_memory_reserved_bytes") == 0)
+        usleep(2000);
+}
+
 /* Once every request has ended, nothing of the budget may still be held. */
 static inline void await_rest(const struct daemon *daemon)
 {

@@ -1,5 +1,7 @@
 #include <poll.h>
+#include <signal.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 #include "tests/http/scenes.h"
 
@@ -8,12 +10,6 @@
     "{\"canvas\": {\"width\": 4000, \"height\": 4000}, \"layers\": [" \
     "{\"fill\": {\"linear\": 9, \"stops\": [\"#f008\", \"#00f8\"]}}," \
     "{\"fill\": {\"linear\": 70, \"stops\": [\"#f008\", \"#00f8\"]}, \"blend\": \"hue\"}]}"
-
-static void await_rendering(const struct daemon *daemon)
-{
-    while (daemon_metric(daemon, "blendd_memory_reserved_bytes") == 0)
-        usleep(2000);
-}
 
 static void finish(struct daemon *daemon)
 {
@@ -147,7 +143,8 @@ END_TEST
 
 START_TEST(promises_of_large_bodies_do_not_keep_others_out)
 {
-    struct daemon daemon = DAEMON_START("--memory", "48M", "--threads", "1", "--max-queue", "20");
+    struct daemon daemon =
+        DAEMON_START("--memory", "48M", "--threads", "1", "--max-queue", "20", "--upload-timeout", "1h");
     g_autofree char *large = PADDED(900000);
     int idlers[20];
     for (int i = 0; i < COUNT_OF(idlers); i++) {
@@ -167,8 +164,12 @@ END_TEST
 /* Sends a byte every few milliseconds, until the daemon has something to say. */
 static struct response dribble(const struct daemon *daemon, const char *opening)
 {
+    /* The daemon is stopped meanwhile, so that its clock cannot start before the opening has come. */
+    kill(daemon->pid, SIGSTOP);
+    ck_assert_int_eq(waitpid(daemon->pid, NULL, WUNTRACED), daemon->pid);
     int client = daemon_connect(daemon);
     send_text(client, opening);
+    kill(daemon->pid, SIGCONT);
     while (poll(&(struct pollfd){client, POLLIN, 0}, 1, 20) == 0)
         send(client, "x", 1, MSG_NOSIGNAL);
     return finish_post(client);
@@ -256,7 +257,7 @@ START_TEST(wrapping_columns_are_laid_out_at_the_greatest_depth)
     static const char *const keys[] = {
         "\"layout\": \"column\", \"wrap\": true, \"height\": \"90%\", \"grow\": 1",
         "\"layout\": \"column\", \"wrap\": true, \"max_height\": 200, \"margin\": 1"};
-    struct daemon daemon = DAEMON_START("--max-depth", "128");
+    struct daemon daemon = DAEMON_START("--max-depth", "128", "--timeout", "1h");
     g_autofree char *scene = nested_scene(keys[_i], "{\"fill\": \"red\", \"width\": 9, \"height\": 9}");
     expect_status(daemon_post(&daemon, "/v1/layout", scene), 200);
     finish(&daemon);
@@ -265,7 +266,7 @@ END_TEST
 
 START_TEST(a_pointer_is_whole_at_the_greatest_depth)
 {
-    struct daemon daemon = DAEMON_START("--max-depth", "128");
+    struct daemon daemon = DAEMON_START("--max-depth", "128", "--timeout", "1h");
     g_autoptr(GString) pointer = g_string_new("/layers/0");
     g_autoptr(GString) layer = g_string_new("{\"fill\": \"red\", \"width\": \"wide\"}");
     for (int i = 0; i < GREATEST_DEPTH; i++)

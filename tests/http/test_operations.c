@@ -51,11 +51,13 @@ END_TEST
 START_TEST(what_outlasts_the_drain_is_told_to_try_elsewhere)
 {
     struct daemon daemon = DAEMON_START("--threads", "1", "--drain", "50ms", PATIENT);
-    int idle = begin_post(&daemon, TINY), running = begin_endless(&daemon), waiting = begin_endless(&daemon);
+    int idle = begin_post(&daemon, TINY);
     expect_tiny(read_response(idle, "POST"));
+    await_rest(&daemon);
+    int running = begin_endless(&daemon);
+    await_rendering(&daemon);
+    int waiting = begin_endless(&daemon);
     daemon_await_metric(&daemon, "blendd_queue_length", 1);
-    while (daemon_metric(&daemon, "blendd_memory_reserved_bytes") == 0)
-        usleep(2000);
     kill(daemon.pid, SIGTERM);
     expect_problem(finish_post(running), 503, "shut down");
     expect_problem(finish_post(waiting), 503, "shut down");

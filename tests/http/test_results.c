@@ -251,7 +251,7 @@ static GString *noisy_png(void)
 START_TEST(a_shared_result_is_in_the_budget_until_its_last_client_has_it)
 {
     enum { MORE_THAN_SOCKETS_HOLD = 6 << 20 };
-    SERVE("--threads", "4", "--fetch-timeout", "1000", "--timeout", "1000");
+    SERVE("--threads", "4", "--fetch-timeout", "1000", "--timeout", "1000", "--send-timeout", "1000");
     site_serve(site, "/a.png", "200 OK\r\nCache-Control: no-store", noisy_png(), SITE_HELD);
     int clients[CLIENTS];
     send_together(clients, "/v1/assets/cms/a.png?depth=16&w=1300");

@@ -138,8 +138,11 @@ class MockStore(Origin):
 
 class Minio:
     def __init__(self):
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            self.host = f"127.0.0.1:{spare.getsockname()[1]}"
+        # A socket that never listens keeps the port from others, yet lets the server bind it.
+        self.holder = socket.socket()
+        self.holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self.holder.bind(("127.0.0.1", 0))
+        self.host = f"127.0.0.1:{self.holder.getsockname()[1]}"
         self.url, self.folder = f"http://{self.host}", tempfile.TemporaryDirectory()
         environment = {"HOME": self.folder.name, "MINIO_ROOT_USER": KEY_ID, "MINIO_ROOT_PASSWORD": SECRET,
                        "MINIO_SITE_REGION": REGION, "MINIO_UPDATE": "off", "MINIO_BROWSER": "off", "MINIO_CI_CD": "on"}
@@ -173,4 +176,5 @@ class Minio:
     def stop(self):
         self.process.kill()
         self.process.wait()
+        self.holder.close()
         self.folder.cleanup()

@@ -187,7 +187,7 @@ class Credentials(DaemonTest):
         self.assertEqual(self.width("photos/a.png"), 7)
         self.store.grant_seconds = 3600
         (self.folder / "token").write_text("second")
-        time.sleep(1.6)
+        time.sleep(3)  # The first keys have now expired, however the clocks were rounded.
         self.store.secrets = {}
         self.assertEqual(self.width("photos/a.png"), 7)
         self.assertEqual(self.store.tokens_seen, ["first", "second"])
