@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HTTP_NOT_FOUND = 404, HTTP_GONE = 410, HTTP_SERVER_ERROR = 500 };
+enum { HTTP_NOT_FOUND = 404, HTTP_REQUEST_TIMEOUT = 408, HTTP_GONE = 410, HTTP_TOO_MANY_REQUESTS = 429 };
+enum { HTTP_SERVER_ERROR = 500 };
 
 struct flight *flight_create(const struct fetch_context *context, struct remote_name name, const char *shown)
 {
@@ -42,6 +43,12 @@ static void take_file(const struct fetch_context *context, struct flight *flight
         quota_release(&body->quota, body->quota.held_nbytes);
 }
 
+/* An origin that refuses a file has taken it back. S3 even answers 403 for one that was deleted. */
+static bool is_withdrawal(int status)
+{
+    return status / 100 == 4 && status != HTTP_REQUEST_TIMEOUT && status != HTTP_TOO_MANY_REQUESTS;
+}
+
 static void take_failure(const struct fetch_context *context, struct flight *flight)
 {
     const struct error *error = &flight->download.error;
@@ -57,7 +64,7 @@ static void take_failure(const struct fetch_context *context, struct flight *fli
     if (is_absent && flight->name.mount)
         fail(&flight->error, STATUS_NOT_FOUND, "There is no \"%.160s\" at the origin of the mount \"%.60s\".",
              flight->download.shown, flight->name.mount->name);
-    if (is_absent)
+    if (is_withdrawal(status))
         copy_forget(context->cache, flight->name);
 }
 

@@ -35,12 +35,16 @@ static double whole_lifetime(const struct caching_headers *headers, time_t date,
     return headers->expires ? difftime(curl_getdate(headers->expires, NULL), date) : INFINITY;
 }
 
+static bool must_revalidate(const char *cache_control)
+{
+    return header_find_item(cache_control, "must-revalidate") ||
+           header_find_item(cache_control, "proxy-revalidate") || header_find_item(cache_control, "no-cache");
+}
+
 static double seconds_stale_on_error(const char *cache_control)
 {
-    bool must_revalidate = header_find_item(cache_control, "must-revalidate") ||
-                           header_find_item(cache_control, "proxy-revalidate") ||
-                           header_find_item(cache_control, "no-cache");
-    return must_revalidate ? 0 : read_seconds(header_find_item(cache_control, "stale-if-error"));
+    return must_revalidate(cache_control) ? 0
+                                          : read_seconds(header_find_item(cache_control, "stale-if-error"));
 }
 
 static void set_condition(struct freshness *freshness, const struct caching_headers *headers)
@@ -71,7 +75,8 @@ struct freshness freshness_from_headers(const struct caching_headers *headers, t
                                               seconds_stale_on_error(headers->cache_control)},
                                   .is_private = header_find_item(headers->cache_control, "private"),
                                   .no_store = header_find_item(headers->cache_control, "no-store") ||
-                                              header_find_item(headers->vary, "*")};
+                                              header_find_item(headers->vary, "*"),
+                                  .must_revalidate = must_revalidate(headers->cache_control)};
     set_age(&freshness, fmax(read_seconds(headers->age), difftime(now, date)));
     set_condition(&freshness, headers);
     return freshness;
@@ -82,6 +87,9 @@ void freshness_restrict(struct freshness *file, const struct freshness *redirect
     file->lifetime = fmin(file->lifetime, redirect->lifetime);
     file->stated_lifetime = fmin(file->stated_lifetime, redirect->stated_lifetime);
     file->browser_lifetime = fmin(file->browser_lifetime, redirect->browser_lifetime);
+    if (redirect->must_revalidate)
+        file->error_lifetime = fmin(file->error_lifetime, redirect->lifetime);
+    file->must_revalidate |= redirect->must_revalidate;
     file->is_private |= redirect->is_private;
     file->no_store |= redirect->no_store;
     file->condition[0] = '\0'; /* It is about another URL than the one that would be asked. */

@@ -22,7 +22,7 @@ struct freshness {
     struct {
         double shared, browser, stale_on_error;
     } granted;
-    bool is_private, no_store;
+    bool is_private, no_store, must_revalidate;
     char condition[160]; /* The request header that asks whether the file has changed; or empty. */
 };
 

@@ -125,6 +125,29 @@ START_TEST(an_old_copy_covers_an_outage_only_where_stale_if_error_allows)
 }
 END_TEST
 
+static const struct {
+    const char *redirect, *answer;
+    bool stands_in;
+} histories[] = {
+    {NULL, "403 Forbidden", false},   {NULL, "404 Not Found", false},
+    {NULL, "451 Unavailable", false}, {NULL, "429 Too Many Requests", true},
+    {"302 Found", "503 Down", true},  {"302 Found\r\nCache-Control: no-cache", "503 Down", false},
+};
+
+START_TEST(an_outage_brings_back_no_file_that_was_refused_or_whose_redirect_forbids_it)
+{
+    const char *path = histories[_i].redirect ? "/moved" : "/file";
+    if (histories[_i].redirect)
+        redirect(path, histories[_i].redirect, "/file");
+    site_serve(listed, "/file", "200 OK\r\nCache-Control: max-age=0, stale-if-error=9999", red, SITE_PROMPT);
+    expect_bytes(url(path), red);
+    site_serve(listed, path, histories[_i].answer, NULL, SITE_PROMPT);
+    loading_free(load(url(path)));
+    site_serve(listed, path, "503 Down", NULL, SITE_PROMPT);
+    expect_bytes(or_blue(url(path)), histories[_i].stands_in ? red : blue);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -137,4 +160,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_avif_is_cut_off_where_a_box_runs_past_its_end);
     tcase_add_loop_test(tests, an_old_copy_covers_an_outage_only_where_stale_if_error_allows, 0,
                         COUNT_OF(outages));
+    tcase_add_loop_test(tests, an_outage_brings_back_no_file_that_was_refused_or_whose_redirect_forbids_it, 0,
+                        COUNT_OF(histories));
 }
