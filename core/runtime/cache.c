@@ -37,7 +37,7 @@ struct cache_entry {
 struct cache {
     pthread_mutex_t lock;
     pthread_cond_t settled;
-    size_t capacity, protected_nbytes, bucket_count;
+    size_t capacity, unheld_nbytes, protected_nbytes, bucket_count;
     struct cache_usage usage;
     /* The entries that nobody holds, least recently used first. */
     TAILQ_HEAD(segment, cache_entry) probation, protected;
@@ -109,6 +109,7 @@ static void add_unheld(struct cache_entry *entry)
     struct cache *cache = entry->cache;
     struct segment *segment = entry->is_protected ? &cache->protected : &cache->probation;
     TAILQ_INSERT_TAIL(segment, entry, by_use);
+    cache->unheld_nbytes += entry->nbytes;
     cache->protected_nbytes += entry->is_protected ? entry->nbytes : 0;
 }
 
@@ -117,6 +118,7 @@ static void remove_unheld(struct cache_entry *entry)
     struct cache *cache = entry->cache;
     struct segment *segment = entry->is_protected ? &cache->protected : &cache->probation;
     TAILQ_REMOVE(segment, entry, by_use);
+    cache->unheld_nbytes -= entry->nbytes;
     cache->protected_nbytes -= entry->is_protected ? entry->nbytes : 0;
 }
 
@@ -357,6 +359,7 @@ struct cache_usage cache_usage(struct cache *cache)
 {
     pthread_mutex_lock(&cache->lock);
     struct cache_usage usage = cache->usage;
+    usage.held_nbytes = usage.nbytes - cache->unheld_nbytes;
     pthread_mutex_unlock(&cache->lock);
     return usage;
 }

@@ -73,6 +73,7 @@ void cache_shrink(struct cache *cache, size_t nbytes);
 
 struct cache_usage {
     size_t nbytes, entries;
+    size_t held_nbytes; /* The part of `nbytes` that cannot be evicted now. */
     uint64_t hits, misses, evictions;
 };
 struct cache_usage cache_usage(struct cache *cache);

@@ -87,7 +87,8 @@ enum grant budget_hold_body(struct budget *budget, size_t *held, size_t nbytes, 
 /*
  * Requests that overtake the head of the queue may together hold only what it leaves of the share. So the
  * head always fits once those that came before it are done, and cannot starve. Fonts take from the share too,
- * but never keep out a request that would run alone, since nothing might come to free them.
+ * and so do cache entries that are held, such as results on their way to slow clients. Neither keeps out a
+ * request that would run alone, since nothing would wake it when they are freed.
  */
 static bool try_to_grant(struct budget *budget, struct reservation *reservation)
 {
@@ -96,8 +97,9 @@ static bool try_to_grant(struct budget *budget, struct reservation *reservation)
     size_t nbytes = reservation->wanted_nbytes;
     bool overtakes = first && first != reservation;
     size_t share = usage->work_share - MIN(fonts_loaded_nbytes(), usage->work_share / 2);
-    if (usage->reserved_nbytes + nbytes > (usage->reserved_nbytes > 0 ? share : usage->work_share) ||
-        (overtakes && budget->overtaken_nbytes + nbytes + first->wanted_nbytes > share))
+    size_t room = share - MIN(cache_usage(budget->cache).held_nbytes, share);
+    if (usage->reserved_nbytes + nbytes > (usage->reserved_nbytes > 0 ? room : usage->work_share) ||
+        (overtakes && budget->overtaken_nbytes + nbytes + first->wanted_nbytes > room))
         return false;
 
     reservation->held_nbytes = nbytes;

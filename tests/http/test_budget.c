@@ -73,6 +73,20 @@ START_TEST(the_cache_is_evicted_before_anyone_waits)
 }
 END_TEST
 
+START_TEST(a_held_cache_entry_makes_all_but_a_lone_request_wait)
+{
+    struct cache_key key = {.label = "a", .label_nbytes = 1};
+    struct cache_entry *entry = cache_put(cache, &key, buffer_acquire(3 << 20), 3 << 20);
+    struct reservation first, second;
+    ck_assert_int_eq(ask(&first, share / 2), GRANT_NOW);
+    ck_assert_int_eq(ask(&second, share / 2), GRANT_LATER);
+    budget_keep(budget, &first, 0);
+    ck_assert(second.held_nbytes);
+    cache_let_go(entry, false);
+    ck_assert_int_eq(ask(&first, share / 2), GRANT_NOW);
+}
+END_TEST
+
 START_TEST(any_order_of_events_keeps_the_bound_and_ends_with_all_served)
 {
     struct reservation all[24] = {0};
@@ -116,6 +130,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_stream_of_small_requests_cannot_starve_a_large_one);
     tcase_add_test(tests, the_largest_request_leaves_room_for_small_ones);
     tcase_add_test(tests, the_cache_is_evicted_before_anyone_waits);
+    tcase_add_test(tests, a_held_cache_entry_makes_all_but_a_lone_request_wait);
     tcase_add_loop_test(tests, any_order_of_events_keeps_the_bound_and_ends_with_all_served, 1, 5);
     tcase_add_test(tests, promised_bytes_get_half_of_the_bodies_share_and_small_bodies_the_last_of_it);
 }
