@@ -64,6 +64,11 @@ static bool riff_is_cut_off(const uint8_t *bytes, size_t nbytes)
     return little_endian(bytes + 4, 4) > nbytes - 8;
 }
 
+static bool is_image_box(const uint8_t *name)
+{
+    return memcmp(name, "meta", 4) == 0 || memcmp(name, "moov", 4) == 0 || memcmp(name, "mdat", 4) == 0;
+}
+
 /* AVIF and HEIC are rows of boxes. A size of 0 means the rest of the file, and 1 that 64 bits follow. */
 static bool boxes_are_cut_off(const uint8_t *bytes, size_t nbytes)
 {
@@ -73,11 +78,9 @@ static bool boxes_are_cut_off(const uint8_t *bytes, size_t nbytes)
             size = (uint64_t)big_endian(bytes + at + 8, 4) << 32 | big_endian(bytes + at + 12, 4);
         if (size < 8)
             return size == 1;
+        /* Some phones append data of their own, which only looks like a box. */
         if (size > nbytes - at)
-            return true;
-        /* Some phones append data of their own after the pixels. */
-        if (memcmp(bytes + at + 4, "mdat", 4) == 0)
-            return false;
+            return is_image_box(bytes + at + 4);
     }
     return false;
 }

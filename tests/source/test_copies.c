@@ -95,6 +95,9 @@ START_TEST(an_avif_is_cut_off_where_a_box_runs_past_its_end)
     static const uint8_t file[] = "\0\0\0\14ftypavif\0\0\0\1mdat\0\0\0\0\0\0\0\26pixels";
     for (size_t nbytes = 20; nbytes <= sizeof file; nbytes++)
         ck_assert_int_eq(file_is_cut_off(file, nbytes), nbytes < sizeof file - 1);
+    static const uint8_t with_alpha[] = "\0\0\0\14ftypavif\0\0\0\11mdat1\0\0\0\12mdat12a phone's trailer";
+    ck_assert(file_is_cut_off(with_alpha, 30));
+    ck_assert(!file_is_cut_off(with_alpha, sizeof with_alpha));
 }
 END_TEST
 
