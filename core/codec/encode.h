@@ -13,6 +13,7 @@ struct encoding {
     bool opaque;       /* Every alpha is full, so none need be stored. */
     struct pool *pool; /* Whose idle workers may help to finish the file, or NULL. */
     bool is_masked;    /* Every alpha is full or none, as in a frame that leaves pixels as they were. */
+    bool is_steady;    /* Parts of it are in other frames too, and lossy coding must treat them alike. */
 };
 
 /* Follows from the encoding alone. The strips are the same whether or not that is opaque. */

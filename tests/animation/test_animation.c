@@ -291,6 +291,26 @@ START_TEST(what_stands_still_never_flickers_and_movers_leave_no_trails)
 }
 END_TEST
 
+/* The movers leave clear pixels behind, so each frame holds the noise again, from another corner. */
+START_TEST(what_a_lossy_webp_codes_again_does_not_shimmer)
+{
+    struct playback playback = PLAY(
+        "{'canvas':{'width':125,'height':93},'animation':{'fps':10},'output':{'format':'webp'},'layers':["
+        "{'image':'%s','x':42,'y':26},"
+        "{'fill':'red','width':8,'height':8,'keyframes':[{'at':0,'x':0,'y':0},{'at':0.5,'x':35,'y':10}]},"
+        "{'fill':'blue','width':8,'height':8,'y':85,'keyframes':[{'at':0,'x':117},{'at':0.5,'x':92}]}]}",
+        png_of(bitmap_noise(48, 40, true, &(uint64_t){2})));
+    struct rect still = rect_at(42, 26, 48, 40);
+    ck_assert_int_eq(playback.count, 5);
+    for (int i = 1; i < playback.count; i++) {
+        struct bitmap picture = playback.pictures[i];
+        ck_assert(rect_holds(playback.areas[i], still));
+        expect_alike(bitmap_part(picture, still), bitmap_part(playback.pictures[0], still), 8, "noise");
+        ck_assert_double_eq_tol(covered_area(picture), 48 * 40 + 2 * 8 * 8, 0.01);
+    }
+}
+END_TEST
+
 /* A few colours are only repainted, all over the canvas; noise is also drawn a second time. */
 START_TEST(what_a_transparent_gif_repaints_or_draws_again_counts_as_work)
 {
@@ -357,6 +377,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, keyframes_ease_as_in_css_and_move_between_pixels, 0, 10);
     tcase_add_test(tests, a_growing_first_layer_does_not_resize_the_canvas);
     tcase_add_loop_test(tests, what_stands_still_never_flickers_and_movers_leave_no_trails, 0, 3);
+    tcase_add_test(tests, what_a_lossy_webp_codes_again_does_not_shimmer);
     tcase_add_loop_test(tests, what_a_transparent_gif_repaints_or_draws_again_counts_as_work, 0, 3);
     tcase_add_loop_test(tests, a_small_file_that_claims_much_is_refused_before_any_pixel, 0, 2);
     tcase_add_test(tests, only_the_file_grows_with_the_frames_and_it_has_a_limit);

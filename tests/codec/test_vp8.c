@@ -68,7 +68,8 @@ static struct outcome ours(const struct yuv_picture *picture, int quality)
 {
     struct iovec file;
     struct error error;
-    ck_assert_msg(vp8_compress(picture, quality, &(struct deadline){0}, &file, &error), "%s", error.detail);
+    ck_assert_msg(vp8_compress(picture, quality, false, &(struct deadline){0}, &file, &error), "%s",
+                  error.detail);
     struct outcome outcome = judge(picture, file.iov_base, file.iov_len);
     buffer_release(file.iov_base);
     return outcome;
@@ -144,8 +145,8 @@ START_TEST(a_deadline_stops_it)
 {
     struct yuv_picture picture = patchwork(64, 64, 0);
     struct error error;
-    ck_assert(
-        !vp8_compress(&picture, 80, &(struct deadline){.at = seconds_now() - 1}, &(struct iovec){0}, &error));
+    ck_assert(!vp8_compress(&picture, 80, false, &(struct deadline){.at = seconds_now() - 1},
+                            &(struct iovec){0}, &error));
     ck_assert_int_eq(error.status, STATUS_TIMEOUT);
     g_free(picture.planes[0]);
 }

@@ -47,6 +47,7 @@ bool patch_of_all(const struct frame_change *change, struct patch *patch)
         return false;
     copy_into(patch, patch->area, change->picture, 0, 0);
     patch->opaque = is_opaque(&patch->picture);
+    patch->steady = change->coding == CODING_LOSSY && !patch->opaque;
     return true;
 }
 
@@ -180,6 +181,31 @@ static void bring_up_to_date(const struct frame_change *change, struct rect area
                  area.top - change->area.top);
 }
 
+/*
+ * A frame that does not blend codes all of its area again. What stands still there keeps its look only if it
+ * falls into the same blocks each time.
+ */
+static struct rect whole_blocks(struct rect area, const struct picture *canvas)
+{
+    return rect_overlap((struct rect){area.left - area.left % STEADY_GRID, area.top - area.top % STEADY_GRID,
+                                      ROUND_UP(area.right, STEADY_GRID), ROUND_UP(area.bottom, STEADY_GRID)},
+                        picture_area(canvas));
+}
+
+/* Steady coding takes more bytes, which would be wasted where every visible block changes. */
+static bool has_still_block(const struct frame_change *change, struct rect changed)
+{
+    struct rect area = whole_blocks(changed, change->shown);
+    for (int top = area.top; top < area.bottom; top += STEADY_GRID) {
+        for (int left = area.left; left < area.right; left += STEADY_GRID) {
+            struct rect block = rect_overlap(rect_at(left, top, STEADY_GRID, STEADY_GRID), changed);
+            if (is_block_close(change, block) && !rect_is_empty(inked_part(change->shown, block)))
+                return true;
+        }
+    }
+    return false;
+}
+
 bool patch_of_changes(const struct frame_change *change, struct patch *previous, struct patch *patch)
 {
     harden_alpha(change);
@@ -195,11 +221,14 @@ bool patch_of_changes(const struct frame_change *change, struct patch *previous,
         repainted = inked_part(change->shown, previous->area);
         area = rect_around(area, repainted);
     }
+    patch->blends = should_blend(change, &changes);
+    patch->steady = change->coding == CODING_LOSSY && !patch->blends && has_still_block(change, area);
+    if (patch->steady)
+        area = whole_blocks(area, change->shown);
     area.left -= area.left % change->grid;
     area.top -= area.top % change->grid;
     if (!give_pixels(patch, area))
         return false;
-    patch->blends = should_blend(change, &changes);
     if (patch->blends)
         keep_changes(change, changes.changed, patch);
     bring_up_to_date(change, changes.changed);

@@ -41,7 +41,8 @@ bool encode_patch_as_still(const struct encoding *canvas, const struct patch *pa
                                 picture->height,
                                 opaque,
                                 rect_pixels(patch->area) >= SHARED_PIXELS ? canvas->pool : NULL,
-                                patch->blends};
+                                patch->blends,
+                                patch->steady};
     struct encode_plan plan;
     if (!encode_plan(&encoding, &plan, error))
         return false;

@@ -3,14 +3,18 @@
 
 #include "core/codec/encode.h"
 
+/* The side of a lossy coder's blocks. */
+enum { STEADY_GRID = 16 };
+
 struct patch {
     int index;              /* Among the file's frames. The first covers the canvas. */
     struct rect area;       /* On the canvas. */
     struct picture picture; /* PIXELS_RGBA8 of that size; its pixels are from buffer_acquire. */
     int ticks;              /* For how long it shows. */
     bool opaque;
-    bool blends;               /* Each pixel is opaque, or else clear to leave what is there. */
-    bool cleared_after;        /* Only for a format that has no other way to make a pixel clear. */
+    bool blends;        /* Each pixel is opaque, or else clear to leave what is there. */
+    bool steady;        /* It is lossy, lies on STEADY_GRID, and has pixels that other frames code again. */
+    bool cleared_after; /* Only for a format that has no other way to make a pixel clear. */
     atomic_bool *approximated; /* Such a format raises it if its palette lacks any of the colours. */
 };
 

@@ -33,6 +33,15 @@ static const struct frame_writer *writer_of(const struct recording *recording)
     return format_traits(recording->encoding.options.format)->frame_writer;
 }
 
+static enum coding coding_of(const struct recording *recording)
+{
+    const struct file_options *options = &recording->encoding.options;
+    if (!format_has(options->format, FORMAT_HAS_SOFT_ALPHA))
+        return CODING_PALETTE;
+    return options->lossless || !format_has(options->format, FORMAT_HAS_QUALITY) ? CODING_LOSSLESS
+                                                                                 : CODING_LOSSY;
+}
+
 static size_t pieces_nbytes(const struct recording *recording)
 {
     return (recording->most_frames + 2) * sizeof(struct iovec);
@@ -68,8 +77,10 @@ size_t recorder_nbytes(const struct recording *recording)
 struct patch_cost recorder_patch_cost(const struct recording *recording, int width, int height)
 {
     const struct frame_writer *writer = writer_of(recording);
-    width = MIN(width + writer->grid - 1, recording->encoding.width);
-    height = MIN(height + writer->grid - 1, recording->encoding.height);
+    bool may_be_steady = coding_of(recording) == CODING_LOSSY && !recording->encoding.opaque;
+    int growth = may_be_steady ? 2 * (STEADY_GRID - 1) : writer->grid - 1;
+    width = MIN(width + growth, recording->encoding.width);
+    height = MIN(height + growth, recording->encoding.height);
     struct patch_cost cost = writer->cost(&recording->encoding, width, height);
     cost.working_nbytes += buffer_footprint(cost.file_nbytes) + picture_footprint(width, height);
     cost.seconds += (double)width * height * COST_RECORDED_PIXEL;
@@ -131,16 +142,12 @@ static struct frame_change change_for(const struct recorder *recorder, const str
                                       struct rect area)
 {
     const struct file_options *options = &recorder->recording->encoding.options;
-    bool soft = format_has(options->format, FORMAT_HAS_SOFT_ALPHA);
-    return (struct frame_change){
-        .shown = &recorder->shown,
-        .picture = picture,
-        .area = area,
-        .grid = recorder->writer->grid,
-        .tolerance = (uint8_t)((100 - options->quality) / 4),
-        .coding = !soft                                                                   ? CODING_PALETTE
-                  : options->lossless || !format_has(options->format, FORMAT_HAS_QUALITY) ? CODING_LOSSLESS
-                                                                                          : CODING_LOSSY};
+    return (struct frame_change){.shown = &recorder->shown,
+                                 .picture = picture,
+                                 .area = area,
+                                 .grid = recorder->writer->grid,
+                                 .tolerance = (uint8_t)((100 - options->quality) / 4),
+                                 .coding = coding_of(recorder->recording)};
 }
 
 static bool has_steady_palette(const struct recorder *recorder)

@@ -251,7 +251,8 @@ static bool add_alpha(const struct webp_encoder *encoder, const struct iovec *co
 static bool finish_lossy(const struct webp_encoder *encoder, struct encoded *file, struct error *error)
 {
     struct iovec colour;
-    if (!vp8_compress(&encoder->lossy, encoder->encoding.options.quality, encoder->deadline, &colour, error))
+    if (!vp8_compress(&encoder->lossy, encoder->encoding.options.quality, encoder->encoding.is_steady,
+                      encoder->deadline, &colour, error))
         return false;
     bool ok = encoder->translucent
                   ? add_alpha(encoder, &colour, file, error)

@@ -39,7 +39,7 @@ static uint8_t *put_frame_head(uint8_t *to, const struct patch *patch, size_t pi
 static int quality_of(const struct patch *patch, int quality)
 {
     enum { FLEETING_TICKS = 100, FINE_QUALITY = 90 };
-    bool fleeting = patch->index > 0 && patch->ticks <= FLEETING_TICKS;
+    bool fleeting = patch->index > 0 && !patch->steady && patch->ticks <= FLEETING_TICKS;
     return fleeting && quality < FINE_QUALITY ? quality - quality / 10 : quality;
 }
 

@@ -76,6 +76,14 @@ static void predict_chroma(struct batch *batch, ints mode)
     }
 }
 
+static void code_chroma(struct batch *batch, ints mode)
+{
+    predict_chroma(batch, batch->chosen.chroma_mode = mode);
+    for (int i = LUMA_BLOCKS; i < DC_BLOCK; i++)
+        batch->chosen.ends[i] =
+            code_block(&batch->chroma, batch->source[i], batch->decoded[i], batch->chosen.levels[i]);
+}
+
 static void choose_chroma(struct batch *batch, const struct mode_bits *bits)
 {
     struct contest contest = {0};
@@ -86,10 +94,7 @@ static void choose_chroma(struct batch *batch, const struct mode_bits *bits)
             cost += try_block(&batch->chroma, batch->source[i], batch->decoded[i]);
         enter_mode(&contest, mode, cost);
     }
-    predict_chroma(batch, batch->chosen.chroma_mode = contest.mode);
-    for (int i = LUMA_BLOCKS; i < DC_BLOCK; i++)
-        batch->chosen.ends[i] =
-            code_block(&batch->chroma, batch->source[i], batch->decoded[i], batch->chosen.levels[i]);
+    code_chroma(batch, contest.mode);
 }
 
 /* Leaves the prediction in `decoded`. The last block of coefficients is made of the others' DCs. */

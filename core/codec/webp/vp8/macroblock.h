@@ -44,6 +44,7 @@ struct macroblock_grid {
     struct macroblock_side *aboves, *lefts; /* Of the next macroblock in each column, and in each row. */
     struct segment_steps steps[SEGMENTS];   /* From the smoothest macroblocks to the busiest. */
     float most_mode_bits;                   /* Of one macroblock. */
+    bool is_steady;                         /* Only MODE_DC is used: see vp8_compress. */
 };
 
 struct macroblock_kernels {

@@ -177,8 +177,13 @@ static void choose_batch(const struct macroblock_grid *grid, const struct places
     memset(batch.chosen.unused, 0, sizeof batch.chosen.unused);
 
     set_quantisers(&batch, grid);
-    choose_luma(&batch, vp8_mode_bits(), grid->most_mode_bits);
-    choose_chroma(&batch, vp8_mode_bits());
+    if (grid->is_steady) {
+        code_whole_luma(&batch, MODE_DC + (ints){0});
+        code_chroma(&batch, MODE_DC + (ints){0});
+    } else {
+        choose_luma(&batch, vp8_mode_bits(), grid->most_mode_bits);
+        choose_chroma(&batch, vp8_mode_bits());
+    }
     pass_sides_on(&batch);
 
     store_records(places->macroblocks, sizeof(struct macroblock), (const ints *)&batch.chosen);

@@ -97,7 +97,7 @@ static void lay_out(struct frame_encoder *encoder)
         grid->lefts[i] = side_outside(LEFT_OF_PICTURE, i ? LEFT_OF_PICTURE : ABOVE_PICTURE);
 }
 
-static struct frame_encoder *open_frame(const struct yuv_picture *picture, int quality,
+static struct frame_encoder *open_frame(const struct yuv_picture *picture, int quality, bool is_steady,
                                         const struct deadline *deadline)
 {
     /* A macroblock's segment, its flag and its chroma's mode seldom take more. */
@@ -111,7 +111,8 @@ static struct frame_encoder *open_frame(const struct yuv_picture *picture, int q
     encoder->settings = settings_for(quality);
     encoder->grid = (struct macroblock_grid){
         picture, columns, rows,
-        .most_mode_bits = 8.0f * MOST_FIRST_PARTITION_NBYTES / (float)(columns * rows) - OTHER_BITS};
+        .most_mode_bits = 8.0f * MOST_FIRST_PARTITION_NBYTES / (float)(columns * rows) - OTHER_BITS,
+        .is_steady = is_steady};
     for (int i = 0; i < SEGMENTS; i++)
         encoder->grid.steps[i] = steps_at(encoder->settings.quantisers[i], encoder->settings.chroma_deltas);
     lay_out(encoder);
@@ -193,10 +194,10 @@ static bool write_file(struct frame_encoder *encoder, struct iovec *file, struct
     return true;
 }
 
-bool vp8_compress(const struct yuv_picture *picture, int quality, const struct deadline *deadline,
-                  struct iovec *file, struct error *error)
+bool vp8_compress(const struct yuv_picture *picture, int quality, bool is_steady,
+                  const struct deadline *deadline, struct iovec *file, struct error *error)
 {
-    struct frame_encoder *encoder = open_frame(picture, quality, deadline);
+    struct frame_encoder *encoder = open_frame(picture, quality, is_steady, deadline);
     if (!encoder)
         return fail_memory(error);
     bool ok = make_tokens(encoder, error) && write_file(encoder, file, error);
