@@ -49,15 +49,21 @@ def light() -> np.ndarray:
     return values
 
 
+def in_lab() -> np.ndarray:
+    to_xyz = np.array([[0.4360747, 0.3850649, 0.1430804], [0.2225045, 0.7168786, 0.0606169], [0.0139322, 0.0971045, 0.7141733]])
+    x, y, z = np.cbrt(light()[..., :3] @ to_xyz.T / to_xyz.sum(1)).transpose(2, 0, 1)
+    return np.dstack([116 * y - 16, 500 * (x - y), 200 * (y - z)])
+
+
 def in_p3(picture: Image.Image) -> tuple[Image.Image, bytes]:
     run("vips icc_transform IN OUT p3 --input-profile srgb", picture, "png")
     converted = Image.open(WORK / "out.png")
     return converted.copy(), converted.info["icc_profile"]
 
 
-def plain_tiff(samples: np.ndarray, extra_kind: int) -> bytes:
+def plain_tiff(samples: np.ndarray, extra_kind: int, photometric: int = 2) -> bytes:
     height, width, count = samples.shape
-    tags = {256: width, 257: height, 258: samples.itemsize * 8, 262: 2, 273: 8, 277: count, 279: samples.nbytes,
+    tags = {256: width, 257: height, 258: samples.itemsize * 8, 262: photometric, 273: 8, 277: count, 279: samples.nbytes,
             338: extra_kind, 339: 3 if samples.dtype.kind == "f" else 1}
     return (b"II*\0" + struct.pack("<I", 8 + samples.nbytes) + samples.tobytes() + struct.pack("<H", len(tags))
             + b"".join(struct.pack("<HHIH2x", tag, 3, 1, value) for tag, value in tags.items()) + bytes(4))
@@ -71,6 +77,8 @@ def draw_tiffs() -> None:
     put("associated.tif", plain_tiff(np.asarray(SMALL.convert("RGBa")), 1))
     put("float.tif", plain_tiff(light().astype("<f4"), 2))
     put("half.tif", plain_tiff(light().astype("<f2"), 2))
+    for name, scales, kind in (("lab.tif", [2.55, 1, 1, 1], "u1"), ("lab-16.tif", [655.35, 256, 256, 257], "<u2")):
+        put(name, plain_tiff((np.dstack([in_lab(), PIXELS[..., 3]]) * scales).round().astype(int).astype(kind), 2, 8))
     put("turned.tif", saved(SMALL.transpose(Image.ROTATE_90), "tif", tiffinfo={274: 6}))
     put("opaque-palette-mirrored.tif", saved(paletted().transpose(Image.ROTATE_180), "tif", tiffinfo={274: 3}))
     put("opaque-cmyk.tif", saved(SMALL.convert("RGB").convert("CMYK"), "tif"))
@@ -190,9 +198,7 @@ def draw_psds() -> None:
     put("opaque-selection.psd", psd(3, PIXELS))
     put("opaque-float.psd", psd(3, light()[..., :3].astype(">f4")))
     put("opaque-cmyk.psd", psd(4, 255 - np.asarray(SMALL.convert("RGB").convert("CMYK"))))
-    to_xyz = np.array([[0.4360747, 0.3850649, 0.1430804], [0.2225045, 0.7168786, 0.0606169], [0.0139322, 0.0971045, 0.7141733]])
-    x, y, z = np.cbrt(light()[..., :3] @ to_xyz.T / to_xyz.sum(1)).transpose(2, 0, 1)
-    lab = np.dstack([116 * y - 16, 500 * (x - y), 200 * (y - z)]) * alpha + [100, 0, 0] * (1 - alpha)
+    lab = in_lab() * alpha + [100, 0, 0] * (1 - alpha)
     codes = np.concatenate([(lab + [0, 128, 128]) * [655.35, 256, 256], alpha * 65535], 2).round()
     put("lab.psd", psd(9, codes.astype(">u2"), bytes(8) + b"8BIMMt16" + bytes(4)))
     planes = np.pad(COLOURS.reshape(4, 4)[:, :3].T, ((0, 0), (0, 252))).tobytes()

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <tiffio.h>
 
+#include "server/helper/formats/lab.h"
 #include "server/helper/formats/reading.h"
 #include "server/helper/grants.h"
 
@@ -81,9 +82,18 @@ static bool is_float(const struct tiff_page *page)
     return page->sample_format == SAMPLEFORMAT_IEEEFP;
 }
 
+/* libtiff would convert these for a display that is not sRGB. */
+static bool is_lab(const struct tiff_page *page)
+{
+    return page->photometric == PHOTOMETRIC_CIELAB && page->samples >= page->colours && !is_float(page) &&
+           (page->bits == 8 || page->bits == 16);
+}
+
 /* The others go through libtiff's RGBA interface, which has only 8 bits, and multiplies by alpha. */
 static bool has_plain_samples(const struct tiff_page *page)
 {
+    if (is_lab(page))
+        return true;
     bool plain_colours = page->photometric == PHOTOMETRIC_MINISBLACK ||
                          page->photometric == PHOTOMETRIC_RGB || page->photometric == PHOTOMETRIC_SEPARATED;
     return plain_colours && page->samples >= page->colours &&
@@ -125,11 +135,11 @@ static bool describe(const struct tiff_page *page)
                                                                  : MODEL_RGB;
     uint32_t nbytes;
     void *profile;
-    if (TIFFGetField(page->tiff, TIFFTAG_ICCPROFILE, &nbytes, &profile))
+    if (!is_lab(page) && TIFFGetField(page->tiff, TIFFTAG_ICCPROFILE, &nbytes, &profile))
         state_profile(work, profile, nbytes);
     /* A chunk, widened or in its codec's own buffer; and the compressed bytes. */
     state_cost(work, chunk_nbytes(page) * 4 + (double)work->job->input_nbytes + LIBRARY_STATE_NBYTES,
-               COST_DEFLATED_FORMAT);
+               is_lab(page) ? COST_MODELLED_FORMAT : COST_DEFLATED_FORMAT);
     return true;
 }
 
@@ -170,6 +180,23 @@ static bool read_chunk(const struct tiff_page *page, uint8_t *chunk, uint32_t x,
     return true;
 }
 
+/* A TIFF's a and b are signed, and flipping the top bit moves them to the middle of their range. */
+static void convert_lab(const struct tiff_page *page)
+{
+    uint8_t *bytes = page->work->result;
+    uint16_t *words = page->work->result;
+    size_t count = (size_t)page->width * page->height;
+    for (size_t i = 0; i < 4 * count; i += 4) {
+        for (int c = 1; c <= 2; c++) {
+            if (page->bits == 16)
+                words[i + c] ^= 0x8000;
+            else
+                bytes[i + c] ^= 0x80;
+        }
+    }
+    lab_to_srgb(page->work->result, count, page->bits, false);
+}
+
 static bool read_samples(const struct tiff_page *page)
 {
     uint8_t *chunk = calloc(2, (size_t)chunk_nbytes(page));
@@ -180,6 +207,8 @@ static bool read_samples(const struct tiff_page *page)
             for (uint64_t x = 0; x < page->width && sound; x += page->chunk_width)
                 sound = read_chunk(page, chunk, (uint32_t)x, (uint32_t)y, (uint16_t)plane);
     free(chunk);
+    if (sound && is_lab(page))
+        convert_lab(page);
     return sound && complete_channels(page->work);
 }
 
