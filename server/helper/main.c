@@ -13,7 +13,7 @@ static void decode_if_small(const struct work *work, format_handler *read)
     const struct file_facts *facts = &described.facts;
     struct helper_job job = *work->job;
     job.task = TASK_DECODE;
-    /* Starting threads takes about this long. */
+    /* Threads do not pay for a millisecond of work, since starting them takes about as long. */
     if ((double)facts->width * facts->height * facts->more.nanoseconds_per_pixel < 1e6)
         job.threads = 1;
     job.width = facts->width;

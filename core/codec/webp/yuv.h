@@ -9,7 +9,7 @@ enum { PLANE_Y, PLANE_U, PLANE_V, PLANE_ALPHA, YUV_STRIDE_MULTIPLE = 32 };
 
 /* There is room for an even number of rows. A chroma's stride is half of `stride`. */
 struct yuv_picture {
-    uint8_t *planes[4]; /* Without alpha's, that of the pixels is ignored. */
+    uint8_t *planes[4]; /* If alpha's is NULL, the pixels count as opaque. */
     int width, height;
     size_t stride;
 };

@@ -16,7 +16,7 @@ static float encoded(float light)
     return light > 0.0031308f ? 1.055f * powf(MIN(light, 1), 1 / 2.4f) - 0.055f : MAX(12.92f * light, 0);
 }
 
-/* `lab` is the difference from white. */
+/* `lab` has 100 taken from its lightness, so that white is all zero. */
 static void convert(const float lab[3], float rgb[3])
 {
     /* From XYZ as shares of D50's white, by Bradford's adaptation. */

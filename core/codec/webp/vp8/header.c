@@ -26,8 +26,8 @@ static struct mode_chances fit_mode_chances(const struct macroblock_grid *grid)
 static void put_segments(struct arithmetic_coder *coder, const struct frame_settings *settings,
                          const struct mode_chances *chances)
 {
-    put_literal(coder, 0xf,
-                4); /* There are segments, with a map, and with values of their own that are absolute. */
+    /* There are segments, with a map, and with values of their own that are absolute. */
+    put_literal(coder, 0xf, 4);
     for (int i = 0; i < SEGMENTS; i++)
         put_optional(coder, settings->quantisers[i], 7);
     for (int i = 0; i < SEGMENTS; i++)

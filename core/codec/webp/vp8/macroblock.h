@@ -14,7 +14,10 @@ enum {
     BLOCKS
 };
 
-/* The kernel has these with a vector for each number, and so in whole multiples of 32. */
+/*
+ * The kernel holds the same records with a vector in place of each number. It moves up to 32 numbers at once,
+ * so `unused` pads each record to a multiple of that.
+ */
 #define MACROBLOCK_OF(type) \
     { \
         type levels[BLOCKS][BLOCK_VALUES]; /* In zigzag order. */ \

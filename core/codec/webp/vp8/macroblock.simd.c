@@ -19,7 +19,7 @@ INLINE void load_square(void *const records[LANES], size_t offset, ubytes square
     transpose_lanes(square);
 }
 
-/* For numbers from 0 up. */
+/* Turns 16-bit numbers into a vector each. None may be negative, since the sign is not extended. */
 static void load_records(void *const records[LANES], size_t nbytes, ints *numbers)
 {
     for (size_t offset = 0; offset < nbytes; offset += VECTOR_NBYTES, numbers += 2L * LANES) {

@@ -12,7 +12,7 @@ enum {
     TOKEN_NBYTES = 3,
 };
 
-/* With its macroblocks, sides and tokens after it. */
+/* Its macroblocks, sides and tokens follow it in the same buffer. */
 struct frame_encoder {
     const struct deadline *deadline;
     struct frame_settings settings;
@@ -140,7 +140,7 @@ static bool fail_too_detailed(struct error *error)
                 "The picture has more detail than a WebP can hold; lower its quality or size.");
 }
 
-/* This and the next return their partition's end, or NULL. */
+/* Returns the partition's end, or NULL. So does put_tokens. */
 static uint8_t *put_first_partition(struct frame_encoder *encoder, uint8_t *start, struct error *error)
 {
     struct arithmetic_coder coder = coder_at(start);
