@@ -239,6 +239,11 @@ class PageTest(unittest.TestCase):
         self.addCleanup(page.look)
         page.look(*size)
 
+    def replace_fetch(self, reply):
+        """Until the test ends. `reply` is an expression of `path`, `options` and `plain`, which is the real fetch."""
+        page.run(f"const plain = window.plainFetch = fetch; window.fetch = (path, options) => {reply}")
+        self.addCleanup(page.run, "window.fetch = plainFetch")
+
     def file(self, name, content):
         (self.folder / name).write_bytes(content)
         return self.folder / name

@@ -131,8 +131,8 @@ class OwnDaemon(PageTest):
         self.refusals = ["net::ERR_"]
         self.start()
         visit(self.daemon.url)
-        page.run("const plain = fetch; window.failures = 0; window.fetch = (path, options) => "
-                 "/\"lime\".*inside/.test(options.body) && failures++ < 1 ? Promise.reject(new TypeError()) : plain(path, options)")
+        page.run("window.failures = 0")
+        self.replace_fetch('/"lime".*inside/.test(options.body) && failures++ < 1 ? Promise.reject(new TypeError()) : plain(path, options)')
         show({"canvas": CANVAS, "layers": [{"fill": "lime"}]})
         page.until(lambda: pixel(44, 34, ".pick canvas") == GREEN, "the thumbnail")
         self.assertEqual(page.run("return failures"), 2)

@@ -57,6 +57,17 @@ class Mouse(PlaygroundTest):
         press(Keys.DELETE)
         self.assertNotIn("square", names())
 
+    def test_a_layer_is_not_picked_by_the_holes_of_the_one_that_had_its_place(self):
+        show_layers(GROUND, {"fill": {"linear": 90, "stops": ["lime", "lime", "#0f00", "#0f00"]}})
+        page.until(lambda: pixel(9, 34, ".pick canvas") == GREEN, "the thumbnail")
+        # No later thumbnail arrives, so the click is sure to come before the new layer's.
+        self.replace_fetch("""/"inside"/.test(options.body)
+            ? new Promise((_, reject) => options.signal.addEventListener('abort', reject)) : plain(path, options)""")
+        show_layers(GROUND, {"name": "solid", "fill": "white"})
+        row("ground").click()
+        drag_on_canvas((180, 50))
+        self.assertEqual(selection(), "solid")
+
     def test_a_turned_layer_is_framed_and_picked_where_it_is_drawn(self):
         show_layers(GROUND, {**SQUARE, "x": 60, "y": 40, "width": 80, "height": 20, "rotate": "0.25turn"})
         self.assertEqual(frame(), [90, 10, 20, 80])

@@ -44,11 +44,8 @@ class Source(PlaygroundTest):
 
     def test_a_slow_reply_never_replaces_a_newer_one(self):
         slow = {"canvas": {"width": 2000, "height": 2000}, "layers": [{"fill": "lime", "blur": 9, "rotate": 1}]}
-        page.run(
-            """const plain = fetch;
-               window.unanswered = 0;
-               window.fetch = (...request) => (unanswered++, plain(...request).finally(() => unanswered--))"""
-        )
+        page.run("window.unanswered = 0")
+        self.replace_fetch("(unanswered++, plain(path, options).finally(() => unanswered--))")
         # While the daemon is stopped, the first request is sure to be out when the second edit is made.
         daemon.process.send_signal(signal.SIGSTOP)
         try:

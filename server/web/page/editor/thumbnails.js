@@ -35,6 +35,9 @@ let drawn = new Map();
 /** @type {Map<string, Thumbnail | undefined>} By pointer. One stays until its successor is ready. */
 let shown = new Map();
 
+/** @type {Map<string, Thumbnail | undefined>} By pointer, without the outdated: one may be of another layer. */
+let current = new Map();
+
 let drawing = new AbortController();
 
 /** @type {(object: object, keep: (key: string) => boolean) => Layer} */
@@ -92,6 +95,7 @@ function wanted() {
 
 /** @param {ReturnType<typeof wanted>} jobs */
 function publish(jobs) {
+  current = new Map(jobs.map(({ pointer, identity }) => [pointer, drawn.get(identity)]));
   shown = new Map(
     jobs.map(({ pointer, identity }) => [
       pointer,
@@ -127,7 +131,7 @@ export const thumbnailOf = (pointer) => shown.get(pointer)?.image;
  * @param {Point} reach
  */
 export function isInkedNear(pointer, point, reach) {
-  const pixels = shown.get(pointer)?.pixels;
+  const pixels = current.get(pointer)?.pixels;
   if (!pixels) return true;
   const { width, height, data } = pixels;
   const column = (/** @type {number} */ x) => clamp(Math.floor(x * width), 0, width - 1);
