@@ -228,9 +228,16 @@ class PageTest(unittest.TestCase):
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
+        # Cleanups run last to first, so the console is read once the test's own have run and the page is at rest.
+        self.addCleanup(self.assert_no_complaints)
+        self.addCleanup(lambda: self.refusals and self.stop_refusals())
         self.addCleanup(page.come_to_front)
 
-    def tearDown(self):
+    def stop_refusals(self):
+        """A page that went on asking for what is refused would fail the next test."""
+        page.driver.get("about:blank")
+
+    def assert_no_complaints(self):
         """The browser itself notes each refused request; a test names the statuses or errors that it expects."""
         expected = [f"status of {refusal}" if isinstance(refusal, int) else refusal for refusal in self.refusals]
         self.assertEqual([line for line in page.complaints() if not any(words in line for words in expected)], [])
@@ -299,5 +306,12 @@ class PlaygroundTest(PageTest):
         super().setUp()
         if page.driver.current_url != daemon.url:
             visit(daemon.url)
+        self.reset()
+
+    def reset(self):
         page.run("document.querySelector('dialog[open]')?.close(); scrollTo(0, 0)")
         show_layers(GROUND, SQUARE)
+
+    def stop_refusals(self):
+        """Leaving would not do, since the next visit brings the wrong scene back."""
+        self.reset()

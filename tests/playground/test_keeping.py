@@ -42,12 +42,14 @@ class Keeping(PlaygroundTest):
         wait_until_stored()
         first = page.driver.current_window_handle
         page.driver.switch_to.new_window("tab")
-        visit(daemon.url)
-        self.assertEqual(names(), ["first tab", "ground"])
-        show({"canvas": CANVAS, "layers": [{"name": "second tab", "fill": "lime"}]})
-        wait_until_stored()
-        page.driver.close()
-        page.driver.switch_to.window(first)
+        try:
+            visit(daemon.url)
+            self.assertEqual(names(), ["first tab", "ground"])
+            show({"canvas": CANVAS, "layers": [{"name": "second tab", "fill": "lime"}]})
+            wait_until_stored()
+        finally:
+            page.driver.close()
+            page.driver.switch_to.window(first)
         reload()
         self.assertEqual(names(), ["first tab", "ground"])
         self.refusals = [400, 404, 422]  # The thumbnails of other tests' work.
