@@ -79,6 +79,10 @@ class Browser:
     def look(self, width=1200, height=720, scheme="light", scale=1):
         self.devtools("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=False)
         self.devtools("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": scheme}])
+        # The page fits its picture to the new size in the next frame, which only a tab in front gets.
+        self.come_to_front()
+        self.until(lambda: self.run("return [innerWidth, innerHeight]") == [width, height], "the new size")
+        self.run("return new Promise(resolve => requestAnimationFrame(() => requestAnimationFrame(resolve)))")
 
     def complaints(self):
         """What the console has gained since the last call."""

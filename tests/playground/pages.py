@@ -251,6 +251,11 @@ class PageTest(unittest.TestCase):
         page.run(f"const plain = window.plainFetch = fetch; window.fetch = (path, options) => {reply}")
         self.addCleanup(page.run, "window.fetch = plainFetch")
 
+    def hold_the_clock(self):
+        """A pause in typing begins a new step of Undo, and a busy machine may pause. Events get the time `heldTime`."""
+        page.run("window.heldTime = 0; Object.defineProperty(InputEvent.prototype, 'timeStamp', {get: () => heldTime, configurable: true})")
+        self.addCleanup(page.run, "delete InputEvent.prototype.timeStamp")
+
     def file(self, name, content):
         (self.folder / name).write_bytes(content)
         return self.folder / name

@@ -156,6 +156,7 @@ class Fields(PlaygroundTest):
 
 class Undoing(PlaygroundTest):
     def test_each_change_of_a_field_is_one_step(self):
+        self.hold_the_clock()
         for value in ["30", "40", "50"]:
             type_into("/layers/1/x", value)
         for mode in ["screen", "darken", "lighten"]:
@@ -165,6 +166,16 @@ class Undoing(PlaygroundTest):
             click("#undo")
             steps.append((layer()["x"], layer().get("blend")))
         self.assertEqual(steps, [(50, "darken"), (50, "screen"), (50, None), (40, None), (30, None), (20, None)])
+
+    def test_a_pause_in_typing_begins_a_new_step(self):
+        self.hold_the_clock()
+        type_into("/layers/1/name", "one")
+        page.run("heldTime = 5000")
+        press(" two")
+        click("#undo")
+        self.assertEqual(layer()["name"], "one")
+        click("#undo")
+        self.assertEqual(layer()["name"], "square")
 
     def test_each_pasted_scene_is_one_step_and_the_keys_work_in_the_json(self):
         for colour in ["lime", "white"]:

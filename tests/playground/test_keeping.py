@@ -21,7 +21,7 @@ class Keeping(PlaygroundTest):
     @main_path
     def test_the_work_its_uploads_and_its_history_outlast_a_reload(self):
         self.add_file("kept.png", png(GREEN))
-        page.wait_for("#image-facts")
+        wait_until_stored()
         click("#clear")
         page.settle()
         reload()
@@ -172,4 +172,4 @@ class OwnDaemon(PageTest):
         click("#notice button")
         press("another-good-key", Keys.ENTER)
         page.wait_for("#problem[hidden]")
-        self.assertEqual(page.texts("#notice"), [""])
+        page.wait_for("#notice:empty")

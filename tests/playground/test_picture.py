@@ -136,8 +136,10 @@ class SmallScreens(PlaygroundTest):
         before = scene()
         page.run("scrollTo(0, 0)")
         x, y = on_screen(150, 80)
+        # The page glides on after the swipe, and a touch meanwhile would only stop it.
+        page.run("window.hasRested = false; document.addEventListener('scrollend', () => (hasRested = scrollY > 0))")
         touch([(x, y)], [(x, y - 30)], [(x, y - 60)])
-        page.until(lambda: page.run("return scrollY") > 0, "the page to scroll")
+        page.until(lambda: page.run("return hasRested"), "the page to scroll and come to rest")
         self.assertEqual(scene(), before)
 
         click(".pick")

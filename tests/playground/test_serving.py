@@ -33,6 +33,7 @@ class Examples(PlaygroundTest):
         page.until(lambda: len(page.texts("#examples .tile:has(img, [title])")) == 1 + len(shipped), "the examples")
         self.assertEqual(page.texts("#examples .tile:not(:has(img))"), [])
         click("#examples [title='Card template']")
+        self.hold_the_clock()
         type_into("/variables/title", "Mine")
         self.assertEqual(pixel(0, 0)[3], 255)
         self.assertFalse(is_shown("#problem"))
