@@ -57,6 +57,22 @@ class Keeping(PlaygroundTest):
         click("#recent .tile")
         page.until(lambda: names() == ["second tab"])
 
+    def test_a_reload_brings_back_the_tabs_own_work_when_its_storage_has_no_room_for_the_scene(self):
+        show_layers(GROUND, {**SQUARE, "name": "large " * 400})
+        wait_until_stored()
+        page.run(
+            """const plain = Storage.prototype.setItem;
+               Storage.prototype.setItem = function (name, value) {
+                   if (value.length > 2000) throw new DOMException('full', 'QuotaExceededError');
+                   plain.call(this, name, value);
+               };
+               const steps = [{text: arguments[0], uploads: new Map(), samples: {}, selection: ''}];
+               return import('./playground/editor/shelf.js').then(shelf => shelf.putVisit({id: 'another tab', time: Date.now() + 1, steps}))""",
+            json.dumps(SQUARES),
+        )
+        reload()
+        self.assertEqual(layer()["name"], "large " * 400)
+
     def test_a_link_holds_the_scene_and_small_images_and_names_large_ones(self):
         self.refusals = [422]
         self.add_file("small.png", png(GREEN))

@@ -52,7 +52,9 @@ export function keepAnew() {
 /** The shelf may not finish writing once the page is left, but the tab's own storage does so at once. */
 function leave() {
   const { uploads, ...rest } = presentWork();
-  remember("visit", { ids: [visitId, homeId], ...rest });
+  const ids = [visitId, homeId];
+  /* A scene that holds a photograph may not fit there. The ids alone still lead to this tab's record. */
+  if (!remember("visit", { ids, ...rest })) remember("visit", { ids });
   keep();
 }
 
@@ -63,7 +65,7 @@ export async function restoreWork() {
   const own = ids.map((/** @type {string} */ id) => visits.find((visit) => visit.id === id)).find(Boolean);
   /** @type {import("./shelf.js").Visit | undefined} */
   const visit = own ?? (ids.length ? undefined : visits[0]);
-  if (!visit && !ids.length) return false;
+  if (!visit && left.text === undefined) return false;
   state.past = visit?.steps ?? [];
   kept = state.past.pop() ?? NO_WORK;
   homeId = visit?.id ?? "";

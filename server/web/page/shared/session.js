@@ -15,11 +15,15 @@ export function recall(name) {
 /**
  * @param {string} name
  * @param {unknown} value
+ * @returns {boolean} Whether it is kept.
  */
 export function remember(name, value) {
   try {
     /* An older value must not outlive a newer one that is too large. */
     sessionStorage.removeItem(`blendd.${name}`);
     sessionStorage.setItem(`blendd.${name}`, JSON.stringify(value));
-  } catch {}
+    return true;
+  } catch {
+    return false;
+  }
 }
