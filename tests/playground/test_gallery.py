@@ -34,6 +34,8 @@ class Gallery(PageTest):
         put_asset("fx/spark.png.meta", b"guid: 1")
         put_asset("fx/veil.png", png(HALF_RED))
         put_asset("level.png", png(BLUE, 40, 20))
+        for name in "abc":
+            put_asset(f"steps/{name}.png", png(RED))
 
     @main_path
     def test_folders_and_search_show_images_and_the_keyboard_leads_through_them(self):
@@ -118,6 +120,29 @@ class Gallery(PageTest):
     def handed_over(self):
         """The scene that the view is drawn with."""
         return page.run("return import('./playground/shared/link.js').then(link => link.readLink(arguments[0].hash))", page.find("#open-in-playground"))["text"]
+
+    def open_with_a_late_listing(self, asset):
+        """The listing of its folder comes only after `release_the_listing`."""
+        open_gallery()
+        page.run("window.held = new Promise(resolve => (window.release = resolve))")
+        self.replace_fetch("path.startsWith('v1/assets?') ? held.then(() => plain(path, options)) : plain(path, options)")
+        open_gallery(f"asset={asset}")
+
+    def release_the_listing(self):
+        page.run("release()")
+        page.until(lambda: page.texts("main .browser .note") == ["3 items"], "the listing")
+
+    def test_every_step_counts_while_the_listing_is_on_its_way(self):
+        self.open_with_a_late_listing("steps/a.png")
+        press("]]")
+        self.release_the_listing()
+        page.until(lambda: page.texts("#name") == ["c.png"], "the second step")
+
+    def test_a_late_listing_neither_reopens_an_asset_nor_takes_the_focus_from_the_search(self):
+        self.open_with_a_late_listing("steps/a.png")
+        press("]", Keys.ESCAPE, "/")
+        self.release_the_listing()
+        self.assertEqual([is_shown("#asset"), is_shown("[type=search]:focus")], [False, True])
 
     def test_a_changed_file_shows_by_itself(self):
         self.refusals = [404]

@@ -38,9 +38,12 @@ async function indexOf(path) {
   return find();
 }
 
-/** @param {number} direction */
+/** @type {(direction: number) => Promise<void>} */
 async function step(direction) {
-  const index = await indexOf(view.asset).catch(() => -1);
+  const from = view.asset;
+  const index = await indexOf(from).catch(() => -1);
+  /* While the listing came, an earlier step may have been taken, or the asset left. */
+  if (view.asset !== from) return view.asset ? step(direction) : undefined;
   const { entries } = browser.listing;
   const onward = direction > 0 ? entries.slice(index + 1) : entries.slice(0, Math.max(index, 0)).reverse();
   const neighbour = onward.find(({ type }) => type === "file");
@@ -61,7 +64,7 @@ async function showPlace() {
   if (!isBack) return;
   const index = await indexOf(left).catch(() => -1);
   browser.grid.show(browser.listing.entries);
-  browser.grid.focus(index);
+  if (document.activeElement !== browser.search) browser.grid.focus(index);
 }
 
 /**

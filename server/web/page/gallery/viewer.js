@@ -42,14 +42,14 @@ function chooseMode(show) {
 /**
  * @param {import("./view.js").View} shown
  * @param {Map<string, Inspection>} inspections
+ * @param {AbortSignal} signal
  */
-async function showFacts(shown, inspections) {
+async function showFacts(shown, inspections, signal) {
   const found = /** @type {Inspection} */ (inspections.get(shown.asset));
   byId("facts").textContent = describe(found);
   showPlayback(shown.show === "difference" ? 1 : frameCount(shown, found));
-  byId("open-in-playground").href = await linkTo({
-    text: formatJson(sceneOf(shown, shown.asset, inspections)),
-  });
+  const link = await linkTo({ text: formatJson(sceneOf(shown, shown.asset, inspections)) });
+  if (!signal.aborted) byId("open-in-playground").href = link;
 }
 
 /** @param {import("./pictures.js").Drawn} drawn */
@@ -76,7 +76,7 @@ async function redraw() {
   byId("view").ariaBusy = "true";
   try {
     const inspections = await inspectAll(shown, signal);
-    await showFacts(shown, inspections);
+    await showFacts(shown, inspections, signal);
     const drawn = await drawView(shown, inspections, signal);
     if (signal.aborted) return;
     showPictures(drawn);
@@ -93,7 +93,8 @@ async function redraw() {
 async function redrawIfChanged() {
   if (byId("view").ariaBusy === "true" || (byId("problem").hidden && !(await filesHaveChanged()))) return;
   forgetFiles();
-  await redraw();
+  /* The asset may have been left during the check. */
+  if (view.asset) await redraw();
 }
 
 function showName() {
