@@ -93,9 +93,23 @@ START_TEST(no_value_pushes_a_layer_off_its_card)
 }
 END_TEST
 
+START_TEST(every_card_draws_without_its_pictures)
+{
+    static const char *const targets[] = {"card?photo=&avatar=", "article?photo=&avatar=", "product?photo=",
+                                          "repository?avatar=",  "quote?avatar=",          "collage?photos="};
+    struct daemon daemon = DAEMON_START("--assets", "config/assets", "--templates", "config/templates");
+    for (int i = 0; i < COUNT_OF(targets); i++) {
+        g_autofree char *target = g_strconcat("/v1/templates/", targets[i], NULL);
+        expect_status(daemon_get(&daemon, target, NULL), 200);
+    }
+    daemon_stop(&daemon);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, scratch_create, scratch_remove);
     tcase_add_loop_test(tests, a_committed_picture_is_what_its_template_draws, 0, COUNT_OF(cards));
     tcase_add_test(tests, no_value_pushes_a_layer_off_its_card);
+    tcase_add_test(tests, every_card_draws_without_its_pictures);
 }
