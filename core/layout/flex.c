@@ -99,6 +99,12 @@ static struct flow_line line_from(const struct flexbox *flexbox, int first, doub
     return line;
 }
 
+static bool width_follows_height(const struct item *item)
+{
+    const struct flow *flow = &item->layer->flow;
+    return item->sizer->has_ratio || (flow->layout == LAYOUT_COLUMN && flow->wrap);
+}
+
 static void set_main_size(const struct flexbox *flexbox, struct item *item, const struct flexible *flexible)
 {
     item->space.size[flexbox->main] = flexible->size;
@@ -109,9 +115,7 @@ static void set_main_size(const struct flexbox *flexbox, struct item *item, cons
     struct bounds down = item->bounds[DOWN];
     item->space.definite = flexbox->space.definite || !isnan(down.wanted);
     down.wanted = flexible->size;
-    const struct flow *flow = &item->layer->flow;
-    bool width_follows = item->sizer->has_ratio || (flow->layout == LAYOUT_COLUMN && flow->wrap);
-    if (width_follows && fabs(flexible->size - flexible->base) > FIT_TOLERANCE)
+    if (width_follows_height(item) && fabs(flexible->size - flexible->base) > FIT_TOLERANCE)
         size_across_column(flexbox, item, down);
 }
 
@@ -171,6 +175,14 @@ static void justify_line(const struct flexbox *flexbox, struct flow_line line, d
     }
 }
 
+/* As in Chromium, when one item makes a line wider than its column, the others may use that room too. */
+static void widen_to_line(struct flow_line line, double width)
+{
+    for (int i = 0; i < line.count; i++)
+        if (!width_follows_height(line.items[i]))
+            size_across(line.items[i], width, false);
+}
+
 /* Returns what the lines need, before any flexing, along `measured`. */
 static double arrange_lines(const struct flexbox *flexbox, enum axis_name measured)
 {
@@ -189,6 +201,8 @@ static double arrange_lines(const struct flexbox *flexbox, enum axis_name measur
         justify_line(flexbox, line, length);
 
         double thickness = isnan(own_thickness) ? line_thickness(line, flexbox->cross) : own_thickness;
+        if (flexbox->main == DOWN && thickness > flexbox->space.size[ACROSS])
+            widen_to_line(line, thickness);
         at += first ? flexbox->cross_gap : 0;
         align_line(line, flexbox->cross, at, thickness);
         at += thickness;

@@ -118,6 +118,13 @@ class LayoutTest(unittest.TestCase):
     def test_wrapping(self):
         self.expect_chromiums_boxes("wrap")
 
+    def test_a_line_that_overflows_a_wrapping_column_widens_its_other_layers(self):
+        row = {"layout": "row", "wrap": True, "layers": [{"fill": "red", "width": 48}, {"fill": "red", "width": 71}]}
+        column = {"layout": "column", "wrap": True, "width": 88, "align": "start", "layers": [row, {"fill": "red", "width": 95}]}
+        scene = {"canvas": {"width": 640, "height": 480}, "layers": [column]}
+        wanted = self.browser.run(Path(__file__).with_name("as_css.js").read_text(), [scene])[0]
+        self.assertEqual([boxes["/layers/0/layers/0"][2] for boxes in (self.edges(scene), wanted)], [95, 95])
+
     def test_percentages(self):
         self.expect_chromiums_boxes("percent")
 
