@@ -37,7 +37,9 @@ class Thumbnails(unittest.TestCase):
         for width, scale, wanted in (400, 1, [400, 225]), (1440, 1, [800, 450]), (1440, 2, [1200, 675]):
             self.browser.look(width=width, scale=scale)
             self.browser.driver.get(self.site.url)
-            self.assertEqual(self.size_of(self.browser.run("return document.images[0].currentSrc")), wanted)
+            # A lazy image is fetched only after the page has loaded.
+            chosen = self.browser.until(lambda: self.browser.run("return document.images[0].currentSrc"), "the image")
+            self.assertEqual(self.size_of(chosen), wanted)
         placeholder = self.browser.run("return getComputedStyle(document.images[0]).backgroundImage").split('"')[1]
         self.assertEqual(self.size_of(placeholder), [32, 18])
         with opener.open(placeholder) as response:

@@ -112,14 +112,15 @@ class Fields(PlaygroundTest):
         self.assertEqual(sorted(layer()), ["height", "layers", "name", "width"])
 
     def test_text_is_aligned_and_given_runs(self):
-        show_layers(GROUND, {"text": "█", "width": 200, "size": 40, "color": "red"})
+        """The block's width depends on the installed fonts, and is at most an em."""
+        show_layers(GROUND, {"text": "███", "width": 200, "size": 40, "color": "red"})
         choose("/layers/1/align", "right")
         self.assertEqual([pixel(190, 25), pixel(10, 25)], [RED, BLUE])
         click('[id="/layers/1/text:add"]')
         type_into("/layers/1/text/1/text", "█")
         field("/layers/1/text/1/color").send_keys("white")
         self.refusals = [422]
-        self.assertEqual([pixel(190, 25), pixel(160, 25)], [WHITE, RED])
+        self.assertEqual([pixel(190, 25), pixel(155, 25)], [WHITE, RED])
 
     def test_every_key_of_the_schema_has_a_field_and_can_be_ticked_on(self):
         with get("openapi.json") as reply:
