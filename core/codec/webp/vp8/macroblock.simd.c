@@ -74,24 +74,20 @@ static void load_source(struct batch *batch, void *const squares[LANES])
     }
 }
 
-/*
- * Errors are hidden by texture, so busier macroblocks get coarser steps. The measure is the mean logarithm of
- * the blocks' variances, by which an edge between flat areas counts as smooth.
- */
+/* Texture and edges hide errors, so macroblocks whose blocks have more variance get coarser steps. */
 static ints segment_of(const struct batch *batch)
 {
-    floats busyness = {0};
+    floats energy = {0};
     for (int block = 0; block < LUMA_BLOCKS; block++) {
         floats sum = {0}, squares = {0};
         UP_TO (i, BLOCK_VALUES) {
             sum += batch->source[block][i];
             squares += batch->source[block][i] * batch->source[block][i];
         }
-        floats variance = (squares - sum * sum * (1.0f / BLOCK_VALUES)) * (1.0f / BLOCK_VALUES);
-        /* A float's bits are nearly its logarithm. */
-        busyness += to_floats((ints)(variance + 1) - (ints)splat(1)) * (0x1p-23f / LUMA_BLOCKS);
+        energy += squares - sum * sum * (1.0f / BLOCK_VALUES);
     }
-    return -((busyness > 3) + (busyness > 5) + (busyness > 7));
+    floats variance = energy * (1.0f / (LUMA_BLOCKS * BLOCK_VALUES));
+    return -((variance > 15) + (variance > 82) + (variance > 332));
 }
 
 INLINE void set_quantiser(struct quantiser *quantiser, const struct macroblock_grid *grid, ints segment,
