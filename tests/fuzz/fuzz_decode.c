@@ -1,7 +1,8 @@
-/* Any file, through its header, its decoder and its colour profile. */
+/* Any file, through its outline, its header, its decoder and its colour profile. */
 #include "core/codec/colour.h"
 #include "core/codec/inspect.h"
 #include "core/simd/isa.h"
+#include "server/source/ending.h"
 #include "tests/fuzz/require.h"
 
 enum { MAX_PIXELS = 1 << 17, BLOCK_ROWS = 16 };
@@ -57,6 +58,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     enum isa isa = size % ISA_COUNT;
     isa_choose(isa_supported(isa) ? isa : ISA_PORTABLE);
+    (void)file_is_cut_off(data, size);
     struct error error = {0};
     REQUIRE(use_file(data, size, &error) || error.status == STATUS_BAD_IMAGE ||
             error.status == STATUS_UNSUPPORTED_FORMAT);
