@@ -20,5 +20,5 @@ void put_frame_settings(struct arithmetic_coder *coder, const struct frame_setti
                         const struct macroblock_grid *grid, const struct token_collector *collector,
                         struct mode_chances *chances, struct token_book *book);
 
-void put_row_modes(struct arithmetic_coder *coder, const struct macroblock_grid *grid,
+void put_row_modes(struct arithmetic_coder *shared, const struct macroblock_grid *grid,
                    const struct mode_chances *chances, int row);
