@@ -24,7 +24,10 @@ INLINE floats encoded(floats linear)
 INLINE floats encoded_premultiplied(floats linear, floats alpha)
 {
     floats covered = encoded(min(linear, alpha) / max(alpha, splat(1e-30f))) * alpha;
-    return any(linear > alpha) ? covered + encoded(max(linear, alpha)) - encoded(alpha) : covered;
+    if (!any(linear > alpha))
+        return covered;
+    /* The sum rounds differently, so another lane, perhaps a stale one past the row, must not choose it. */
+    return choose(linear > alpha, covered + encoded(max(linear, alpha)) - encoded(alpha), covered);
 }
 
 static void settle(const struct picture *picture, int y, struct light light, bool premultiplied)
